@@ -1,0 +1,3 @@
+//! The `mizzle` command.
+
+fn main() {}

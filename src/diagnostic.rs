@@ -1,0 +1,185 @@
+//! One error type for the command, the editor and the library.
+
+use std::{fmt, ops::Range, sync::Arc};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::Serialize;
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    /// The first byte.
+    pub start: usize,
+    /// One past the last byte.
+    pub end: usize,
+}
+
+impl Span {
+    /// From the start of `self` to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    /// The same bytes, for slicing.
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+/// A text file. Cloning is cheap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The name that messages show.
+    pub name: Arc<str>,
+    /// The decoded text.
+    pub text: Arc<str>,
+}
+
+impl Source {
+    /// Names a text.
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+
+    /// Reads UTF-8, or whatever a byte-order mark says.
+    pub fn decode(name: &str, bytes: &[u8]) -> Self {
+        Self::new(name, &encoding_rs::UTF_8.decode(bytes).0)
+    }
+
+    /// An error at `span`.
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        let start = self.text.floor_char_boundary(span.start);
+        let (before, after) = self.text.split_at(start);
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let rest = after.lines().next().unwrap_or_default();
+        let marked = &rest[..rest.floor_char_boundary(span.end.saturating_sub(start))];
+        Diagnostic {
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+            length: marked.chars().count(),
+            source_line: self.text[line_start..start + rest.len()].into(),
+            ..Diagnostic::in_file(&self.name, message)
+        }
+    }
+}
+
+/// Something wrong with a file, and how to put it right.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Diagnostic {
+    /// The file's name.
+    pub file: Arc<str>,
+    /// The line, from 1; 0 when the error is about the whole file.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+    /// How many characters of that line are at fault.
+    pub length: usize,
+    /// What is wrong.
+    pub message: String,
+    /// The fix.
+    pub hint: Option<String>,
+    /// The text of the line.
+    pub source_line: Box<str>,
+}
+
+impl Diagnostic {
+    /// An error about a whole file.
+    pub fn in_file(file: &str, message: impl Into<String>) -> Self {
+        Self {
+            file: file.into(),
+            line: 0,
+            column: 0,
+            length: 0,
+            message: message.into(),
+            hint: None,
+            source_line: Box::default(),
+        }
+    }
+
+    /// Adds the fix.
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Hints at the known name that `name` is likely a slip for, or else lists them if they are few.
+    pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match suggestion(name, known) {
+            Some(hint) => self.hint(hint),
+            None => self,
+        }
+    }
+}
+
+pub(crate) fn suggestion<'a>(
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    const MOST_LISTED: usize = 14;
+    let known: Vec<_> = known.into_iter().collect();
+    let lowered = name.to_lowercase();
+    let tolerance = name.len().div_ceil(3).min(3);
+    let nearest = known
+        .iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&lowered, candidate), *candidate))
+        .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
+        .min();
+    match nearest {
+        Some((_, nearest)) => Some(format!("did you mean `{nearest}`?")),
+        None if (1..=MOST_LISTED).contains(&known.len()) => {
+            Some(format!("the choices are `{}`", known.join("`, `")))
+        }
+        None => None,
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let byte = |column| {
+            self.source_line.char_indices().nth(column).map_or(self.source_line.len(), |c| c.0)
+        };
+        let mut report = if self.line == 0 {
+            let title = Level::ERROR.primary_title(format!("{}: {}", self.file, self.message));
+            annotate_snippets::Group::with_title(title)
+        } else {
+            let marked = byte(self.column - 1)..byte(self.column - 1 + self.length);
+            let snippet = Snippet::source(&*self.source_line)
+                .path(&*self.file)
+                .line_start(self.line)
+                .annotation(AnnotationKind::Primary.span(marked));
+            Level::ERROR.primary_title(&self.message).element(snippet)
+        };
+        if let Some(hint) = &self.hint {
+            report = report.element(Level::HELP.with_name("hint").message(hint));
+        }
+        f.write_str(&Renderer::plain().render(&[report]))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Every independent error that one run found.
+#[derive(Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Diagnostics(pub Vec<Diagnostic>);
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered: Vec<_> = self.0.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&rendered.join("\n\n"))
+    }
+}
+
+// `?` in `main` and `unwrap` print this form, so it is the readable one too.
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Diagnostics {}

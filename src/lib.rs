@@ -1,0 +1,16 @@
+//! Particle effects as text files, compiled to WGSL kernels and vectorised CPU recipes.
+
+pub mod asset;
+mod diagnostic;
+pub mod gpu;
+pub mod pack;
+mod render;
+#[cfg(feature = "stage")]
+pub mod stage;
+pub mod syntax;
+mod tier;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Source, Span};
+pub use render::{Camera, Haze, Light, Lighting, Target, View};
+pub use tier::Tier;
+pub use {glam, wgpu};

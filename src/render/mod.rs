@@ -1,0 +1,5 @@
+//! Drawing.
+
+mod view;
+
+pub use view::{Camera, Haze, Light, Lighting, Target, View};
