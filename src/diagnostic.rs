@@ -67,6 +67,7 @@ impl Source {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
     /// The file's name.
+    #[serde(serialize_with = "str::serialize")]
     pub file: Arc<str>,
     /// The line, from 1; 0 when the error is about the whole file.
     pub line: usize,

@@ -1,0 +1,40 @@
+//! Errors as the readers collect them, before lines and columns are counted.
+
+use crate::{Diagnostic, Diagnostics, Source, Span};
+
+/// Past this many errors a file is probably not an effect at all.
+pub(super) const MAX_FAULTS: usize = 20;
+
+pub(super) struct Fault {
+    pub span: Span,
+    message: String,
+    hint: String,
+}
+
+impl Fault {
+    pub fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { span, message: message.into(), hint: hint.into() }
+    }
+}
+
+/// The first faults of a file, in reading order.
+pub(super) fn report(source: &Source, mut faults: Vec<Fault>) -> Diagnostics {
+    faults.sort_by_key(|fault| fault.span.start);
+    let too_many = faults.len() > MAX_FAULTS;
+    let shown = faults.into_iter().take(MAX_FAULTS);
+    let mut errors: Vec<_> =
+        shown.map(|fault| source.error(fault.span, fault.message).hint(fault.hint)).collect();
+    if too_many {
+        let message = format!("only the first {MAX_FAULTS} errors are shown");
+        errors.push(Diagnostic::in_file(&source.name, message));
+    }
+    Diagnostics(errors)
+}
+
+/// The start of `text`, short enough to quote in a message.
+pub(super) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 48;
+    let line = text.lines().next().unwrap_or_default();
+    let shown = &line[..line.floor_char_boundary(LONGEST)];
+    if shown.len() < text.len() { format!("{shown}...") } else { shown.into() }
+}

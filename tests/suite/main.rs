@@ -1,0 +1,3 @@
+//! Every test of the public API, in one binary so that it links once.
+
+mod syntax;

@@ -1,0 +1,57 @@
+//! Reading, converting and formatting effect files.
+
+mod errors;
+mod grammar;
+mod limits;
+mod outline;
+
+use mizzle::{Diagnostics, Source, syntax};
+
+/// Every construct of the language, formatted.
+const EVERYTHING: &str = include_str!("syntax/everything.fx");
+
+#[track_caller]
+fn refused(name: &str, text: &str) -> Diagnostics {
+    syntax::parse(&Source::new(name, text)).expect_err(text)
+}
+
+/// Checks that `text` has one error, which starts at its `§` and renders with `message` and `hint`.
+#[track_caller]
+fn assert_error(name: &str, text: &str, message: &str, hint: &str) {
+    let before = &text[..text.find('§').unwrap()];
+    let line = before.matches('\n').count() + 1;
+    let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
+    let errors = refused(name, &text.replace('§', ""));
+    let rendered = errors.to_string();
+    assert_eq!(errors.0.len(), 1, "{text}\n{rendered}");
+    for part in [&format!("{name}:{line}:{column}\n"), message, hint] {
+        assert!(rendered.contains(part), "{text}\nlacks {part:?}:\n{rendered}");
+    }
+}
+
+/// A seeded xorshift generator.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 7;
+        self.0 ^= self.0 << 17;
+        (self.0 >> 11) as usize % bound
+    }
+
+    /// `text` with a few slips of the hand.
+    fn garble(&mut self, text: &str) -> String {
+        let slips = [
+            "(", ")", "{", "}", "[", "]", "\"", "/*", "*/", "//", "\n", ";", ",", ":", "=", "-",
+            ".", "..", "if ", " else ", "#", "é", "（", "“", "\\", "1e", " ", "\r", "",
+        ];
+        let mut text = text.to_owned();
+        for _ in 0..=self.below(3) {
+            let start = text.floor_char_boundary(self.below(text.len()));
+            let end = text.floor_char_boundary(start + self.below(3));
+            text.replace_range(start..end, slips[self.below(slips.len())]);
+        }
+        text
+    }
+}
