@@ -1,3 +1,4 @@
 //! Every test of the public API, in one binary so that it links once.
 
+mod stage;
 mod syntax;

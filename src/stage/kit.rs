@@ -1,0 +1,283 @@
+//! The few kinds of texture, pipeline and pass that the stage is made of.
+
+use super::TARGET;
+
+/// Joins files of `shaders/stage/` into one module, named after the last.
+macro_rules! shader {
+    ($($shared:literal),* ; $main:literal) => {
+        wgpu::ShaderModuleDescriptor {
+            label: Some($main),
+            source: wgpu::ShaderSource::Wgsl(
+                concat!($($crate::stage::kit::shader!($shared),)* $crate::stage::kit::shader!($main)).into(),
+            ),
+        }
+    };
+    ($file:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/stage/", $file, ".wgsl"))
+    };
+}
+pub(super) use shader;
+
+/// A texture that one pass draws and another samples.
+pub struct Image {
+    pub view: wgpu::TextureView,
+    pub binding: wgpu::BindGroup,
+}
+
+/// What a bind group of a pipeline holds.
+#[derive(Clone, Copy)]
+pub enum Group {
+    Frame,
+    Image,
+}
+
+/// How a pipeline uses the depth buffer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    None,
+    Write,
+}
+
+/// The choices in which the stage's pipelines differ.
+pub struct Recipe<'a> {
+    pub fragment: &'a str,
+    pub groups: &'a [Group],
+    pub instances: Option<wgpu::VertexBufferLayout<'a>>,
+    pub format: wgpu::TextureFormat,
+    pub blend: Option<wgpu::BlendState>,
+    pub depth: Depth,
+}
+
+impl Recipe<'_> {
+    /// A full-screen pass from one HDR image to another.
+    pub const FILTER: Self = Self {
+        fragment: "fragment",
+        groups: &[Group::Image],
+        instances: None,
+        format: TARGET.color,
+        blend: None,
+        depth: Depth::None,
+    };
+    /// Opaque scenery.
+    pub const SOLID: Self = Self { groups: &[Group::Frame], depth: Depth::Write, ..Self::FILTER };
+}
+
+/// A device with the layouts and the sampler that every pass shares.
+pub struct Kit {
+    pub device: wgpu::Device,
+    pub frame_layout: wgpu::BindGroupLayout,
+    image_layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+}
+
+impl Kit {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let layout = |label, visibility, types: &[wgpu::BindingType]| {
+            let entries: Vec<_> = (0..)
+                .zip(types)
+                .map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
+                    binding,
+                    visibility,
+                    ty,
+                    count: None,
+                })
+                .collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: Some(label),
+                entries: &entries,
+            })
+        };
+        let uniform = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        Self {
+            device: device.clone(),
+            frame_layout: layout("stage frame", wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
+            image_layout: layout("stage image", wgpu::ShaderStages::FRAGMENT, &[texture, sampler]),
+            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                ..Default::default()
+            }),
+        }
+    }
+
+    pub fn texture(
+        &self,
+        label: &str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+    ) -> wgpu::TextureView {
+        let mut usage =
+            wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+        usage.set(wgpu::TextureUsages::COPY_SRC, format.has_color_aspect());
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    }
+
+    pub fn image(&self, label: &str, size: [u32; 2]) -> Image {
+        let view = self.texture(label, size, TARGET.color);
+        let binding = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(label),
+            layout: &self.image_layout,
+            entries: &[
+                wgpu::BindGroupEntry {
+                    binding: 0,
+                    resource: wgpu::BindingResource::TextureView(&view),
+                },
+                wgpu::BindGroupEntry {
+                    binding: 1,
+                    resource: wgpu::BindingResource::Sampler(&self.sampler),
+                },
+            ],
+        });
+        Image { view, binding }
+    }
+
+    pub fn buffer(&self, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size: size as u64,
+            usage: usage | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn pipeline(
+        &self,
+        shader: wgpu::ShaderModuleDescriptor,
+        recipe: Recipe,
+    ) -> wgpu::RenderPipeline {
+        let label = shader.label;
+        let module = &self.device.create_shader_module(shader);
+        let groups: Vec<_> = (recipe.groups.iter())
+            .map(|group| match group {
+                Group::Frame => Some(&self.frame_layout),
+                Group::Image => Some(&self.image_layout),
+            })
+            .collect();
+        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &groups,
+            immediate_size: 0,
+        });
+        let buffers: Vec<_> = recipe.instances.into_iter().map(Some).collect();
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &buffers,
+            },
+            primitive: wgpu::PrimitiveState {
+                cull_mode: Some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            depth_stencil: (recipe.depth != Depth::None).then(|| wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(recipe.depth == Depth::Write),
+                depth_compare: Some(wgpu::CompareFunction::LessEqual),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(recipe.fragment),
+                compilation_options: Default::default(),
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: recipe.format,
+                    blend: recipe.blend,
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// Begins a pass. With a `clear` colour, it clears the depth too; without, it keeps both.
+pub fn begin<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    color: &wgpu::TextureView,
+    depth: Option<&wgpu::TextureView>,
+    clear: Option<wgpu::Color>,
+) -> wgpu::RenderPass<'e> {
+    fn operations<V>(clear: Option<V>) -> wgpu::Operations<V> {
+        let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
+        wgpu::Operations { load, store: wgpu::StoreOp::Store }
+    }
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some("stage"),
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: color,
+            depth_slice: None,
+            resolve_target: None,
+            ops: operations(clear),
+        })],
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(operations(clear.map(|_| 1.0))),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}
+
+/// Runs a full-screen pipeline, with one source in each bind group.
+pub fn filter(
+    encoder: &mut wgpu::CommandEncoder,
+    pipeline: &wgpu::RenderPipeline,
+    sources: &[&Image],
+    target: &wgpu::TextureView,
+) {
+    let mut pass = begin(encoder, target, None, None);
+    pass.set_pipeline(pipeline);
+    for (group, source) in (0..).zip(sources) {
+        pass.set_bind_group(group, &source.binding, &[]);
+    }
+    pass.draw(0..3, 0..1);
+}
+
+/// Half the size, and never less than a pixel.
+pub fn halved(size: [u32; 2]) -> [u32; 2] {
+    size.map(|side| side.div_ceil(2))
+}
+
+/// Something made for one picture size, and made again when the size changes.
+pub struct PerSize<T>(Option<([u32; 2], T)>);
+
+impl<T> PerSize<T> {
+    pub const EMPTY: Self = Self(None);
+
+    pub fn get(&self) -> Option<&T> {
+        self.0.as_ref().map(|(_, value)| value)
+    }
+
+    pub fn fit(&mut self, size: [u32; 2], make: impl FnOnce() -> T) -> &T {
+        self.0.take_if(|(made_for, _)| *made_for != size);
+        &self.0.get_or_insert_with(|| (size, make())).1
+    }
+}
