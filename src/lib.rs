@@ -9,8 +9,11 @@ mod render;
 pub mod stage;
 pub mod syntax;
 mod tier;
+mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Source, Span};
+pub use pack::Pack;
 pub use render::{Camera, Haze, Light, Lighting, Target, View};
 pub use tier::Tier;
+pub use value::Value;
 pub use {glam, wgpu};

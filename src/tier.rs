@@ -18,3 +18,21 @@ pub struct Tier {
     #[serde(default)]
     pub budget: BTreeMap<String, f64>,
 }
+
+impl Tier {
+    /// The tiers of a pack without a `tiers.ron`, best first: ultra, high, medium and low.
+    pub fn built_in() -> Vec<Tier> {
+        let tier = |name: &str, compute, burst_cap, rain, fog| Tier {
+            name: name.into(),
+            compute,
+            burst_cap,
+            budget: [("rain".into(), rain), ("fog".into(), fog)].into(),
+        };
+        vec![
+            tier("ultra", true, 1500, 8000.0, 4000.0),
+            tier("high", true, 1000, 5000.0, 2500.0),
+            tier("medium", false, 600, 2000.0, 0.0),
+            tier("low", false, 300, 0.0, 0.0),
+        ]
+    }
+}

@@ -1,6 +1,14 @@
 //! Decoded textures and models, as effects use them.
 
+mod accessor;
+mod model;
+mod sample;
+mod solids;
+mod texture;
+
 use glam::Vec3;
+
+pub(crate) use model::buffer_files;
 
 /// An image with its mipmaps.
 #[derive(Debug, PartialEq)]

@@ -1,1 +1,218 @@
-//! Packs.
+//! Packs: effect files, their assets, the tier table and scenes, from a folder or an archive.
+
+mod archive;
+mod assets;
+mod data_file;
+mod disk;
+mod files;
+mod index;
+mod manifest;
+mod path;
+mod ron_error;
+mod scene;
+mod scene_check;
+mod track;
+#[cfg(feature = "watch")]
+mod watch;
+#[cfg(feature = "watch")]
+mod watch_list;
+mod write;
+
+use std::{collections::BTreeMap, fmt, io::Cursor, path::Path, sync::Arc};
+
+pub use scene::{Anchor, AnchorKey, CameraKey, Cue, Scene, Stance};
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
+pub use write::write_atomically;
+
+use self::{
+    assets::Assets,
+    files::{Allowance, Files},
+    index::Index,
+};
+use crate::{
+    Diagnostics, Source, Tier,
+    asset::{Model, Texture},
+    diagnostic::suggestion,
+};
+
+/// A pack as it was at one moment, in memory. Cloning is cheap.
+///
+/// Loading checks `pack.ron`, `tiers.ron` and the scenes. It does not parse or compile effects.
+/// Paths inside a pack are relative to its root and have `/` between their parts. An error that
+/// is a plain `String` is meant for the line that names the file.
+///
+/// ```
+/// let pack = mizzle::Pack::from_files([
+///     ("pack.ron", r#"(events: {"hit": ["sparks"]})"#),
+///     ("combat/sparks.fx", "emitter sparks { burst = 20 }"),
+/// ])?;
+/// assert_eq!(pack.effects()["sparks"], "combat/sparks.fx");
+/// assert_eq!(pack.tiers()[0].name, "ultra");
+/// # Ok::<(), mizzle::Diagnostics>(())
+/// ```
+#[derive(Clone)]
+pub struct Pack(Arc<Snapshot>);
+
+struct Snapshot {
+    files: Files,
+    index: Index,
+    assets: Assets,
+}
+
+impl Pack {
+    /// Reads a folder, a `.fxpack` or a lone effect file.
+    ///
+    /// A lone effect runs under the nearest folder above it that has a `pack.ron` or a
+    /// `tiers.ron`, or else under the built-in tiers with its own folder as the root. Only the
+    /// files that it names are read with it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
+        Self::new(disk::open(path.as_ref(), path.as_ref())?, None)
+    }
+
+    /// Reads the bytes of a `.fxpack`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Diagnostics> {
+        Self::new(archive::read(Cursor::new(bytes), Path::new(""))?, None)
+    }
+
+    /// Makes a pack of paths and their contents.
+    pub fn from_files(
+        contents: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>,
+    ) -> Result<Self, Diagnostics> {
+        let mut files = Files::default();
+        for (path, bytes) in contents {
+            files.insert(&path.into(), bytes.into().into())?;
+        }
+        Self::new(files, None)
+    }
+
+    /// This pack with one file added or replaced, such as an editor's unsaved text.
+    pub fn with_file(&self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<Self, Diagnostics> {
+        let mut files = self.0.files.clone();
+        files.insert(path, bytes.into().into())?;
+        disk::read_needs(&mut files).map_err(|message| files.error(message))?;
+        Self::new(files, Some(self))
+    }
+
+    fn new(files: Files, previous: Option<&Self>) -> Result<Self, Diagnostics> {
+        let index = Index::of(&files)?;
+        let assets = previous.map(|pack| pack.0.assets.still_valid_for(&files)).unwrap_or_default();
+        Ok(Self(Arc::new(Snapshot { files, index, assets })))
+    }
+
+    /// The canonical path of the folder that it was read from, if any.
+    pub fn root(&self) -> Option<&Path> {
+        self.0.files.root.as_deref()
+    }
+
+    /// Every file that could be read, with its bytes, in order of path.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> + Clone {
+        let contents = self.0.files.contents.iter();
+        contents.filter_map(|(path, content)| Some((path.as_str(), content.as_deref().ok()?)))
+    }
+
+    /// The path of each effect, by its name: the stem of its file.
+    pub fn effects(&self) -> &BTreeMap<String, String> {
+        &self.0.index.effects
+    }
+
+    /// The effect's name, if this is a lone effect file.
+    pub fn lone(&self) -> Option<&str> {
+        path::effect_name(&self.0.files.lone.as_ref()?.path)
+    }
+
+    /// The path that `relative` means in the file `from`. It cannot leave the pack.
+    pub fn resolve(&self, from: &str, relative: &str) -> Result<String, String> {
+        self.0.files.resolve(from, relative)
+    }
+
+    /// A file's bytes.
+    pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>, String> {
+        self.0.files.bytes(path)
+    }
+
+    /// A file's text, under the name by which the user can open it.
+    pub fn source(&self, path: &str) -> Result<Source, String> {
+        self.0.files.source(path)
+    }
+
+    /// A PNG, decoded once. While its file is unchanged, the snapshots that
+    /// [`with_file`](Self::with_file) or a watcher derive from this one give the same `Arc`.
+    pub fn texture(&self, path: &str) -> Result<Arc<Texture>, String> {
+        self.0.assets.texture(&self.0.files, path)
+    }
+
+    /// A glTF model, decoded once and kept as a [`texture`](Self::texture) is.
+    pub fn model(&self, path: &str) -> Result<Arc<Model>, String> {
+        self.0.assets.model(&self.0.files, path)
+    }
+
+    /// The name in `pack.ron`, or else that of the folder or file.
+    pub fn name(&self) -> &str {
+        &self.0.index.name
+    }
+
+    /// The length of a simulation step, in seconds.
+    pub fn step(&self) -> f64 {
+        self.0.index.manifest.step
+    }
+
+    /// The tiers, best first. There is at least one.
+    pub fn tiers(&self) -> &[Tier] {
+        &self.0.index.tiers
+    }
+
+    /// The tier of that name.
+    pub fn tier(&self, name: &str) -> Result<&Tier, String> {
+        self.tiers().iter().find(|tier| tier.name == name).ok_or_else(|| {
+            let hint = suggestion(name, self.tiers().iter().map(|tier| tier.name.as_str()));
+            let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+            format!("there is no tier named `{name}`{hint}")
+        })
+    }
+
+    /// The effects that run from the start.
+    pub fn ambient(&self) -> &[String] {
+        &self.0.index.manifest.ambient
+    }
+
+    /// The effects that each game event starts.
+    pub fn events(&self) -> &BTreeMap<String, Vec<String>> {
+        &self.0.index.manifest.events
+    }
+
+    /// The scenes, by name.
+    pub fn scenes(&self) -> &BTreeMap<String, Scene> {
+        &self.0.index.scenes
+    }
+
+    /// The bytes of a `.fxpack`. The same files always give the same bytes.
+    pub fn to_archive(&self) -> Result<Vec<u8>, Diagnostics> {
+        let files = &self.0.files;
+        if let Some(lone) = &files.lone {
+            let error = files.error_in(&lone.path, "a lone effect cannot be packed");
+            return Err(error.hint("pack the folder that it is in").into());
+        }
+        let mut allowance = Allowance::default();
+        for (path, content) in &files.contents {
+            (content.clone().and_then(|bytes| allowance.take(path, bytes.len() as u64)))
+                .map_err(|message| files.error_in(path, message))?;
+        }
+        archive::write(self.files())
+            .map_err(|error| files.error(format!("the archive cannot be made: {error}")).into())
+    }
+
+    /// Writes the files into `folder`, making it if need be. If any of them is already there,
+    /// nothing is written.
+    pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<(), Diagnostics> {
+        write::write_new(folder.as_ref(), self.files())
+    }
+}
+
+impl fmt::Debug for Pack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Pack").field("name", &self.name()))
+            .field("effects", self.effects())
+            .finish_non_exhaustive()
+    }
+}

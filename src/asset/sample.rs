@@ -1,0 +1,56 @@
+//! Spreading points over a model's surface.
+
+use glam::Vec3;
+
+use super::{Model, Point};
+
+/// The steps of the R2 sequence, every prefix of which covers the unit square evenly.
+const STEPS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
+
+impl Model {
+    /// `count` points on the surface, spread by area. They are the same on every call, and any
+    /// first few of them are evenly spread too.
+    ///
+    /// A point cloud, or a model without area, gives all its own vertices whatever the count.
+    pub fn sample(&self, count: usize) -> Vec<Point> {
+        let vertex = |index: u32| self.vertices.get(index as usize).copied();
+        let triangles: Vec<_> = (self.indices.as_chunks().0.iter())
+            .filter_map(|&[a, b, c]| Some([vertex(a)?, vertex(b)?, vertex(c)?]))
+            .filter(|corners| area(corners).is_normal())
+            .collect();
+        if triangles.is_empty() {
+            return self.vertices.clone();
+        }
+        let mut total = 0.0;
+        let mut starts = Vec::with_capacity(triangles.len());
+        for corners in &triangles {
+            starts.push(total);
+            total += area(corners);
+        }
+        let point = |nth| {
+            let [along, across] = STEPS.map(|step| (0.5 + nth as f64 * step).fract());
+            let chosen = starts.partition_point(|&start| start <= along * total) - 1;
+            // What the choice of a triangle leaves of `along` is still even, and places the point.
+            let within = (along * total - starts[chosen]) / area(&triangles[chosen]);
+            let (reach, across) = (within.min(1.0).sqrt() as f32, across as f32);
+            blend(&triangles[chosen], [1.0 - reach, reach * (1.0 - across), reach * across])
+        };
+        (0..count).map(point).collect()
+    }
+}
+
+fn area(corners: &[Point; 3]) -> f64 {
+    let [a, b, c] = corners.map(|corner| corner.position.as_dvec3());
+    (b - a).cross(c - a).length() / 2.0
+}
+
+fn blend(corners: &[Point; 3], weights: [f32; 3]) -> Point {
+    let mix = |part: fn(&Point) -> Vec3| -> Vec3 {
+        corners.iter().zip(weights).map(|(corner, weight)| part(corner) * weight).sum()
+    };
+    Point {
+        position: mix(|corner| corner.position),
+        normal: mix(|corner| corner.normal).normalize_or(corners[0].normal),
+        color: mix(|corner| corner.color),
+    }
+}

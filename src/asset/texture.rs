@@ -1,0 +1,129 @@
+//! Decoding a PNG and making its mipmaps.
+
+use std::{io::Cursor, sync::LazyLock};
+
+use glam::{Vec3, Vec4};
+use image::{DynamicImage, ImageDecoder, ImageError, Limits, codecs::png::PngDecoder};
+
+use super::Texture;
+use crate::value::srgb_to_linear;
+
+/// WebGPU's default limit.
+const MAX_SIDE: u32 = 8192;
+const MAX_PIXELS: u32 = 4096 * 4096;
+
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as u8) as f32));
+
+impl Texture {
+    /// Reads a PNG of any colour type and depth, and makes its mipmaps.
+    ///
+    /// Texels are averaged in linear light and weighted by alpha. Transparent ones take the colour
+    /// of their neighbours, so that filtering does not darken an edge.
+    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+        if !bytes.starts_with(b"\x89PNG") {
+            return Err("it is not a PNG image; export it as one".into());
+        }
+        let damaged = |error: ImageError| format!("the image is damaged: {error}");
+        let decoder =
+            PngDecoder::with_limits(Cursor::new(bytes), Limits::default()).map_err(damaged)?;
+        let (width, height) = decoder.dimensions();
+        if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
+            return Err(format!(
+                "the image is {width}x{height}; the limit is {MAX_SIDE} pixels a side, and as many \
+                 in all as 4096x4096"
+            ));
+        }
+        let image = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8();
+        let texels = image.pixels().map(|pixel| pixel.0).collect();
+        let full = Level { width: width as usize, height: height as usize, texels };
+
+        let mut levels: Vec<_> = std::iter::successors(Some(full), Level::halved).collect();
+        for index in (1..levels.len()).rev() {
+            let (finer, coarser) = levels.split_at_mut(index);
+            finer[index - 1].color_transparent_texels(&coarser[0]);
+        }
+        let pixels = levels.into_iter().flat_map(|level| level.texels).collect();
+        Ok(Self { width, height, pixels })
+    }
+}
+
+struct Level {
+    width: usize,
+    height: usize,
+    texels: Vec<[u8; 4]>,
+}
+
+impl Level {
+    fn halved(&self) -> Option<Self> {
+        if self.texels.len() <= 1 {
+            return None;
+        }
+        let (width, height) = ((self.width / 2).max(1), (self.height / 2).max(1));
+        let mut texels = Vec::with_capacity(width * height);
+        for y in 0..height {
+            for x in 0..width {
+                let mut sum = Vec4::ZERO;
+                for (row, row_share) in footprint(y, height, self.height) {
+                    for (column, share) in footprint(x, width, self.width) {
+                        sum += self.premultiplied(column, row) * (share * row_share);
+                    }
+                }
+                let [r, g, b] = straight_color(sum).unwrap_or_default();
+                texels.push([r, g, b, sum.w.round() as u8]);
+            }
+        }
+        Some(Self { width, height, texels })
+    }
+
+    /// A texel with no visible neighbour takes its colour from the `coarser` level, which
+    /// trilinear filtering blends it with.
+    fn color_transparent_texels(&mut self, coarser: &Self) {
+        let around = |at: usize, size: usize| at.saturating_sub(1)..(at + 2).min(size);
+        for y in 0..self.height {
+            for x in 0..self.width {
+                if self.texels[y * self.width + x][3] != 0 {
+                    continue;
+                }
+                let mut sum = Vec4::ZERO;
+                for row in around(y, self.height) {
+                    for column in around(x, self.width) {
+                        sum += self.premultiplied(column, row);
+                    }
+                }
+                let above = y * coarser.height / self.height * coarser.width
+                    + x * coarser.width / self.width;
+                let [r, g, b, _] = coarser.texels[above];
+                let [r, g, b] = straight_color(sum).unwrap_or([r, g, b]);
+                self.texels[y * self.width + x] = [r, g, b, 0];
+            }
+        }
+    }
+
+    /// Linear light times alpha, then alpha, which stays in 0..=255.
+    fn premultiplied(&self, x: usize, y: usize) -> Vec4 {
+        let [r, g, b, alpha] = self.texels[y * self.width + x];
+        Vec3::from([r, g, b].map(|code| LINEAR[usize::from(code)])).extend(1.0) * f32::from(alpha)
+    }
+}
+
+/// The texels of a row of `fine` that texel `at` of a row of `coarse` covers, each with its share.
+/// In a row of odd length, some are split between two.
+fn footprint(at: usize, coarse: usize, fine: usize) -> impl Iterator<Item = (usize, f32)> {
+    let (start, end) = (at * fine, (at + 1) * fine);
+    (start / coarse..end.div_ceil(coarse)).map(move |texel| {
+        let overlap = end.min((texel + 1) * coarse) - start.max(texel * coarse);
+        (texel, overlap as f32 / fine as f32)
+    })
+}
+
+fn straight_color(premultiplied: Vec4) -> Option<[u8; 3]> {
+    (premultiplied.w > 0.0)
+        .then(|| (premultiplied.truncate() / premultiplied.w).to_array().map(nearest_code))
+}
+
+fn nearest_code(light: f32) -> u8 {
+    let above = LINEAR.partition_point(|&level| level < light).clamp(1, 255);
+    let below_is_nearer = light - LINEAR[above - 1] < LINEAR[above] - light;
+    (above - usize::from(below_is_nearer)) as u8
+}

@@ -1,0 +1,76 @@
+//! The `.fxpack`: a zip of a pack's files, with the format version in its comment.
+
+use std::{
+    fmt::Display,
+    io::{Cursor, Read, Seek, Write},
+    path::Path,
+};
+
+use zip::{
+    CompressionMethod, DateTime, System, ZipArchive, ZipWriter, result::ZipResult,
+    write::SimpleFileOptions,
+};
+
+use super::{
+    files::{Allowance, Files},
+    manifest::{FORMAT, check_format},
+};
+use crate::Diagnostic;
+
+const COMMENT_START: &str = "mizzle pack format ";
+
+/// Nothing of the time, the system or the order of the files on disk gets in.
+pub(super) fn write<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>) -> ZipResult<Vec<u8>> {
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Deflated)
+        .last_modified_time(DateTime::DEFAULT)
+        .system(System::Unix)
+        .unix_permissions(0o644);
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    zip.set_comment(format!("{COMMENT_START}{FORMAT}"))?;
+    for (path, bytes) in files {
+        zip.start_file(path, options)?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+pub(super) fn read(reader: impl Read + Seek, label: &Path) -> Result<Files, Diagnostic> {
+    let mut files = Files { label: label.into(), ..Files::default() };
+    for (name, bytes) in unpack(reader).map_err(|message| files.error(message))? {
+        files.insert(&name, bytes.into())?;
+    }
+    Ok(files)
+}
+
+fn unpack(reader: impl Read + Seek) -> Result<Vec<(String, Vec<u8>)>, String> {
+    let mut zip = ZipArchive::new(reader).map_err(damaged)?;
+    if let Some(format) = String::from_utf8_lossy(zip.comment()).strip_prefix(COMMENT_START) {
+        check_format(format.parse().map_err(damaged)?)?;
+    }
+    let mut allowance = Allowance::default();
+    for index in 0..zip.len() {
+        let entry = zip.by_index_data(index).map_err(damaged)?;
+        allowance.take(&entry.name().map_err(damaged)?, entry.size())?;
+    }
+    let mut unpacked = Vec::new();
+    for index in 0..zip.len() {
+        let entry = zip.by_index(index).map_err(damaged)?;
+        if !entry.is_file() {
+            continue;
+        }
+        let (name, size) = (entry.name().map_err(damaged)?.into_owned(), entry.size());
+        let mut bytes = Vec::new();
+        // Reading past the stated size shows up a false one, and reaches the checksum.
+        entry.take(size + 1).read_to_end(&mut bytes).map_err(damaged)?;
+        if bytes.len() as u64 != size {
+            return Err(damaged(format!("`{name}` is not the size that it states")));
+        }
+        unpacked.push((name, bytes));
+    }
+    Ok(unpacked)
+}
+
+fn damaged(reason: impl Display) -> String {
+    format!("the archive is damaged, or is not a pack ({reason}); make it again with `mizzle pack`")
+}

@@ -1,0 +1,155 @@
+//! Reading a pack's RON files, and finding a value in one again to report on it.
+
+use std::{collections::BTreeMap, fmt};
+
+use ron::{Options, extensions::Extensions, value::RawValue};
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
+
+use super::{files::Files, ron_error};
+use crate::{Diagnostic, Source, Span};
+
+const MAX_BYTES: usize = 1 << 20;
+/// Far beyond any use, and small enough that arithmetic on it stays finite in single precision.
+const MAX_NUMBER: f64 = 1e12;
+const MAX_ERRORS: usize = 100;
+
+/// The way to a value from the top of its file: names of fields, keys, and positions in lists.
+pub(super) type Place<'a> = &'a [&'a dyn ToString];
+
+/// A RON file, and the errors found in it so far.
+pub(super) struct DataFile {
+    source: Source,
+    outline: Outline,
+    errors: Vec<Diagnostic>,
+}
+
+/// Where a value lies, and the values inside it. `ron` itself keeps no positions.
+#[derive(Default)]
+struct Outline {
+    span: Span,
+    parts: BTreeMap<String, Outline>,
+}
+
+impl DataFile {
+    /// Reads `path` with `interpret`, and adds what is wrong with it to `errors`.
+    pub fn read<T>(
+        files: &Files,
+        path: &str,
+        errors: &mut Vec<Diagnostic>,
+        interpret: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        let source = files.source(path).and_then(|source| match source.text.len() {
+            ..=MAX_BYTES => Ok(source),
+            _ => Err(format!("the file is past the limit of {} MiB", MAX_BYTES >> 20)),
+        });
+        let source = source.map_err(|message| errors.push(files.error_in(path, message))).ok()?;
+        let mut file = Self { source, outline: Outline::default(), errors: Vec::new() };
+        let value = interpret(&mut file);
+        file.errors.sort_by_key(|error| (error.line, error.column));
+        errors.append(&mut file.errors);
+        value
+    }
+
+    /// The file as a `T`, if it is one. Nothing is reported.
+    pub fn peek<T: DeserializeOwned>(&self) -> Option<T> {
+        options().from_str(&self.source.text).ok()
+    }
+
+    /// The file as a `T`. This also reports what `ron` lets through: a repeated key, and a number
+    /// that is not finite.
+    pub fn parse<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let text = self.source.text.clone();
+        let value = (options().from_str(&text))
+            .map_err(|error| self.errors.push(ron_error::explain(&self.source, &error)))
+            .ok()?;
+        // Fields that `T` skips could nest deeply, and each level of the outline reads its text again.
+        self.outline = self.outline(&text, 8);
+        Some(value)
+    }
+
+    fn outline(&mut self, text: &str, depth: usize) -> Outline {
+        let start = text.as_ptr().addr() - self.source.text.as_ptr().addr();
+        let span = Span { start, end: start + text.len() };
+        if ron::from_str(text).is_ok_and(|number: f64| number.is_nan() || number.abs() > MAX_NUMBER)
+        {
+            let hint = format!("write one between -{MAX_NUMBER:e} and {MAX_NUMBER:e}");
+            self.report_span(span, "this number is out of range", hint);
+        }
+        let mut parts = BTreeMap::new();
+        let Parts(found) = options().from_str(text).ok().filter(|_| depth > 0).unwrap_or_default();
+        for (key, value) in found {
+            let part = self.outline(value.trim().get_ron(), depth - 1);
+            if parts.contains_key(&key) {
+                let hint = "remove one, or join the two".to_owned();
+                self.report_span(part.span, format!("`{key}` is given twice"), hint);
+            }
+            parts.insert(key, part);
+        }
+        Outline { span, parts }
+    }
+
+    /// Reports the value at `place`, or the nearest one around it that the file spells out.
+    pub fn report(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
+        let mut outline = &self.outline;
+        for step in place {
+            let Some(part) = outline.parts.get(&step.to_string()) else { break };
+            outline = part;
+        }
+        self.report_span(outline.span, message, hint.into());
+    }
+
+    /// Reports `name`, at `place`, unless it is among the `known` names of its `kind`.
+    pub fn expect_name(&mut self, place: Place, kind: &str, name: &str, known: &[&str]) {
+        if self.errors.len() < MAX_ERRORS && !known.contains(&name) {
+            let hint = crate::diagnostic::suggestion(name, known.iter().copied())
+                .unwrap_or_else(|| format!("add the {kind}, or remove its name here"));
+            self.report(place, format!("there is no {kind} named `{name}`"), hint);
+        }
+    }
+
+    fn report_span(&mut self, span: Span, message: impl Into<String>, hint: String) {
+        if self.errors.len() < MAX_ERRORS {
+            self.errors.push(self.source.error(span, message).hint(hint));
+        }
+    }
+}
+
+fn options() -> Options {
+    Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
+/// The text of each value directly inside a struct, map, tuple or list.
+#[derive(Default)]
+struct Parts<'de>(Vec<(String, &'de RawValue)>);
+
+impl<'de> Deserialize<'de> for Parts<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
+}
+
+impl<'de> de::Visitor<'de> for Parts<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value with parts")
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<Self, D::Error> {
+        inner.deserialize_any(self)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.0.push((self.0.len().to_string(), item));
+        }
+        Ok(self)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some(entry) = entries.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,188 @@
+//! Reading a folder, an archive or a lone effect from the file system.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io::{self, BufReader, ErrorKind},
+    path::Path,
+};
+
+use walkdir::WalkDir;
+
+use super::{
+    archive,
+    files::{Allowance, Content, Files, Lone},
+    path,
+};
+use crate::{Diagnostic, Source, asset};
+
+/// How many entries of any kind are looked at before a folder is judged not to be a pack.
+const MAX_ENTRIES: usize = 100_000;
+
+/// Reads whatever is at `location`. Messages call it `label`.
+pub(super) fn open(location: &Path, label: &Path) -> Result<Files, Diagnostic> {
+    let refuse = |message: String| Diagnostic::in_file(&label.display().to_string(), message);
+    let real = location.canonicalize().map_err(|error| match error.kind() {
+        ErrorKind::NotFound => {
+            let name = location.file_name().unwrap_or_default().to_string_lossy();
+            let beside = neighbours(&Path::new(".").join(location).with_file_name(""), &name);
+            refuse("there is no such file or folder".into())
+                .suggest(&name, beside.iter().map(String::as_str))
+        }
+        _ => refuse(format!("it cannot be opened: {error}")),
+    })?;
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    if real.is_dir() {
+        folder(&real, label).map_err(refuse)
+    } else if path::effect_name(&name).is_some() {
+        lone(&real, label).map_err(refuse)
+    } else if path::has_extension(&name, &[".fxpack"]) {
+        let file = File::open(&real).map_err(|error| refuse(unreadable(&name, &error)))?;
+        archive::read(BufReader::new(file), label)
+    } else {
+        Err(refuse("this is not an effect or a pack".into())
+            .hint("name a `.fx` or `.fx.ron` file, a pack's folder, or a `.fxpack`"))
+    }
+}
+
+fn folder(root: &Path, label: &Path) -> Result<Files, String> {
+    let mut files = Files { label: label.into(), root: Some(root.into()), ..Files::default() };
+    let mut allowance = Allowance::default();
+    let pack_path = |found: &Path| path::from_native(found.strip_prefix(root).unwrap_or(found));
+    let walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
+        let path = pack_path(entry.path());
+        let is_linked_folder = entry.path_is_symlink() && entry.file_type().is_dir();
+        !path::is_ignored(&path) && (!is_linked_folder || confine(root, &path).is_ok())
+    });
+    for (seen, entry) in walk.enumerate() {
+        if seen == MAX_ENTRIES {
+            return Err(format!("the folder is past the limit of {MAX_ENTRIES} entries"));
+        }
+        let path = match entry {
+            Ok(entry) => pack_path(entry.path()),
+            Err(error) => {
+                let path = error.path().map(pack_path).unwrap_or_default();
+                match error.io_error() {
+                    Some(error) if error.kind() != ErrorKind::NotFound => {
+                        if path::is_ignored(&path) {
+                            continue;
+                        }
+                        return Err(unreadable(&files.shown(&path), error));
+                    }
+                    // A link that dangles or loops, or a file that has just been removed.
+                    _ => continue,
+                }
+            }
+        };
+        if path::has_extension(&path, &path::EXTENSIONS)
+            && let Some(content) = read(root, &path, &mut allowance)?
+        {
+            files.contents.insert(path, content);
+        }
+    }
+    Ok(files)
+}
+
+fn lone(file: &Path, label: &Path) -> Result<Files, String> {
+    let is_pack = |folder: &&Path| {
+        [path::MANIFEST, path::TIERS].iter().any(|name| folder.join(name).is_file())
+    };
+    let root = file.ancestors().skip(1).find(is_pack).or(file.parent()).unwrap_or(file);
+    let is_root =
+        |folder: &&Path| Path::new(".").join(folder).canonicalize().is_ok_and(|real| real == root);
+    let mut files = Files {
+        contents: Default::default(),
+        label: label.ancestors().find(is_root).unwrap_or(root).into(),
+        root: Some(root.into()),
+        lone: Some(Lone {
+            path: path::from_native(file.strip_prefix(root).unwrap_or(file)),
+            label: label.into(),
+            needs: BTreeSet::new(),
+        }),
+    };
+    read_needs(&mut files)?;
+    Ok(files)
+}
+
+/// Reads the files that a lone effect depends on and does not hold yet, and no others.
+pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
+    let Files { contents, root: Some(root), lone: Some(lone), .. } = files else { return Ok(()) };
+    let mut allowance = Allowance::default();
+    let mut pending = vec![lone.path.clone(), path::MANIFEST.into(), path::TIERS.into()];
+    lone.needs.clear();
+    while let Some(path) = pending.pop() {
+        if !lone.needs.insert(path.clone()) {
+            continue;
+        }
+        if !contents.contains_key(&path) {
+            let content = read(root, &path, &mut allowance)?;
+            contents.extend(content.map(|content| (path.clone(), content)));
+        }
+        if let Some(Ok(bytes)) = contents.get(&path) {
+            let named = named_files(&path, bytes);
+            pending.extend(named.iter().filter_map(|name| path::join(&path, name).ok()));
+        }
+    }
+    Ok(())
+}
+
+/// The files that one may name. Effects are not parsed here, and may be half written: whatever
+/// lies between two quotes and ends like a file counts, since one too many does no harm.
+fn named_files(path: &str, bytes: &[u8]) -> Vec<String> {
+    if path::has_extension(path, &[".glb", ".gltf"]) {
+        asset::buffer_files(bytes)
+    } else if path::effect_name(path).is_some() {
+        (Source::decode(path, bytes).text.split('"'))
+            // In the RON form, a quote inside an expression has a backslash before it.
+            .map(|piece| piece.trim_end_matches('\\'))
+            .filter(|piece| path::has_extension(piece, &path::EXTENSIONS))
+            .map(String::from)
+            .collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// One file, if it exists. Only the pack's limits are an error: a file that cannot be read
+/// matters where something names it.
+pub(super) fn read(
+    root: &Path,
+    path: &str,
+    allowance: &mut Allowance,
+) -> Result<Option<Content>, String> {
+    let file = path::to_native(root, path);
+    let Some(found) = fs::metadata(&file).ok().filter(fs::Metadata::is_file) else {
+        return Ok(None);
+    };
+    if let Err(message) = confine(root, path) {
+        return Ok(Some(Err(message)));
+    }
+    allowance.take(path, found.len())?;
+    Ok(Some(fs::read(file).map(Into::into).map_err(|error| unreadable(path, &error))))
+}
+
+/// Refuses a path that a symbolic link takes out of `root`.
+pub(super) fn confine(root: &Path, path: &str) -> Result<(), String> {
+    match path::to_native(root, path).canonicalize() {
+        Ok(real) if !real.starts_with(root) => {
+            Err(format!("a link takes `{path}` outside the pack; copy the file into the pack"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The paths of the files in the same folder as `path`.
+pub(super) fn neighbours(root: &Path, path: &str) -> Vec<String> {
+    let folder = path::to_native(root, path).with_file_name("");
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES);
+    let mut paths: Vec<_> = entries
+        .filter_map(|entry| path::join(path, entry.file_name().to_str()?).ok())
+        .filter(|path| !path::is_ignored(path))
+        .collect();
+    paths.sort();
+    paths
+}
+
+fn unreadable(path: &str, error: &io::Error) -> String {
+    format!("`{path}` cannot be read: {error}")
+}

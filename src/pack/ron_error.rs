@@ -1,0 +1,114 @@
+//! Saying in plain words what `ron` found wrong.
+
+use ron::error::{Error, Position, SpannedError};
+
+use crate::{Diagnostic, Source, Span};
+
+pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
+    let text = &*source.text;
+    // `ron` marks the last thing it read. That is the culprit if it made no sense; but where it
+    // expected something else, the culprit comes next.
+    let last = Span { start: offset(text, error.span.start), end: offset(text, error.span.end) };
+    let rest = &text[last.end..];
+    let word =
+        rest.find(|c: char| !c.is_alphanumeric() && !"_.-".contains(c)).unwrap_or(rest.len());
+    let length = word.max(rest.chars().next().map_or(0, char::len_utf8));
+    let next = Span { start: last.end, end: last.end + length };
+    let expected = |what: &str, hint: &str| {
+        if text.trim().is_empty() {
+            source.error(Span::default(), "the file is empty").hint("fill it in, or delete it")
+        } else if rest.trim().is_empty() {
+            let end = text.trim_end().len();
+            (source.error(Span { start: end, end }, "the file ends too soon"))
+                .hint("close every bracket and quote that it opens")
+        } else {
+            let error = source.error(next, format!("expected {what} here"));
+            error.hint(lookalike(rest).unwrap_or_else(|| hint.into()))
+        }
+    };
+    match &error.code {
+        Error::NoSuchStructField { expected, found, .. } => (source
+            .error(last, format!("there is no field named `{found}`")))
+        .suggest(found, expected.iter().copied()),
+        Error::MissingStructField { field, .. } => (source
+            .error(next, format!("`{field}` is missing")))
+        .hint(format!("add `{field}: ...` before this bracket")),
+        Error::DuplicateStructField { field, .. } => {
+            source.error(last, format!("`{field}` is given twice")).hint("remove one")
+        }
+        Error::ExpectedDifferentLength { found, .. } => (source
+            .error(next, format!("more numbers are needed than these {found}")))
+        .hint("a place or a direction has three: `(1, 0, 0)`"),
+        Error::IntegerOutOfBounds => source
+            .error(last, "this number is out of range")
+            .hint(format!("write a whole number from 0 to {}", u32::MAX)),
+        Error::ExpectedDifferentStructName { found, .. } => {
+            source.error(last, format!("`{found}` has no meaning here")).hint(BRACKETS)
+        }
+        Error::InvalidValueForType { expected, found } => source
+            .error(last, format!("{found} does not fit here"))
+            .hint(format!("write {expected}")),
+        Error::Message(message) => source.error(last, message),
+        Error::ExpectedComma => expected(
+            "a comma",
+            "put a comma after each item; a count such as `burst_cap` is a whole number",
+        ),
+        Error::ExpectedArray => {
+            expected("a list", "write it in square brackets, even for one item")
+        }
+        Error::ExpectedMap => {
+            expected("a table", "write it in braces, with quoted names: `{\"name\": value}`")
+        }
+        Error::ExpectedStructLike | Error::ExpectedNamedStructLike(_) => expected("`(`", BRACKETS),
+        Error::ExpectedStructLikeEnd | Error::ExpectedOptionEnd => {
+            expected("`)`", "close the bracket; a vector has three numbers, with decimal points")
+        }
+        Error::ExpectedArrayEnd => expected("`]`", "close the list, or add a comma"),
+        Error::ExpectedMapEnd => expected("`}`", "close the table, or add a comma"),
+        Error::ExpectedMapColon => expected("`:`", "write `name: value`"),
+        Error::ExpectedIdentifier => {
+            expected("a field's name", "write `name: value`, with no quotes around the name")
+        }
+        Error::ExpectedString => expected("text", "put it in double quotes"),
+        Error::ExpectedStringEnd => expected("a closing quote after the text", "add a `\"`"),
+        Error::ExpectedBoolean => expected("a switch", "write `true` or `false`"),
+        Error::ExpectedFloat => expected("a number", "write one such as `1.5`, without quotes"),
+        Error::ExpectedInteger | Error::InvalidIntegerDigit { .. } => {
+            expected("a whole number", "write one such as `600`, without quotes")
+        }
+        Error::TrailingCharacters => {
+            expected("the end of the file", "remove this, or the bracket that closes too early")
+        }
+        Error::UnclosedBlockComment => expected("`*/`", "close the comment"),
+        Error::Eof | Error::UnexpectedChar(_) => expected(
+            "a value",
+            "text and colours go in double quotes, and comments start with `//`",
+        ),
+        other => source.error(last, other.to_string()),
+    }
+}
+
+const BRACKETS: &str = "fields and vectors go in round brackets: `(name: value)`, `(1, 0, 0)`";
+
+/// A hint for a character that a word processor or an input method put in place of a plain one.
+fn lookalike(rest: &str) -> Option<String> {
+    let found = rest.chars().next()?;
+    match found {
+        '“' | '”' | '‘' | '’' => {
+            Some(format!("`{found}` is a curly quote; type a straight `\"`"))
+        }
+        '！'..='～' => {
+            let plain = char::from_u32(u32::from(found) - u32::from('！') + u32::from('!'))?;
+            Some(format!("`{found}` is a full-width character; type `{plain}`"))
+        }
+        '0'..='9' => Some("if a decimal comma comes before this, write a point: `0.5`".into()),
+        _ => None,
+    }
+}
+
+fn offset(text: &str, position: Position) -> usize {
+    let lines = text.split_inclusive('\n').take(position.line.saturating_sub(1));
+    let start: usize = lines.map(str::len).sum();
+    let column = text[start..].char_indices().nth(position.col.saturating_sub(1));
+    column.map_or(text.len(), |(byte, _)| start + byte)
+}

@@ -1,0 +1,57 @@
+//! Writing files so that each is always either old or new, and whole.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use tempfile::NamedTempFile;
+
+use super::path;
+use crate::{Diagnostic, Diagnostics};
+
+/// Replaces or creates a file in one step: whenever the program is stopped, the file is either old
+/// or new, and whole. It keeps its permissions, and a symbolic link to it stays a link.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let path = path.as_ref();
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let draft = draft(&target, bytes.as_ref())?;
+    if let Ok(old) = fs::metadata(&target) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.persist(target)?;
+    Ok(())
+}
+
+/// Writes `files` under `folder`, or none of them if one is already there.
+pub(super) fn write_new<'a>(
+    folder: &Path,
+    files: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
+) -> Result<(), Diagnostics> {
+    let error = |target: &Path, message| Diagnostic::in_file(&target.to_string_lossy(), message);
+    let targets = files.map(|(path, bytes)| (path::to_native(folder, path), bytes));
+    let in_the_way: Vec<_> = (targets.clone())
+        .filter(|(target, _)| target.symlink_metadata().is_ok())
+        .map(|(target, _)| error(&target, "it already exists".into()).hint("choose another folder"))
+        .collect();
+    if !in_the_way.is_empty() {
+        return Err(Diagnostics(in_the_way));
+    }
+    for (target, bytes) in targets {
+        fs::create_dir_all(target.with_file_name(""))
+            .and_then(|()| Ok(draft(&target, bytes)?.persist_noclobber(&target)?))
+            .map_err(|cause| error(&target, format!("it cannot be written: {cause}")))?;
+    }
+    Ok(())
+}
+
+/// A hidden file beside `target`, since a rename is atomic only within one file system.
+fn draft(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    // `create_new` gives an ordinary file's permissions, where a temporary one's are private.
+    let mut draft = tempfile::Builder::new()
+        .make_in(target.with_file_name(""), |path| fs::File::create_new(path))?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
+}
