@@ -1,4 +1,5 @@
-//! The `.fxpack`: a zip of a pack's files, with the format version in its comment.
+//! The `.fxpack`: a zip of a pack's files, with the format version and a checksum of the paths in
+//! its comment.
 
 use std::{
     fmt::Display,
@@ -19,15 +20,23 @@ use crate::Diagnostic;
 
 const COMMENT_START: &str = "mizzle pack format ";
 
+/// A zip's own checksums cover only contents, so damage could rename or drop a file unnoticed.
+fn comment<'a>(format: u32, paths: impl Iterator<Item = &'a str>) -> String {
+    let checksum = crc32fast::hash(paths.collect::<Vec<_>>().join("\n").as_bytes());
+    format!("{COMMENT_START}{format}, paths {checksum:08x}")
+}
+
 /// Nothing of the time, the system or the order of the files on disk gets in.
-pub(super) fn write<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>) -> ZipResult<Vec<u8>> {
+pub(super) fn write<'a>(
+    files: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
+) -> ZipResult<Vec<u8>> {
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Deflated)
         .last_modified_time(DateTime::DEFAULT)
         .system(System::Unix)
         .unix_permissions(0o644);
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    zip.set_comment(format!("{COMMENT_START}{FORMAT}"))?;
+    zip.set_comment(comment(FORMAT, files.clone().map(|(path, _)| path)))?;
     for (path, bytes) in files {
         zip.start_file(path, options)?;
         zip.write_all(bytes)?;
@@ -45,9 +54,11 @@ pub(super) fn read(reader: impl Read + Seek, label: &Path) -> Result<Files, Diag
 
 fn unpack(reader: impl Read + Seek) -> Result<Vec<(String, Vec<u8>)>, String> {
     let mut zip = ZipArchive::new(reader).map_err(damaged)?;
-    if let Some(format) = String::from_utf8_lossy(zip.comment()).strip_prefix(COMMENT_START) {
-        check_format(format.parse().map_err(damaged)?)?;
-    }
+    let stated = String::from_utf8_lossy(zip.comment()).into_owned();
+    // A folder that was zipped by another tool has no such comment.
+    let format = stated.strip_prefix(COMMENT_START).and_then(|rest| rest.split(',').next());
+    let format = format.map(str::parse).transpose().map_err(damaged)?;
+    format.map(check_format).transpose()?;
     let mut allowance = Allowance::default();
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index).map_err(damaged)?;
@@ -67,6 +78,10 @@ fn unpack(reader: impl Read + Seek) -> Result<Vec<(String, Vec<u8>)>, String> {
             return Err(damaged(format!("`{name}` is not the size that it states")));
         }
         unpacked.push((name, bytes));
+    }
+    let paths = unpacked.iter().map(|(name, _)| name.as_str());
+    if format.is_some_and(|format| stated != comment(format, paths)) {
+        return Err(damaged("its list of files has changed"));
     }
     Ok(unpacked)
 }
