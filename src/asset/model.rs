@@ -123,8 +123,10 @@ fn flatten(document: &Document) -> Result<Model, String> {
         let Some(mesh) = node.mesh else { continue };
         for primitive in &document.get(mesh)?.primitives {
             // A mesh may be placed many times, so even parts that add nothing must use up the limit.
-            let indices = primitive.indices.map(|indices| document.get(indices)).transpose()?;
-            effort = effort.saturating_add(indices.map_or(0, |indices| indices.count.0).max(3));
+            let positions = primitive.attributes.get(&Checked::Valid(Semantic::Positions));
+            let arrays = primitive.indices.iter().chain(positions);
+            let lengths = arrays.filter_map(|&array| Some(document.root.get(array)?.count.0));
+            effort = effort.saturating_add(lengths.fold(3, u64::max));
             if effort > 3 * MAX_ELEMENTS as u64 {
                 return Err(too_large());
             }
