@@ -9,6 +9,7 @@ pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
     // `ron` marks the last thing it read. That is the culprit if it made no sense; but where it
     // expected something else, the culprit comes next.
     let last = Span { start: offset(text, error.span.start), end: offset(text, error.span.end) };
+    let last = with_opening_quote(text, last);
     let rest = &text[last.end..];
     let word =
         rest.find(|c: char| !c.is_alphanumeric() && !"_.-".contains(c)).unwrap_or(rest.len());
@@ -48,6 +49,9 @@ pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
         Error::InvalidValueForType { expected, found } => source
             .error(last, format!("{found} does not fit here"))
             .hint(format!("write {expected}")),
+        Error::SuggestRawIdentifier(found) => (source
+            .error(last, format!("expected a field's name, not `{found}`")))
+        .hint(lookalike(found).unwrap_or_else(|| "write `name: value`".into())),
         Error::Message(message) => source.error(last, message),
         Error::ExpectedComma => expected(
             "a comma",
@@ -104,6 +108,12 @@ fn lookalike(rest: &str) -> Option<String> {
         '0'..='9' => Some("if a decimal comma comes before this, write a point: `0.5`".into()),
         _ => None,
     }
+}
+
+/// `ron` marks a string from just after its opening quote.
+fn with_opening_quote(text: &str, span: Span) -> Span {
+    let is_string = text[..span.start].ends_with('"') && text[..span.end].ends_with('"');
+    Span { start: span.start - usize::from(is_string), ..span }
 }
 
 fn offset(text: &str, position: Position) -> usize {
