@@ -1,4 +1,7 @@
 //! Every test of the public API, in one binary so that it links once.
 
+mod asset;
+mod pack;
 mod stage;
 mod syntax;
+mod watch;

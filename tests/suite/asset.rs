@@ -1,0 +1,5 @@
+//! Textures and models, from files that the tests make.
+
+mod models;
+mod surfaces;
+mod textures;

@@ -1,0 +1,146 @@
+//! Folders, lone effects, and the paths inside them.
+
+use std::fs;
+
+use mizzle::{Pack, Tier, pack::write_atomically};
+
+use super::{SPARKS, assert_refused, folder, paths, write};
+
+const ONE_TIER: &str = r#"[(name: "only", compute: false, burst_cap: 5)]"#;
+
+#[test]
+fn effects_are_named_after_their_files_in_any_folder() {
+    let files = ["rain.fx", "big hits/火花.fx", "LOUD.FX", "data/fog.fx.ron"];
+    let root = folder(&files.map(|path| (path, SPARKS)));
+    let pack = Pack::load(root.path()).unwrap();
+    assert!(pack.effects().keys().eq(["LOUD", "fog", "rain", "火花"]));
+    assert_eq!(pack.effects()["火花"], "big hits/火花.fx");
+    assert_eq!(pack.name(), root.path().file_name().unwrap());
+    assert_eq!((pack.lone(), pack.step(), pack.tiers()), (None, 1.0 / 60.0, &*Tier::built_in()));
+    let source = pack.source("rain.fx").unwrap();
+    assert_eq!(fs::read_to_string(&*source.name).unwrap(), *source.text);
+}
+
+#[test]
+fn scratch_files_and_originals_are_left_out() {
+    let others = ["a.fx~", ".a.fx.swp", "#a.fx#", "._a.fx", "~$a.fx", "4913", ".git/a.fx", "a.psd"];
+    let root = folder(&others.map(|path| (path, "junk")));
+    write(root.path(), "a.fx", SPARKS);
+    assert_eq!(paths(&Pack::load(root.path()).unwrap()), ["a.fx"]);
+}
+
+#[test]
+fn two_effects_cannot_share_a_name() {
+    let pack = Pack::from_files([("a/hit.fx", SPARKS), ("b/hit.fx.ron", "()")]);
+    assert_refused(pack, "`a/hit.fx` and `b/hit.fx.ron` are both the effect `hit`");
+}
+
+#[test]
+fn a_wrong_name_gets_a_suggestion() {
+    let root = folder(&[("rain.fx", SPARKS), ("art/smoke.png", ""), ("notes.txt", "")]);
+    assert_refused(Pack::load(root.path().join("rian.fx")), "did you mean `rain.fx`?");
+    assert_refused(Pack::load(root.path().join("notes.txt")), "not an effect or a pack");
+    let pack = Pack::load(root.path()).unwrap();
+    assert_refused(pack.texture("Smoke.png"), "did you mean `art/smoke.png`?");
+    assert_refused(pack.texture("smoke.jpg"), "a pack holds only");
+    assert_refused(pack.tier("hihg"), "did you mean `high`?");
+}
+
+#[test]
+fn a_lone_effect_takes_the_settings_above_it_and_only_the_files_it_names() {
+    let root = folder(&[
+        ("pack.ron", r#"(step: 0.01, ambient: ["rain"], events: {"hit": ["rain"]})"#),
+        ("tiers.ron", ONE_TIER),
+        ("rain.fx", SPARKS),
+        ("scenes/broken.ron", "("),
+        ("combat/hit.fx", r#"use "../lib/shared.fx""#),
+        ("lib/shared.fx", r#"use "shared.fx"; fn dot(uv) { sample("dot.png", uv) }"#),
+        ("lib/dot.png", ""),
+    ]);
+    let pack = Pack::load(root.path().join("combat/hit.fx")).unwrap();
+    assert_eq!((pack.lone(), pack.step(), &*pack.tiers()[0].name), (Some("hit"), 0.01, "only"));
+    assert!(pack.effects().keys().eq(["hit"]));
+    assert!(pack.ambient().is_empty() && pack.events().is_empty() && pack.scenes().is_empty());
+    let needed = ["combat/hit.fx", "lib/dot.png", "lib/shared.fx", "pack.ron", "tiers.ron"];
+    assert_eq!(paths(&pack), needed);
+
+    let edited = pack.with_file("combat/hit.fx", r#"use "../rain.fx""#).unwrap();
+    assert!(paths(&edited).contains(&"rain.fx"));
+    assert_refused(pack.to_archive(), "pack the folder");
+}
+
+#[test]
+fn a_lone_effect_outside_any_pack_has_the_built_in_tiers() {
+    let root = folder(&[("hit.fx", SPARKS), ("other.fx", SPARKS)]);
+    let pack = Pack::load(root.path().join("hit.fx")).unwrap();
+    assert_eq!((pack.name(), paths(&pack)), ("hit", vec!["hit.fx"]));
+    assert_eq!(pack.tiers(), Tier::built_in());
+}
+
+#[test]
+fn paths_are_relative_to_their_file_and_stay_in_the_pack() {
+    let outer = folder(&[("pack/a/hit.fx", SPARKS), ("outside.fx", SPARKS)]);
+    let pack = Pack::load(outer.path().join("pack")).unwrap();
+    for (relative, path) in [("x.png", "a/x.png"), ("./b//x", "a/b/x"), (r"..\c\x", "c/x")] {
+        assert_eq!(pack.resolve("a/hit.fx", relative).as_deref(), Ok(path));
+    }
+    let absolute = outer.path().join("outside.fx");
+    for leaving in ["../../outside.fx", r"b\..\..\..\x", r"C:\x", absolute.to_str().unwrap()] {
+        assert_refused(pack.resolve("a/hit.fx", leaving), "outside the pack");
+        assert_refused(pack.bytes(leaving), "outside the pack");
+        assert_refused(pack.with_file(leaving, ""), "outside the pack");
+    }
+    assert_refused(pack.resolve("a/hit.fx", ""), "does not name a file");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_only_within_the_pack() {
+    let outer = folder(&[("pack/hit.fx", SPARKS), ("pack/in.png", "in"), ("art/out.png", "out")]);
+    let root = outer.path().join("pack");
+    let links =
+        [("in.png", "a.png"), ("../art/out.png", "b.png"), ("../art", "art"), (".", "loop")];
+    for (target, link) in links {
+        std::os::unix::fs::symlink(target, root.join(link)).unwrap();
+    }
+    for pack in [Pack::load(&root).unwrap(), Pack::load(root.join("hit.fx")).unwrap()] {
+        assert_eq!(*pack.bytes("a.png").unwrap(), *b"in");
+        assert_refused(pack.bytes("b.png"), "outside the pack");
+        assert_refused(pack.bytes("art/out.png"), "outside the pack");
+    }
+    assert_refused(Pack::load(&root).unwrap().to_archive(), "outside the pack");
+}
+
+#[test]
+fn an_oversized_file_is_refused_unread() {
+    let root = folder(&[]);
+    fs::File::create(root.path().join("huge.png")).unwrap().set_len(257 << 20).unwrap();
+    assert_refused(Pack::load(root.path()), "`huge.png` takes the pack past the limit of 256 MiB");
+}
+
+#[test]
+fn writing_a_pack_out_replaces_nothing() {
+    let pack = Pack::from_files([("a/first.fx", SPARKS), ("second.fx", SPARKS)]).unwrap();
+    let root = folder(&[("second.fx", "mine")]);
+    assert_refused(pack.write_to(root.path()), "already exists");
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
+    assert_eq!(fs::read_to_string(root.path().join("second.fx")).unwrap(), "mine");
+
+    pack.write_to(root.path().join("new")).unwrap();
+    assert!(Pack::load(root.path().join("new")).unwrap().files().eq(pack.files()));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_atomic_write_keeps_links_and_permissions_and_leaves_no_draft() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let root = folder(&[("real.fx", "old")]);
+    let (real, link) = (root.path().join("real.fx"), root.path().join("link.fx"));
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&real, &link).unwrap();
+    write_atomically(&link, "new").unwrap();
+    assert_eq!(fs::read_to_string(&real).unwrap(), "new");
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(link.is_symlink());
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 2);
+}
