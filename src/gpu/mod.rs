@@ -1,1 +1,5 @@
 //! The GPU back end.
+
+mod sort;
+
+pub use sort::{SortSpace, Sorter};

@@ -2,6 +2,7 @@
 
 mod asset;
 mod pack;
+mod sort;
 mod stage;
 mod syntax;
 mod watch;
