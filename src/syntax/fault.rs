@@ -1,5 +1,6 @@
 //! Errors as the readers collect them, before lines and columns are counted.
 
+use super::MAX_NESTING;
 use crate::{Diagnostic, Diagnostics, Source, Span};
 
 /// Past this many errors a file is probably not an effect at all.
@@ -14,6 +15,15 @@ pub(super) struct Fault {
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { span, message: message.into(), hint: hint.into() }
+    }
+
+    pub fn too_deep(span: Span) -> Self {
+        let message = format!("this is nested deeper than the limit of {MAX_NESTING}");
+        Self::new(span, message, "give the inner part a name with `let` or `fn`")
+    }
+
+    pub fn too_large(span: Span) -> Self {
+        Self::new(span, "this number is too large", "the largest is about `3.4e38`")
     }
 }
 

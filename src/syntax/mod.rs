@@ -1,6 +1,7 @@
 //! Text to syntax tree. This module knows no types, no file system and no graphics.
 
 mod fault;
+mod ron;
 mod text;
 mod token;
 pub mod tree;
@@ -15,7 +16,26 @@ pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// How deep brackets, braces, signs and `.` or `[ ]` chains may nest, all counted together.
 pub const MAX_NESTING: usize = 64;
 
-/// Reads an effect file, or reports each of its independent syntax errors.
+/// The two ways to write an effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// `name.fx`.
+    Text,
+    /// `name.fx.ron`.
+    Ron,
+}
+
+impl Form {
+    /// The form of a file with this name: RON if it ends in `.ron`, in any case.
+    pub fn of(name: &str) -> Self {
+        match name.rsplit_once('.') {
+            Some((_, extension)) if extension.eq_ignore_ascii_case("ron") => Self::Ron,
+            _ => Self::Text,
+        }
+    }
+}
+
+/// Reads an effect file in the [`Form`] that its name gives, or reports its syntax errors.
 ///
 /// ```
 /// use mizzle::{Source, syntax};
@@ -31,5 +51,9 @@ pub fn parse(source: &Source) -> Result<tree::File, Diagnostics> {
         let hint = "move shared functions to another file and `use` it";
         return Err(Diagnostic::in_file(&source.name, message).hint(hint).into());
     }
-    text::file(&source.text).map_err(|faults| fault::report(source, faults))
+    let file = match Form::of(&source.name) {
+        Form::Text => text::file(&source.text),
+        Form::Ron => ron::file(&source.text),
+    };
+    file.map_err(|faults| fault::report(source, faults))
 }

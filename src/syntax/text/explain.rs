@@ -123,6 +123,7 @@ impl<'a> Stop<'a> {
                 "statements go inside `born { }`, `update { }`, `died { }` or `draw sprite { }`",
             ),
             Rule::grid_setting => ("a setting", "write it as in `cells = (32, 32, 32)`"),
+            Rule::lone_parameter => ("a parameter", "write it as in `x` or `width = 0.5`"),
             Rule::lone_expression => ("a value", "write a number, a name or a call"),
             _ => (
                 "a statement",

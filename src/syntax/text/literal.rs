@@ -23,7 +23,7 @@ pub(super) fn number(text: &str, span: Span) -> Result<f64, Fault> {
         }
     };
     if !(value as f32).is_finite() {
-        return Err(Fault::new(span, "this number is too large", "the largest is about `3.4e38`"));
+        return Err(Fault::too_large(span));
     }
     Ok(value)
 }

@@ -14,8 +14,12 @@ mod slips;
 
 use pest::{Parser, iterators::Pairs};
 
+pub(super) use self::repair::look_alike;
 use self::{grammar::*, reader::Reader, repair::Repaired};
-use super::{fault::Fault, tree::File};
+use super::{
+    fault::Fault,
+    tree::{Expr, File, Name, Statement},
+};
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -25,16 +29,34 @@ mod grammar {
 
 /// Reads a whole file.
 pub(super) fn file(text: &str) -> Result<File, Vec<Fault>> {
-    read(text, Rule::file, &|offset| offset, |reader, pairs| {
-        Some(File { items: reader.items(pairs) })
-    })
+    let whole = Fragment { text, depth: 0, locate: &|offset| offset };
+    read(whole, Rule::file, |reader, pairs| Some(File { items: reader.items(pairs) }))
 }
 
-/// Parses `text` as `rule`. `locate` turns an offset in `text` into one in the file that holds it.
+/// A piece of the text form, such as the contents of a RON string.
+pub(super) struct Fragment<'a> {
+    pub text: &'a str,
+    /// How many brackets a text file would have around it.
+    pub depth: usize,
+    /// Turns an offset in `text` into one in the file that holds it.
+    pub locate: &'a dyn Fn(usize) -> usize,
+}
+
+pub(super) fn expression(fragment: Fragment) -> Result<Expr, Vec<Fault>> {
+    read(fragment, Rule::lone_expression, |reader, mut pairs| reader.expression(pairs.next()?))
+}
+
+pub(super) fn statements(fragment: Fragment) -> Result<Vec<Statement>, Vec<Fault>> {
+    read(fragment, Rule::lone_statements, |reader, pairs| Some(reader.statements(pairs)))
+}
+
+pub(super) fn parameter(fragment: Fragment) -> Result<(Name, Option<Expr>), Vec<Fault>> {
+    read(fragment, Rule::lone_parameter, |reader, mut pairs| reader.parameter(pairs.next()?))
+}
+
 fn read<T>(
-    text: &str,
+    Fragment { text, depth, locate }: Fragment,
     rule: Rule,
-    locate: &dyn Fn(usize) -> usize,
     build: impl FnOnce(&mut Reader, Pairs<Rule>) -> Option<T>,
 ) -> Result<T, Vec<Fault>> {
     let located = |mut faults: Vec<Fault>| {
@@ -44,7 +66,7 @@ fn read<T>(
         }
         faults
     };
-    let repaired = Repaired::new(text).map_err(|fault| located(vec![fault]))?;
+    let repaired = Repaired::new(text, depth).map_err(|fault| located(vec![fault]))?;
     let mut reader = Reader::new(&repaired, locate);
     let built = match Grammar::parse(rule, &repaired.text) {
         Ok(pairs) => build(&mut reader, pairs),

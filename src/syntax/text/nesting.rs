@@ -19,7 +19,6 @@ struct Level<'a> {
     deepest: usize,
 }
 
-#[derive(Default)]
 struct Levels<'a> {
     current: Level<'a>,
     outer: Vec<Level<'a>>,
@@ -40,8 +39,10 @@ impl<'a> Levels<'a> {
     }
 }
 
-pub(super) fn check(tokens: &[Token]) -> Result<(), Fault> {
-    let mut levels = Levels::default();
+/// Checks `tokens` that already stand `depth` deep.
+pub(super) fn check(tokens: &[Token], depth: usize) -> Result<(), Fault> {
+    let current = Level { depth, reach: depth, deepest: depth, ..Level::default() };
+    let mut levels = Levels { current, outer: Vec::new() };
     let mut after_value = false;
     for token in tokens.iter().filter(|token| token.kind != TokenKind::Comment) {
         match token.text {
@@ -75,9 +76,7 @@ pub(super) fn check(tokens: &[Token]) -> Result<(), Fault> {
             _ => {}
         }
         if levels.current.reach > MAX_NESTING {
-            let message = format!("this is nested deeper than the limit of {MAX_NESTING}");
-            let hint = "give the inner part a name with `let` or `fn`";
-            return Err(Fault::new(token.span, message, hint));
+            return Err(Fault::too_deep(token.span));
         }
         levels.current.deepest = levels.current.deepest.max(levels.current.reach);
         after_value = token.ends_value();

@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn parameter(&mut self, pair: Pair<Rule>) -> Option<(Name, Option<Expr>)> {
+    pub fn parameter(&mut self, pair: Pair<Rule>) -> Option<(Name, Option<Expr>)> {
         let mut parts = parts(pair);
         Some((self.name(parts.next()?), parts.next().and_then(|default| self.expression(default))))
     }

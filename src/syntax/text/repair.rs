@@ -24,17 +24,17 @@ pub(super) struct Repaired<'a> {
 
 impl<'a> Repaired<'a> {
     /// Fails only on the nesting limit.
-    pub fn new(text: &'a str) -> Result<Self, Fault> {
+    pub fn new(text: &'a str, depth: usize) -> Result<Self, Fault> {
         let mut repaired = Self { text: text.into(), faults: Vec::new(), damaged: Vec::new() };
         let tokens: Vec<_> = scan(text).collect();
-        nesting::check(&tokens)?;
+        nesting::check(&tokens, depth)?;
         tokens.iter().for_each(|token| repaired.mend(token));
         match repaired.text.clone() {
             Cow::Borrowed(_) => brackets::balance(&tokens, &mut repaired),
             Cow::Owned(text) => brackets::balance(&scan(&text).collect::<Vec<_>>(), &mut repaired),
         }
         if let Cow::Owned(text) = &repaired.text {
-            nesting::check(&scan(text).collect::<Vec<_>>())?;
+            nesting::check(&scan(text).collect::<Vec<_>>(), depth)?;
         }
         Ok(repaired)
     }
@@ -93,7 +93,7 @@ impl<'a> Repaired<'a> {
 }
 
 /// The character that a word processor or an input method has replaced with `text`.
-fn look_alike(text: &str, span: Span) -> Option<(char, Fault)> {
+pub fn look_alike(text: &str, span: Span) -> Option<(char, Fault)> {
     const FULL_WIDTH_OFFSET: u32 = '！' as u32 - '!' as u32;
     let found = text.chars().next()?;
     let (plain, what) = match found {
