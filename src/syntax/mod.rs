@@ -1,11 +1,13 @@
 //! Text to syntax tree. This module knows no types, no file system and no graphics.
 
 mod fault;
+mod format;
 mod ron;
 mod text;
 mod token;
 pub mod tree;
 
+pub use format::format;
 pub use token::{TokenKind, tokens};
 
 use crate::{Diagnostic, Diagnostics, Source};
