@@ -1,5 +1,6 @@
 //! Text to syntax tree. This module knows no types, no file system and no graphics.
 
+mod convert;
 mod fault;
 mod format;
 mod ron;
@@ -7,6 +8,7 @@ mod text;
 mod token;
 pub mod tree;
 
+pub use convert::convert;
 pub use format::format;
 pub use token::{TokenKind, tokens};
 
