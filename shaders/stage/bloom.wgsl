@@ -1,7 +1,7 @@
 // Bloom: halve the picture again and again, then blend each level back into the one above.
 
 // The share of a level that comes from the coarser ones. More makes a wider glow.
-const SCATTER = 0.66;
+const SCATTER = 0.72;
 // Light much dimmer than this hardly blooms, so the darks stay clean.
 const KNEE = 0.5;
 // Light much brighter than this counts for less, so one hot pixel cannot flash the screen.

@@ -4,14 +4,23 @@
 @group(1) @binding(1) var bloom_sampler: sampler;
 
 const EXPOSURE = 1.1;
-const BLOOM = 0.42;
+const BLOOM = 0.8;
 
 // Stephen Hill's fit of ACES, with the usual gain of 1 / 0.6 that keeps mid grey in place.
 fn aces(light: vec3f) -> vec3f {
-    let into = mat3x3f(0.59719, 0.076, 0.0284, 0.35458, 0.90834, 0.13383, 0.04823, 0.01566, 0.83777);
-    let back = mat3x3f(1.60475, -0.10208, -0.00327, -0.53108, 1.10813, -0.07276, -0.07367, -0.00605, 1.07602);
+    let into = mat3x3f(
+        0.59719, 0.076, 0.0284,
+        0.35458, 0.90834, 0.13383,
+        0.04823, 0.01566, 0.83777,
+    );
+    let back = mat3x3f(
+        1.60475, -0.10208, -0.00327,
+        -0.53108, 1.10813, -0.07276,
+        -0.07367, -0.00605, 1.07602,
+    );
     let v = into * (light / 0.6);
-    return back * ((v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.432951) + 0.238081));
+    let curved = (v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.432951) + 0.238081);
+    return back * curved;
 }
 
 // Interleaved gradient noise. It is fixed to the screen, so still pictures stay still.

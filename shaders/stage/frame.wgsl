@@ -15,6 +15,7 @@ struct Frame {
     time: f32,
     key_color: vec3f,
     lowest: f32,
+    ambient: vec3f,
     perspective: f32,
     light_count: u32,
     shadow_count: u32,
@@ -47,4 +48,25 @@ fn quad_corner(index: u32) -> vec2f {
 fn ground_corner(index: u32, half_side: f32) -> vec3f {
     let corner = quad_corner(index) * half_side;
     return vec3f(corner.x, 0.0, -corner.y);
+}
+
+// One of a box's six faces, as axes across it, up it and out of it.
+fn box_face(index: u32) -> mat3x3f {
+    let face = index / 6u;
+    let way = 1.0 - 2.0 * f32(face & 1u);
+    let out = select(vec3f(0.0), vec3f(way), vec3u(face / 2u) == vec3u(0u, 1u, 2u));
+    let up = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), out.y != 0.0);
+    return mat3x3f(cross(up, out), up, out);
+}
+
+// The light that reaches a point `offset` short of a lamp.
+fn falloff(offset: vec3f, radius: f32) -> f32 {
+    let nearness = saturate(1.0 - dot(offset, offset) / (radius * radius));
+    return nearness * nearness;
+}
+
+// A cheap stand-in for pow(cosine, sharpness).
+fn highlight(cosine: f32, sharpness: f32) -> f32 {
+    let lobe = 1.0 / (1.0 + (1.0 - cosine) * sharpness * 0.5);
+    return lobe * lobe * lobe;
 }

@@ -33,10 +33,8 @@ impl Film {
 
     pub fn develop(&mut self, kit: &Kit, encoder: &mut wgpu::CommandEncoder, canvas: &Canvas) {
         let levels = self.levels.fit(canvas.size, || {
-            let next = |size: &[u32; 2]| (size[1] > COARSEST_HEIGHT).then(|| kit::halved(*size));
-            std::iter::successors(Some(kit::halved(canvas.size)), next)
-                .map(|size| kit.image("bloom", size))
-                .collect()
+            let sizes = kit::halvings(canvas.size, COARSEST_HEIGHT);
+            sizes.into_iter().map(|size| kit.image("bloom", size)).collect()
         });
         kit::filter(encoder, &self.extract, &[&canvas.linear], &levels[0].view);
         for pair in levels.windows(2) {

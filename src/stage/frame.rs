@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::kit::Kit;
-use crate::Camera;
+use crate::{Camera, Light};
 
 /// The arena's own two lights, and sixteen from the effects.
 const MOST_LIGHTS: usize = 18;
@@ -25,26 +25,45 @@ pub struct Frame {
     pub key_color: Vec3,
     /// Scenery is cut off below this height.
     pub lowest: f32,
+    pub ambient: Vec3,
     perspective: f32,
     light_count: u32,
     shadow_count: u32,
-    padding: u32,
+    padding: [u32; 2],
     lights: [[Vec4; 2]; MOST_LIGHTS],
     shadows: [Vec4; MOST_SHADOWS],
 }
 
 impl Frame {
     pub fn new(camera: Camera, size: [u32; 2], time: f64) -> Self {
-        let Camera { view, projection } = camera;
-        Self {
-            clip_from_world: projection * view,
-            world_from_view: view.inverse(),
-            extent: Vec2::new(projection.x_axis.x, projection.y_axis.y).recip(),
-            size: Vec2::new(size[0] as f32, size[1] as f32),
-            time: time.rem_euclid(TIME_PERIOD) as f32,
-            lowest: f32::MIN,
-            perspective: 1.0 - projection.w_axis.w,
-            ..Self::zeroed()
+        let time = time.rem_euclid(TIME_PERIOD) as f32;
+        let mut frame = Self { time, lowest: f32::MIN, ..Self::zeroed() };
+        frame.aim(camera, size);
+        frame
+    }
+
+    pub fn aim(&mut self, Camera { view, projection }: Camera, size: [u32; 2]) {
+        self.clip_from_world = projection * view;
+        self.world_from_view = view.inverse();
+        self.extent = Vec2::new(projection.x_axis.x, projection.y_axis.y).recip();
+        self.size = Vec2::new(size[0] as f32, size[1] as f32);
+        self.perspective = 1.0 - projection.w_axis.w;
+    }
+
+    /// Adds a light, if there is room and it can shine.
+    pub fn add_light(&mut self, light: &Light) {
+        let shines = light.radius > 0.0 && light.position.is_finite() && light.color.is_finite();
+        if shines && let Some(slot) = self.lights.get_mut(self.light_count as usize) {
+            *slot = [light.position.extend(light.radius), light.color.extend(0.0)];
+            self.light_count += 1;
+        }
+    }
+
+    /// Darkens the floor under a line, if there is room.
+    pub fn add_shadow(&mut self, [from, to]: [Vec3; 2]) {
+        if let Some(slot) = self.shadows.get_mut(self.shadow_count as usize) {
+            *slot = Vec4::new(from.x, from.z, to.x, to.z);
+            self.shadow_count += 1;
         }
     }
 }

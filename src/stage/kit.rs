@@ -35,10 +35,12 @@ pub enum Group {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
     None,
+    Test,
     Write,
 }
 
 /// The choices in which the stage's pipelines differ.
+#[derive(Clone)]
 pub struct Recipe<'a> {
     pub fragment: &'a str,
     pub groups: &'a [Group],
@@ -264,6 +266,12 @@ pub fn filter(
 /// Half the size, and never less than a pixel.
 pub fn halved(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.div_ceil(2))
+}
+
+/// Halves a size at least once, and then until it is no higher than `height`.
+pub fn halvings(size: [u32; 2], height: u32) -> Vec<[u32; 2]> {
+    let next = |size: &[u32; 2]| (size[1] > height).then(|| halved(*size));
+    std::iter::successors(Some(halved(size)), next).collect()
 }
 
 /// Something made for one picture size, and made again when the size changes.

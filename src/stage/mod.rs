@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod arena;
 mod capture;
 mod error;
 mod film;
@@ -33,6 +34,7 @@ pub use timer::Timer;
 use std::collections::HashMap;
 
 use crate::{Lighting, Target, View};
+use arena::Arena;
 use film::Film;
 use grid::Grid;
 use kit::{Image, Kit, PerSize, Recipe, shader};
@@ -80,6 +82,7 @@ impl Canvas {
 
 /// The pipelines of one backdrop.
 enum Set {
+    Arena(Box<Arena>, Film),
     Black { encode: wgpu::RenderPipeline },
     Grid(Grid, Film),
 }
@@ -87,7 +90,8 @@ enum Set {
 impl Set {
     fn new(kit: &Kit, backdrop: Backdrop) -> Self {
         match backdrop {
-            Backdrop::Arena | Backdrop::Grid => Self::Grid(Grid::new(kit), Film::new(kit)),
+            Backdrop::Arena => Self::Arena(Box::new(Arena::new(kit)), Film::new(kit)),
+            Backdrop::Grid => Self::Grid(Grid::new(kit), Film::new(kit)),
             Backdrop::Black => {
                 let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
                 Self::Black { encode: kit.pipeline(shader!("screen", "srgb"; "encode"), recipe) }
@@ -149,6 +153,11 @@ impl Stage {
         let (color, depth) = (&canvas.linear.view, Some(&canvas.depth));
         let view = View { camera: shot.camera(), color, depth, lighting: &Lighting::default() };
         match sets.entry(*backdrop).or_insert_with(|| Set::new(kit, *backdrop)) {
+            Set::Arena(arena, film) => {
+                arena.prepare(kit, queue, shot);
+                arena.draw(kit, encoder, shot, canvas, &mut draw);
+                film.develop(kit, encoder, canvas);
+            }
             Set::Grid(grid, film) => {
                 grid.draw(queue, encoder, shot, canvas);
                 draw(encoder, &view);

@@ -10,7 +10,10 @@ const FAR: f32 = 120.0;
 /// The scenery ends this far from the origin.
 const SCENERY_RADIUS: f32 = 90.0;
 
-/// One frame of the stage. The default is the game's camera on an empty ring, at 1280x720.
+/// One frame of the stage.
+///
+/// The default is an empty ring at 1280x720, seen from lower than the game's camera so that the
+/// skyline shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shot<'a> {
     /// Width and height in pixels.
@@ -25,7 +28,7 @@ pub struct Shot<'a> {
     pub orthographic_height: Option<f32>,
     /// Seconds; moves the ripples and the fighters' idle bob.
     pub time: f64,
-    /// The stand-in fighters, which only the arena shows.
+    /// The stand-in fighters, of which the arena shows the first four.
     pub fighters: &'a [Fighter],
     /// The effects' point lights. The arena takes the first 16.
     pub lights: &'a [Light],
@@ -35,8 +38,8 @@ impl Default for Shot<'_> {
     fn default() -> Self {
         Self {
             size: [1280, 720],
-            eye: Vec3::new(0.0, 0.62, 1.0) * 15.0,
-            look: Vec3::new(0.0, 1.1, 0.0),
+            eye: Vec3::new(0.0, 4.4, 12.6),
+            look: Vec3::new(0.0, 2.0, 0.0),
             fov_degrees: 50.0,
             orthographic_height: None,
             time: 0.0,

@@ -1,5 +1,7 @@
 //! The stage: exact pixels on black, awkward sizes, weak devices and timing.
 
+mod arena;
+
 use mizzle::glam::Vec3;
 use mizzle::stage::{Backdrop, Fighter, Gpu, Shot, Stage, StageError, TARGET, Timer};
 use mizzle::{Light, View, wgpu};
