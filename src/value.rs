@@ -28,6 +28,27 @@ impl Value {
         Self::Vec3(color.map(srgb_to_linear))
     }
 
+    /// From one to three components.
+    pub(crate) fn of(components: &[f64], is_bool: bool) -> Self {
+        match *components {
+            [x, y, z] => Self::Vec3([x, y, z]),
+            [x, y] => Self::Vec2([x, y]),
+            _ if is_bool => Self::Bool(components[0] > 0.5),
+            _ => Self::Number(components[0]),
+        }
+    }
+
+    /// Its numbers; a bool is 0 or 1.
+    pub fn components(&self) -> &[f64] {
+        match self {
+            Self::Number(number) => std::slice::from_ref(number),
+            Self::Bool(true) => &[1.0],
+            Self::Bool(false) => &[0.0],
+            Self::Vec2(vector) => vector,
+            Self::Vec3(vector) => vector,
+        }
+    }
+
     fn from_numbers(numbers: &[f64]) -> Result<Self, String> {
         // Effects run in single precision, where a larger number is infinite.
         if !numbers.iter().all(|&number| (number as f32).is_finite()) {

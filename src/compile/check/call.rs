@@ -1,0 +1,155 @@
+//! Calls: matching arguments to parameters, and inlining.
+
+use super::{Checked, Checker, Frame, LIBRARY_MODULE, library_hint, name_hash, term::Term};
+use crate::{
+    Span,
+    compile::modules::signature,
+    diagnostic::suggestion,
+    ir::mix,
+    syntax::tree::{Argument, Expr, ExprKind, Function, Name},
+};
+
+/// An argument's value, and where it is written.
+pub type Given = (Term, Span);
+
+impl<'a> Checker<'a> {
+    pub(super) fn find_function(&self, name: &str) -> Option<(usize, &'a Function)> {
+        let library = (self.in_library() || !name.starts_with('_')).then_some(LIBRARY_MODULE);
+        (self.visible_modules().chain(library))
+            .find_map(|module| Some((module, self.module(module).function(name)?)))
+    }
+
+    pub(super) fn is_users(&self, name: &Name) -> bool {
+        self.find_function(&name.text).is_some_and(|(module, _)| module != LIBRARY_MODULE)
+    }
+
+    pub(super) fn call(&mut self, name: &'a Name, arguments: &'a [Argument]) -> Checked<Term> {
+        let Some((module, function)) = self.find_function(&name.text) else {
+            return Err(self.unknown_function(name, arguments));
+        };
+        let is_native = module == LIBRARY_MODULE && function.body.statements.is_empty();
+        if is_native && let Some(result) = self.special_form(name, arguments) {
+            return result;
+        }
+        let given = self.match_arguments(name, module, function, arguments)?;
+        let is_open = |frame: &Frame| {
+            frame.module == module && frame.call.is_some_and(|call| call.text == name.text)
+        };
+        if module != LIBRARY_MODULE && self.frames.iter().any(is_open) {
+            let message = format!("`{}` calls itself, and there is no recursion", name.text);
+            return Err(self.fail_with(name.span, message, "use a loop: `for i in 0..4 { }`"));
+        }
+        let (outer, callee) = ((self.path, self.salt), self.next_salt(name));
+        (self.path, self.salt) = (callee, callee);
+        let first_cell = self.scope.len();
+        self.frames.push(Frame { module, first_cell, call: Some(name) });
+        let mut values = Vec::new();
+        for ((parameter, default), given) in function.parameters.iter().zip(given) {
+            let value = given.map(Ok).or(default.as_ref().map(|it| Ok((self.evaluate(it)?, name.span))));
+            let value = value.unwrap_or(Err(super::Reported));
+            if is_native {
+                values.push(value);
+            } else {
+                let term = value.map(|(term, _)| term.bound(&mut self.graph));
+                self.scope.declare(Some(&parameter.text), term);
+            }
+        }
+        let inlined = (!is_native).then(|| self.block(&function.body, true));
+        self.scope.truncate(first_cell);
+        self.frames.pop();
+        (self.path, self.salt) = outer;
+        inlined.unwrap_or_else(|| {
+            self.native(name, &values.into_iter().collect::<Checked<Vec<_>>>()?, callee)
+        })
+    }
+
+    /// Tells this call apart from every other in the block, whatever is edited around it.
+    pub(super) fn next_salt(&mut self, callee: &Name) -> u32 {
+        let call = name_hash(self.salt, &callee.text);
+        let ordinal = self.ordinals.entry(call).or_default();
+        *ordinal += 1;
+        mix(call, *ordinal)
+    }
+
+    fn unknown_function(&mut self, name: &Name, arguments: &'a [Argument]) -> super::Reported {
+        for argument in arguments {
+            self.evaluate(&argument.value).ok();
+        }
+        let modules = self.visible_modules().chain([LIBRARY_MODULE]);
+        let known = modules.flat_map(|module| self.module(module).function_names());
+        let hint = match &*name.text {
+            "vec2" | "vec3" | "float2" | "float3" => Some("brackets make a vector: `(1, 2, 3)`".into()),
+            "lerp" => Some("did you mean `mix`?".into()),
+            "random" => Some("did you mean `rand`?".into()),
+            other => suggestion(other, known.filter(|known| !known.starts_with('_'))),
+        };
+        self.report(name.span, format!("unknown function `{}`", name.text), hint)
+    }
+
+    /// The argument for each parameter; none where its default applies.
+    fn match_arguments(
+        &mut self,
+        name: &Name,
+        module: usize,
+        function: &'a Function,
+        arguments: &'a [Argument],
+    ) -> Checked<Vec<Option<Given>>> {
+        let usage = |checker: &Self| {
+            let own = || format!("write `{}`", signature(function, &checker.module(module).source.text));
+            (module == LIBRARY_MODULE).then(|| library_hint(&name.text)).flatten().unwrap_or_else(own)
+        };
+        let parameters = &function.parameters;
+        let mut given = vec![None; parameters.len()];
+        let mut sound = Ok(());
+        for (position, Argument { label, value }) in arguments.iter().enumerate() {
+            let term = match &value.kind {
+                // An emitter may share its name with a value, such as `trail` or `glow`.
+                ExprKind::Name(child)
+                    if (module, position, &*name.text) == (LIBRARY_MODULE, 0, "emit")
+                        && let Some(&child) = self.emitter_names.get(&**child) =>
+                {
+                    Ok(Term::Emitter(child))
+                }
+                _ => self.evaluate(value),
+            };
+            let place = match label.as_ref().map(|label| (label_text(label), label.span)) {
+                None if position < parameters.len() => Ok(position),
+                None => {
+                    let message = format!("too many arguments for `{}`", name.text);
+                    Err(self.fail_with(value.span, message, usage(self)))
+                }
+                Some((label, span)) => {
+                    parameters.iter().position(|(it, _)| Some(&*it.text) == label).ok_or_else(|| {
+                        let label = label.unwrap_or("that");
+                        let message = format!("`{}` has no parameter `{label}`", name.text);
+                        let hint = suggestion(label, parameters.iter().map(|(it, _)| &*it.text));
+                        self.fail_with(span, message, hint.unwrap_or_else(|| usage(self)))
+                    })
+                }
+            };
+            sound = sound.and(place.and_then(|place| {
+                if given[place].replace((term?, value.span)).is_some() {
+                    let message = format!("`{}` is given twice", parameters[place].0.text);
+                    return Err(self.fail_with(value.span, message, usage(self)));
+                }
+                Ok(())
+            }));
+        }
+        sound?;
+        let mut pairs = parameters.iter().zip(&given);
+        match pairs.find(|((_, default), given)| default.is_none() && given.is_none()) {
+            Some(((missing, _), _)) => {
+                let message = format!("`{}` needs a value for `{}`", name.text, missing.text);
+                Err(self.fail_with(name.span, message, usage(self)))
+            }
+            None => Ok(given),
+        }
+    }
+}
+
+pub fn label_text(label: &Expr) -> Option<&str> {
+    match &label.kind {
+        ExprKind::Name(name) => Some(name),
+        _ => None,
+    }
+}

@@ -1,0 +1,176 @@
+//! `draw` blocks.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Checked, Checker, Part, scope::Changes};
+use crate::{
+    asset::Model,
+    compile::{
+        Role, Shape, Word, draw_kinds,
+        lowered::{Draw, triple},
+        vocabulary::DRAW_KINDS,
+    },
+    diagnostic::suggestion,
+    ir::{Blend, DrawKind, Paint, Value},
+    syntax::tree::{Assignment, Block, Expr, ExprKind, Name, Statement},
+};
+
+/// What is fixed for a draw.
+struct Fixed {
+    paint: Paint,
+    order: f64,
+    soft: f64,
+    model: Option<Arc<Model>>,
+}
+
+impl<'a> Checker<'a> {
+    /// `ordinal` counts the emitter's draws of this kind.
+    pub(super) fn check_draw(&mut self, name: &Name, ordinal: usize, body: &'a Block) -> Checked<Draw> {
+        let Some(&(_, kind, _)) = DRAW_KINDS.iter().find(|kind| kind.0 == name.text) else {
+            let hint = suggestion(&name.text, draw_kinds().map(|(name, _)| name));
+            return Err(self.report(name.span, format!("there is no kind of draw `{}`", name.text), hint));
+        };
+        let label = format!("{} {ordinal}", name.text);
+        self.enter_block(Part::Draw, &label);
+        self.particle.draw = Some(kind);
+        for word in Word::all(Role::DrawAttribute).filter(|word| word.belongs_to(kind)) {
+            let default = self.default_of(word);
+            self.particle.draw_cells.insert(word.name, self.scope.declare(None, Ok(default)));
+        }
+        let unfaced = self.particle.draw_cells.get("face").map(|&cell| self.scope.get(cell));
+        let mut fixed = Fixed::new(kind);
+        let mut inner = FxHashMap::default();
+        for statement in &body.statements {
+            match statement {
+                Statement::Block(name, block) if matches!(&*name.text, "place" | "shade") => {
+                    if inner.insert(&*name.text, block).is_some() {
+                        self.fail_with(name.span, format!("`{}` is given twice", name.text), "keep one of them");
+                    }
+                    self.check_inner_block(name, kind);
+                }
+                Statement::Assign(Assignment { target, components: None, operator: None, value })
+                    if let Some(word @ Word { role: Role::DrawSetting, .. }) = Word::find(&target.text)
+                        && word.belongs_to(kind) =>
+                {
+                    self.fix(&mut fixed, word, value).ok();
+                }
+                statement => drop(self.statement(statement, false)),
+            }
+        }
+        let [placed, shaded] = [("place", Part::Place), ("shade", Part::Shade)].map(|(name, part)| {
+            self.begin(part, &label);
+            let block = inner.get(name)?;
+            Some(self.suppose(self.condition, |checker| checker.block(block, false)).1)
+        });
+        let cells = std::mem::take(&mut self.particle.draw_cells);
+        self.particle.draw = None;
+        let textures = std::mem::take(&mut self.particle.textures);
+        let after = |changes: &Option<Changes>, cell: usize| -> Checked<Vec<Value>> {
+            let changed = changes.as_ref().and_then(|changes| changes.get(&cell).cloned());
+            Ok(changed.unwrap_or_else(|| self.scope.get(cell))?.values().into())
+        };
+        let own = cells.iter().map(|(&name, &cell)| Ok((name, after(&None, cell)?)));
+        let own: FxHashMap<_, _> = own.collect::<Checked<_>>()?;
+        let attribute = |name| self.particle.cells[name];
+        let mut pixel = Vec::new();
+        for cell in [attribute("color"), attribute("alpha"), cells["glow"]] {
+            pixel.extend(after(&shaded, cell)?);
+        }
+        if let Some(&visible) = after(&shaded, cells["visible"])?.first().filter(|&&it| it != own["visible"][0]) {
+            let zero = self.graph.number(0.0);
+            pixel[3..].iter_mut().for_each(|light| *light = self.graph.select(visible, *light, zero));
+        }
+        let position = self.particle.cells["position"];
+        let corner = placed.as_ref().and_then(|changes| changes.get(&position).cloned());
+        let corner = triple(corner.unwrap_or_else(|| self.scope.get(position))?.values(), 0);
+        let Fixed { paint, order, soft, model } = fixed;
+        let faced = unfaced.transpose()?.is_some_and(|default| default.values() != own["face"]);
+        let paint = Paint { placed: placed.is_some(), shaded: shaded.is_some(), faced, soft: soft > 0.0, ..paint };
+        if paint.reduction > 0 && paint.blend == Blend::Opaque {
+            let hint = "remove `resolution`, or use `blend = over`";
+            return Err(self.fail_with(name.span, "an opaque draw is always at full resolution", hint));
+        }
+        let place = self.place(name.span);
+        Ok(Draw { paint, place, order, soft, slots: self.slots(), own, corner, pixel, textures, model })
+    }
+
+    fn check_inner_block(&mut self, name: &Name, kind: DrawKind) {
+        let has_no_area = matches!(kind, DrawKind::Points | DrawKind::Light);
+        if has_no_area || kind == DrawKind::Mesh && name.text == "place" {
+            let hint = "set `position`, `color` and the like directly in the draw";
+            self.fail_with(name.span, format!("this kind of draw has no `{}`", name.text), hint);
+        }
+    }
+
+    fn fix(&mut self, fixed: &mut Fixed, word: &Word, value: &'a Expr) -> Checked<()> {
+        let what = format!("`{}`", word.name);
+        match word.name {
+            "blend" => fixed.paint.blend = self.blend(word, value, fixed.paint.kind)?,
+            "order" => fixed.order = self.evaluate_constant(value, &what)?,
+            "soft" => fixed.soft = self.evaluate_constant(value, &what)?,
+            "lit" => {
+                let lit = self.evaluate_as(value, Shape::Bool)?[0];
+                fixed.paint.lit = self.constant(lit, &what, value.span)? != 0.0;
+            }
+            "resolution" => {
+                let share = self.evaluate_constant(value, &what)?;
+                let reduction = [1.0, 0.5, 0.25].iter().position(|&known| known == share);
+                let refuse = || self.fail(value.span, "`resolution` is 1, 0.5 or 0.25");
+                fixed.paint.reduction = reduction.ok_or_else(refuse)? as u8;
+            }
+            _ => fixed.model = Some(self.solid(word, value)?),
+        }
+        Ok(())
+    }
+
+    fn blend(&mut self, word: &Word, value: &'a Expr, kind: DrawKind) -> Checked<Blend> {
+        match (self.choice(word, value)?, kind == DrawKind::Points) {
+            ("add", _) => Ok(Blend::Add),
+            ("nearest" | "opaque", true) => Ok(Blend::Nearest),
+            ("over", false) => Ok(Blend::Over),
+            ("translucent", false) => Ok(Blend::Translucent),
+            ("opaque", false) => Ok(Blend::Opaque),
+            (_, true) => Err(self.fail_with(value.span, "points cannot blend this way", "use `nearest` or `add`")),
+            (_, false) => Err(self.fail_with(value.span, "`nearest` is for points", "use `opaque`")),
+        }
+    }
+
+    fn solid(&mut self, word: &Word, value: &'a Expr) -> Checked<Arc<Model>> {
+        match &value.kind {
+            ExprKind::Call(name, arguments) if name.text == "tier" => {
+                self.for_tier(name, arguments, |checker, value| checker.solid(word, value))
+            }
+            ExprKind::Name(name) if self.modules[0].value(name).is_none() => {
+                Ok(Arc::new(match self.choice(word, value)? {
+                    "sphere" => Model::sphere(),
+                    "cylinder" => Model::cylinder(),
+                    "cone" => Model::cone(),
+                    _ => Model::cube(),
+                }))
+            }
+            _ => {
+                let file = (self.evaluate(value)?, value.span);
+                let model = self.open(&file, |files, path| files.model(path))?;
+                if model.indices.is_empty() {
+                    return Err(self.fail(value.span, "this model has no triangles to draw"));
+                }
+                Ok(model)
+            }
+        }
+    }
+}
+
+impl Fixed {
+    fn new(kind: DrawKind) -> Self {
+        let blend = match kind {
+            DrawKind::Mesh => Blend::Opaque,
+            DrawKind::Points => Blend::Nearest,
+            _ => Blend::Add,
+        };
+        let paint = Paint { kind, blend, soft: false, lit: false, reduction: 0, shaded: false, placed: false, faced: false };
+        let model = (kind == DrawKind::Mesh).then(|| Arc::new(Model::cube()));
+        Self { paint, order: 0.0, soft: 0.0, model }
+    }
+}

@@ -1,0 +1,272 @@
+//! Names and types. Checking runs the program on symbolic values, so it also inlines functions,
+//! unrolls loops and turns branches into choices.
+
+mod call;
+mod data;
+mod draw;
+mod emitter;
+mod expression;
+mod globals;
+mod names;
+mod native;
+mod particle;
+mod scope;
+mod statement;
+mod term;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::names::is_attribute;
+use self::{data::GridShape, particle::Particle, scope::Scope, term::Term};
+use super::{
+    Files, MOST_OPERATIONS, Request, lowered,
+    modules::{LIBRARY, Module, library},
+};
+use crate::{
+    Diagnostic, Diagnostics, Span,
+    ir::{Graph, List, Param, Value, mix},
+    syntax::tree::Name,
+};
+
+const MOST_ERRORS: usize = 100;
+/// How deep expressions and calls may be inside one another, after inlining.
+const MOST_DEPTH: usize = 200;
+/// Checking takes a few steps and nodes for each operation that it leaves.
+const EMITTER_WORK: usize = MOST_OPERATIONS * 16;
+const EFFECT_WORK: usize = EMITTER_WORK * 3;
+const LIBRARY_MODULE: usize = usize::MAX;
+
+/// An error that has been reported. What depends on it fails in silence.
+#[derive(Clone, Copy, Debug)]
+struct Reported;
+
+type Checked<T> = Result<T, Reported>;
+
+/// The part of the file that is being checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Part {
+    Top,
+    Setting,
+    /// An emitter's `let` or `attr`.
+    Declaration,
+    Born,
+    Update,
+    Died,
+    Draw,
+    Place,
+    Shade,
+}
+
+impl Part {
+    fn has_particle(self) -> bool {
+        !matches!(self, Part::Top | Part::Setting)
+    }
+
+    fn draws(self) -> bool {
+        matches!(self, Part::Draw | Part::Place | Part::Shade)
+    }
+}
+
+/// A function that is being inlined, or the block or declaration that started it all.
+struct Frame<'a> {
+    module: usize,
+    /// The cells from here on are its own.
+    first_cell: usize,
+    /// The function's name where it is called.
+    call: Option<&'a Name>,
+}
+
+struct Checker<'a> {
+    graph: Graph,
+    files: &'a dyn Files,
+    modules: &'a [Module],
+    request: Request<'a>,
+    errors: Vec<Diagnostic>,
+    faulty_places: FxHashSet<(usize, Span)>,
+    /// By module and item; `None` while it is being worked out.
+    globals: FxHashMap<(usize, usize), Option<Checked<Term>>>,
+    params: Vec<Param>,
+    lists: Vec<List>,
+    grids: Vec<GridShape>,
+    /// How many components each grid's deposits have.
+    deposit_widths: FxHashMap<usize, usize>,
+    emitter_names: FxHashMap<&'a str, usize>,
+    emitters: Vec<Option<lowered::Emitter>>,
+    scope: Scope<'a>,
+    frames: Vec<Frame<'a>>,
+    particle: Particle<'a>,
+    part: Part,
+    /// What must hold for the current statement to run.
+    condition: Value,
+    /// Identifies the block, the calls and the loop turns that lead here.
+    path: u32,
+    /// `path`, with the name that is being assigned.
+    salt: u32,
+    ordinals: FxHashMap<u32, u32>,
+    depth: usize,
+    steps: usize,
+    work_limit: usize,
+    exhausted: bool,
+}
+
+pub fn check(
+    files: &dyn Files,
+    modules: &[Module],
+    request: Request,
+) -> Result<lowered::Effect, Diagnostics> {
+    let mut checker = Checker::run(files, modules, request, FxHashMap::default());
+    // A grid may be read before the deposit that gives its type has been seen.
+    if checker.deposit_widths.values().any(|&width| width != 3) {
+        checker = Checker::run(files, modules, request, checker.deposit_widths);
+    }
+    let Checker { graph, mut errors, params, lists, grids, emitters, .. } = checker;
+    if !errors.is_empty() {
+        errors.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
+        return Err(Diagnostics(errors));
+    }
+    let grids = grids.into_iter().map(GridShape::into_grid).collect();
+    let emitters = emitters.into_iter().flatten().collect();
+    Ok(lowered::Effect { graph, params, lists, grids, emitters })
+}
+
+/// A hash of `text` that is the same on every machine and in every release.
+pub fn name_hash(start: u32, text: &str) -> u32 {
+    text.bytes().fold(mix(start, text.len() as u32), |hash, byte| mix(hash, byte.into()))
+}
+
+impl<'a> Checker<'a> {
+    fn run(
+        files: &'a dyn Files,
+        modules: &'a [Module],
+        request: Request<'a>,
+        deposit_widths: FxHashMap<usize, usize>,
+    ) -> Self {
+        let mut graph = Graph::default();
+        let mut checker = Self {
+            condition: graph.bool(true),
+            graph,
+            files,
+            modules,
+            request,
+            errors: Vec::new(),
+            faulty_places: FxHashSet::default(),
+            globals: FxHashMap::default(),
+            params: Vec::new(),
+            lists: Vec::new(),
+            grids: Vec::new(),
+            deposit_widths,
+            emitter_names: FxHashMap::default(),
+            emitters: Vec::new(),
+            scope: Scope::default(),
+            frames: vec![Frame { module: 0, first_cell: 0, call: None }],
+            particle: Particle::default(),
+            part: Part::Top,
+            path: 0,
+            salt: 0,
+            ordinals: FxHashMap::default(),
+            depth: 0,
+            steps: 0,
+            work_limit: EMITTER_WORK,
+            exhausted: false,
+        };
+        checker.check_globals();
+        checker.check_emitters();
+        checker
+    }
+
+    fn module(&self, index: usize) -> &'a Module {
+        self.modules.get(index).unwrap_or(&LIBRARY)
+    }
+
+    fn frame(&self) -> &Frame<'a> {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    fn in_library(&self) -> bool {
+        self.frame().module == LIBRARY_MODULE
+    }
+
+    /// The user's call of the library, if that is where checking is, with the module of the call.
+    fn library_call(&self) -> Option<(usize, &'a Name)> {
+        let entry = self.frames.iter().position(|frame| frame.module == LIBRARY_MODULE)?;
+        Some((self.frames[entry - 1].module, self.frames[entry].call?))
+    }
+
+    /// A place for an error that may be found later.
+    fn place(&self, span: Span) -> Diagnostic {
+        let (module, span) =
+            self.library_call().map_or((self.frame().module, span), |(at, call)| (at, call.span));
+        self.module(module).source.error(span, "")
+    }
+
+    fn fail(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.report(span, message.into(), None)
+    }
+
+    fn fail_with(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Reported {
+        self.report(span, message.into(), Some(hint.into()))
+    }
+
+    fn report(&mut self, span: Span, mut message: String, mut hint: Option<String>) -> Reported {
+        let mut place = (self.frame().module, span);
+        if let Some((module, call)) = self.library_call() {
+            place = (module, call.span);
+            message = format!("in `{}`: {message}", call.text);
+            hint = library_hint(&call.text).filter(|_| !self.exhausted).or(hint);
+        }
+        if self.errors.len() < MOST_ERRORS && self.faulty_places.insert(place) {
+            self.errors.push(Diagnostic { message, hint, ..self.place(span) });
+        }
+        Reported
+    }
+
+    fn work(&self) -> usize {
+        self.steps.max(self.graph.len())
+    }
+
+    /// Runs `check` one level deeper, within the limits of work and depth.
+    fn within_limits<T>(
+        &mut self,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        self.steps += 1;
+        if self.exhausted || self.errors.len() == MOST_ERRORS {
+            return Err(Reported);
+        }
+        if self.work() > self.work_limit {
+            self.exhausted = true;
+            let message = if self.work_limit == EFFECT_WORK {
+                "the effect's emitters together are too large to compile"
+            } else {
+                "this is over the limit of 65,536 operations in an emitter, after inlining"
+            };
+            return Err(self.fail_with(span, message, "use fewer loop turns or noise octaves"));
+        }
+        if self.depth == MOST_DEPTH {
+            let message = format!("calls and values nest more than {MOST_DEPTH} deep here");
+            return Err(self.fail_with(span, message, "flatten the chain of functions"));
+        }
+        self.depth += 1;
+        let result = check(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Starts on a block or declaration whose random values are told apart by `label`.
+    fn begin(&mut self, part: Part, label: &str) {
+        self.part = part;
+        self.path = name_hash(part as u32, label);
+        self.salt = self.path;
+    }
+}
+
+fn library_hint(name: &str) -> Option<String> {
+    let entry = library().find(|entry| entry.name == name)?;
+    Some(format!("`{}`: {}", entry.signature, entry.meaning))
+}

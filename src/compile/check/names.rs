@@ -1,0 +1,247 @@
+//! What a name means where it stands.
+
+use super::{
+    Checked, Checker, LIBRARY_MODULE, Part, Reported, particle::FIRST_ATTRIBUTE, term::Term,
+};
+use crate::{
+    Span,
+    compile::{Role, Word, lowered::{VELOCITY, triple}, modules::LIBRARY},
+    diagnostic::suggestion,
+    ir::{DrawKind, Fact, Input, Op, Type, Value, ViewFact},
+    syntax::tree::Name,
+};
+
+pub fn is_attribute(name: &str) -> bool {
+    Word::find(name).is_some_and(|word| matches!(word.role, Role::Attribute | Role::Identity))
+}
+
+impl<'a> Checker<'a> {
+    /// The modules whose names are seen from here, nearest first, without the library.
+    pub(super) fn visible_modules(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let own = self.frame().module;
+        std::iter::once(own).chain(self.module(own).uses.iter().copied())
+    }
+
+    fn find_global(&self, name: &str) -> Option<(usize, usize)> {
+        self.visible_modules().find_map(|module| Some((module, self.module(module).value(name)?)))
+    }
+
+    fn find_local(&self, name: &str) -> Option<usize> {
+        self.scope.find(name, self.frame().first_cell)
+    }
+
+    /// The cell of a custom attribute, or of an emitter's `let`, which functions do not see.
+    fn find_own(&self, name: &str) -> Option<(usize, bool)> {
+        let cell = *self.particle.cells.get(name)?;
+        let is_fixed = self.particle.attributes[cell - FIRST_ATTRIBUTE].is_fixed;
+        let hidden = if is_fixed { self.frames.len() > 1 } else { self.in_library() };
+        (!hidden).then_some((cell, is_fixed))
+    }
+
+    pub(super) fn read(&mut self, name: &str, span: Span) -> Checked<Term> {
+        if let Some(cell) = self.find_local(name) {
+            return self.scope.get(cell);
+        }
+        if is_attribute(name) {
+            return self.read_attribute(name, span);
+        }
+        if let Some((cell, is_fixed)) = self.find_own(name) {
+            let term = self.scope.get(cell)?;
+            if !is_fixed || !term.values().iter().all(|&value| self.graph.is_uniform(value)) {
+                self.needs_particle(name, span)?;
+            }
+            return Ok(term);
+        }
+        if let Some((module, item)) = self.find_global(name) {
+            return self.global(module, item, span);
+        }
+        if let Some(&cell) = self.particle.draw_cells.get(name) {
+            return self.scope.get(cell);
+        }
+        let emitter = self.emitter_names.get(name).filter(|_| !self.in_library());
+        if let Some(&emitter) = emitter.filter(|_| LIBRARY.value(name).is_none())
+            && Word::find(name).is_none_or(|word| word.role != Role::BuiltIn)
+        {
+            return Ok(Term::Emitter(emitter));
+        }
+        if let Some(item) = LIBRARY.value(name) {
+            return self.global(LIBRARY_MODULE, item, span);
+        }
+        match Word::find(name) {
+            Some(word) if word.role == Role::BuiltIn => self.built_in(word.name, span),
+            None if name == "_velocity_before" && self.in_library() => {
+                if self.part != Part::Update {
+                    return self.read_attribute("velocity", span);
+                }
+                Ok(self.graph.inputs(|axis| Input::Attribute(VELOCITY as u16 + u16::from(axis))).into())
+            }
+            _ => Err(self.unknown(name, span)),
+        }
+    }
+
+    /// The cell that an assignment to `target` changes.
+    pub(super) fn writable(&mut self, target: &Name) -> Checked<usize> {
+        let (name, span) = (&*target.text, target.span);
+        if let Some(cell) = self.find_local(name).or(self.particle.draw_cells.get(name).copied()) {
+            return Ok(cell);
+        }
+        let role = Word::find(name).map(|word| word.role);
+        let copy = format!("copy it to change it: `let my_{name} = {name}`");
+        let (message, hint) = match (self.find_own(name), role) {
+            (_, Some(Role::Identity)) => (format!("`{name}` is read-only"), copy),
+            _ if name == "age" && self.part != Part::Born => {
+                ("`age` can be set only in `born`".into(), "change `life`, or call `die()`".into())
+            }
+            (_, Some(Role::Attribute)) | (Some((_, false)), _) => {
+                self.needs_particle(name, span)?;
+                return Ok(self.particle.cells[name]);
+            }
+            (Some(_), _) => (
+                format!("`{name}` is fixed for each particle's life"),
+                format!("declare it with `attr {name} = ...` to change it"),
+            ),
+            _ if self.find_global(name).is_some() || role == Some(Role::BuiltIn) => {
+                (format!("`{name}` is shared, so a particle cannot change it"), copy)
+            }
+            _ => return Err(self.unknown(name, span)),
+        };
+        Err(self.fail_with(span, message, hint))
+    }
+
+    /// Refuses a new name that would hide an attribute.
+    pub(super) fn check_new_name(&mut self, name: &Name) -> Checked<()> {
+        let text = &name.text;
+        if !is_attribute(text) && !matches!(self.find_own(text), Some((_, false))) {
+            return Ok(());
+        }
+        let assignable = self.part.has_particle() && self.particle.cells.contains_key(&**text);
+        let hint = if assignable && self.part != Part::Declaration {
+            format!("write `{text} = ...` to set it, or choose another name")
+        } else {
+            format!("choose another name, such as `my_{text}`")
+        };
+        Err(self.fail_with(name.span, format!("`{text}` is already an attribute"), hint))
+    }
+
+    fn unknown(&mut self, name: &str, span: Span) -> Reported {
+        if let Some(word) = Word::find(name) {
+            let kinds = word.draws().collect::<Vec<_>>().join("`, `");
+            let hint = match word.role {
+                Role::Setting => "set it directly inside the emitter, outside its blocks".into(),
+                _ if !self.particle.draw.is_some_and(|kind| word.belongs_to(kind)) => match &*kinds {
+                    "" => "it belongs in a `draw`".into(),
+                    kinds => format!("it belongs in a `draw` of `{kinds}`"),
+                },
+                _ => format!("it is fixed for the draw: write `{name} = ...` directly inside it"),
+            };
+            return self.fail_with(span, format!("`{name}` cannot be used here"), hint);
+        }
+        if self.find_function(name).is_some() {
+            let hint = format!("call it: `{name}(...)`");
+            return self.fail_with(span, format!("`{name}` is a function"), hint);
+        }
+        let words = [Role::Attribute, Role::Identity, Role::BuiltIn].into_iter().flat_map(Word::all);
+        let of_draw = Word::all(Role::DrawSetting).chain(Word::all(Role::DrawAttribute));
+        let of_draw = of_draw.filter(|_| self.part.draws());
+        let modules = self.visible_modules().chain([LIBRARY_MODULE]);
+        let known = (words.chain(of_draw).map(|word| word.name))
+            .chain(self.scope.names(self.frame().first_cell))
+            .chain(self.particle.cells.keys().chain(self.emitter_names.keys()).copied())
+            .chain(modules.flat_map(|module| self.module(module).value_names()));
+        let hint = suggestion(name, known)
+            .unwrap_or_else(|| format!("declare it first: `let {name} = ...`"));
+        self.fail_with(span, format!("unknown name `{name}`"), hint)
+    }
+
+    fn built_in(&mut self, name: &'static str, span: Span) -> Checked<Term> {
+        let is_strip = self.particle.draw.is_some_and(DrawKind::is_strip);
+        let has_view = self.part.draws() && self.particle.draw != Some(DrawKind::Light);
+        let (allowed, place) = match name {
+            "parent" => (matches!(self.part, Part::Born | Part::Declaration), "`born`"),
+            "camera" | "pixel" => (has_view, "a `draw` other than `light`"),
+            "along" => (is_strip, "`draw trail` or `draw ribbon`"),
+            "corner" => (self.part == Part::Place, "`place { }`, inside a draw"),
+            "uv" | "normal" => (self.part == Part::Shade, "`shade { }`, inside a draw"),
+            _ => (true, ""),
+        };
+        if !allowed {
+            let message = format!("`{name}` is not known here");
+            return Err(self.fail_with(span, message, format!("read it in {place}")));
+        }
+        let graph = &mut self.graph;
+        Ok(match name {
+            "time" => graph.fact(Fact::Time).into(),
+            "dt" => graph.number(self.request.step).into(),
+            "since_stop" => graph.fact(Fact::SinceStop).into(),
+            "along" => graph.input(Input::Along).into(),
+            "corner" => [0, 1].map(|axis| graph.input(Input::Corner(axis))).into(),
+            "uv" => [0, 1].map(|axis| graph.input(Input::Uv(axis))).into(),
+            "normal" => graph.inputs(Input::Normal).into(),
+            "pixel" => self.pixel_size()?.into(),
+            group => Term::Group(group),
+        })
+    }
+
+    fn pixel_size(&mut self) -> Checked<Value> {
+        let mut position = triple(&self.attribute("position")?, 0);
+        let graph = &mut self.graph;
+        if self.particle.local {
+            position = graph.to_world(position);
+        }
+        let eye = graph.inputs(|axis| Input::View(ViewFact::Eye(axis)));
+        let forward = graph.inputs(|axis| Input::View(ViewFact::Forward(axis)));
+        let offset = graph.each(Op::Subtract, position, eye);
+        let depth = graph.dot(&offset, &forward);
+        let [slope, base] =
+            [ViewFact::PixelSlope, ViewFact::PixelBase].map(|fact| graph.input(Input::View(fact)));
+        let metres = graph.multiply_add(depth, slope, base);
+        // Sizes are multiplied by the instance's scale, and `size = pixel` should still be one.
+        let scale = graph.fact(Fact::Scale);
+        Ok(graph.divide(metres, scale))
+    }
+
+    /// `group.field`.
+    pub(super) fn read_field(&mut self, group: &str, field: &Name) -> Checked<Term> {
+        let (graph, tier) = (&mut self.graph, self.request.tier);
+        let known: Vec<&str> = match (group, &*field.text) {
+            ("parent", _) => return self.read_parent(field),
+            ("instance", "position") => {
+                let origin = [graph.number(0.0); 3];
+                return Ok(graph.to_world(origin).into());
+            }
+            ("instance", "velocity") => {
+                return Ok(graph.inputs(|axis| Input::Now(Fact::Velocity(axis))).into());
+            }
+            ("camera", "position") => {
+                let eye = graph.inputs(|axis| Input::View(ViewFact::Eye(axis)));
+                return Ok(if self.particle.local { graph.to_local(eye) } else { eye }.into());
+            }
+            ("camera", "forward") => {
+                let mut forward = graph.inputs(|axis| Input::View(ViewFact::Forward(axis)));
+                if self.particle.local {
+                    let scale = [graph.fact(Fact::Scale); 3];
+                    let turned = graph.turn(Fact::Inverse, forward);
+                    forward = graph.each(Op::Multiply, turned, scale);
+                }
+                return Ok(forward.into());
+            }
+            ("budget", "burst_cap") => {
+                return Ok(graph.literal(Type::Number, tier.burst_cap.into()).into());
+            }
+            ("budget", name) => match tier.budget.get(name) {
+                Some(&amount) => return Ok(graph.literal(Type::Number, amount).into()),
+                None => {
+                    let known = tier.budget.keys().map(String::as_str).chain(["burst_cap"]);
+                    let known = suggestion(name, known).unwrap_or_default();
+                    let hint = format!("{known} (budgets are listed in tiers.ron)");
+                    let message = format!("the tier `{}` has no budget `{name}`", tier.name);
+                    return Err(self.fail_with(field.span, message, hint));
+                }
+            },
+            ("instance", _) => vec!["position", "velocity"],
+            _ => vec!["position", "forward"],
+        };
+        let message = format!("`{group}` has no `{}`", field.text);
+        Err(self.report(field.span, message, suggestion(&field.text, known)))
+    }
+}

@@ -1,0 +1,267 @@
+//! Statements: assignments, branches and loops.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Checked, Checker, Reported, name_hash,
+    scope::Changes,
+    term::Term,
+};
+use crate::{
+    Span,
+    compile::Shape,
+    ir::{Value, mix},
+    syntax::tree::{Assignment, Block, Expr, ExprKind, Name, Statement},
+};
+
+/// One arm of an `if`, once it has been run and taken back.
+struct Arm {
+    condition: Value,
+    value: Checked<Term>,
+    changes: Changes,
+}
+
+impl<'a> Checker<'a> {
+    /// Runs a block in a scope of its own. Its value is that of its last statement, if `wanted`.
+    pub(super) fn block(&mut self, block: &'a Block, wanted: bool) -> Checked<Term> {
+        let outer = self.scope.len();
+        let mut result = Ok(Term::Nothing);
+        for (index, statement) in block.statements.iter().enumerate() {
+            result = self.statement(statement, wanted && index + 1 == block.statements.len());
+        }
+        self.scope.truncate(outer);
+        result
+    }
+
+    pub(super) fn statement(&mut self, statement: &'a Statement, wanted: bool) -> Checked<Term> {
+        match statement {
+            Statement::Let(binding) => {
+                let value = self.assigned(&binding.name.text, &binding.value);
+                let value = value.map(|value| value.bound(&mut self.graph));
+                // The name is declared even so, or each use of it would be another error.
+                self.check_new_name(&binding.name).ok();
+                self.scope.declare(Some(&binding.name.text), value);
+            }
+            Statement::Assign(assignment) => self.assign(assignment)?,
+            Statement::For(name, bounds, body) => self.repeat(name, bounds, body)?,
+            Statement::Block(name, _) => {
+                let hint = match &*name.text {
+                    "place" | "shade" => "it belongs directly inside a `draw`",
+                    "born" | "update" | "died" => "it belongs directly inside the emitter",
+                    _ => "the blocks inside a `draw` are `place` and `shade`",
+                };
+                let message = format!("a `{}` block cannot stand here", name.text);
+                return Err(self.fail_with(name.span, message, hint));
+            }
+            Statement::Expr(expr) => return self.expression_statement(expr, wanted),
+        }
+        Ok(Term::Nothing)
+    }
+
+    fn expression_statement(&mut self, expr: &'a Expr, wanted: bool) -> Checked<Term> {
+        match &expr.kind {
+            _ if wanted => self.evaluate(expr),
+            ExprKind::If(arms, otherwise) => self.within_limits(expr.span, |checker| {
+                checker.branch(arms, otherwise.as_ref(), expr.span, false)
+            }),
+            kind => {
+                let (mark, acts) = (self.scope.mark(), self.particle.actions.len());
+                let value = self.evaluate(expr);
+                let changes = self.scope.undo(mark);
+                let did_something = !changes.is_empty() || self.particle.actions.len() > acts;
+                changes.into_iter().for_each(|(cell, term)| self.scope.set(cell, term));
+                let own_function = matches!(kind, ExprKind::Call(name, _) if self.is_users(name));
+                if value? == Term::Nothing || did_something || own_function {
+                    return Ok(Term::Nothing);
+                }
+                let hint = "assign it, as in `velocity = ...`; a line continues only after an \
+                            operator or inside brackets";
+                Err(self.fail_with(expr.span, "this value is not used", hint))
+            }
+        }
+    }
+
+    /// The value for `name`, whose random values it tells apart from those of other names.
+    pub(super) fn assigned(&mut self, name: &str, value: &'a Expr) -> Checked<Term> {
+        let outer = std::mem::replace(&mut self.salt, name_hash(self.path, name));
+        let term = self.evaluate(value);
+        self.salt = outer;
+        match term? {
+            Term::Nothing if matches!(value.kind, ExprKind::If(_, None)) => {
+                Err(self.fail_with(value.span, "this `if` has no value without an `else`", "add `else { ... }`"))
+            }
+            Term::Nothing => Err(self.fail(value.span, "this gives no value")),
+            term => Ok(term),
+        }
+    }
+
+    fn assign(&mut self, assignment: &'a Assignment) -> Checked<()> {
+        let Assignment { target, components, operator, value } = assignment;
+        let cell = self.writable(target);
+        let label = match components {
+            Some(components) => format!("{}.{}", target.text, components.text),
+            None => target.text.clone(),
+        };
+        let mut new = self.assigned(&label, value)?;
+        let cell = cell?;
+        let whole = match operator {
+            Some(_) if self.particle.cells.get("position") == Some(&cell) => {
+                self.read_attribute("position", target.span)?
+            }
+            _ => self.scope.get(cell)?,
+        };
+        let mut parts = whole.values().to_vec();
+        let picked = match components {
+            Some(components) => self.assigned_components(components, &whole)?,
+            None => (0..parts.len()).collect(),
+        };
+        let old = match whole {
+            Term::Numbers(_) => Term::Numbers(picked.iter().map(|&i| parts[i]).collect()),
+            other => other,
+        };
+        if let Some(operator) = operator {
+            new = self.operate(*operator, old.clone(), new, target.span.to(value.span))?;
+        }
+        if let (Term::Numbers(old), Term::Numbers(one)) = (&old, &mut new)
+            && one.len() == 1
+            && (self.graph.known(one[0]) == Some(0.0) || matches!(&*label, "scale" | "glow"))
+        {
+            one.resize(old.len(), one[0]);
+        }
+        if new.describe() != old.describe() {
+            let hint = old.shape().and_then(|shape| self.conversion_hint(&new, shape, value.span));
+            let message = format!("`{label}` is {}, not {}", old.describe(), new.describe());
+            return Err(self.report(value.span, message, hint));
+        }
+        if let Term::Numbers(numbers) = &new {
+            picked.iter().zip(numbers).for_each(|(&i, &part)| parts[i] = self.graph.bind(part));
+            new = Term::Numbers(parts.into());
+        }
+        self.scope.set(cell, Ok(new));
+        Ok(())
+    }
+
+    fn assigned_components(&mut self, components: &Name, whole: &Term) -> Checked<Vec<usize>> {
+        let picked = self.components(components, whole.values().len())?;
+        if picked.iter().collect::<BTreeSet<_>>().len() < picked.len() {
+            return Err(self.fail(components.span, "a component is assigned twice here"));
+        }
+        Ok(picked)
+    }
+
+    fn repeat(&mut self, name: &'a Name, bounds: &'a [Expr; 2], body: &'a Block) -> Checked<()> {
+        let named = self.check_new_name(name);
+        let [low, high] = bounds.each_ref().map(|bound| {
+            let number = self.evaluate_constant(bound, "a loop's bound")?;
+            if number.fract() != 0.0 {
+                let message = format!("a loop's bound must be whole, not {number}");
+                return Err(self.fail_with(bound.span, message, "use `round(...)`"));
+            }
+            Ok(number)
+        });
+        let (low, high, ()) = (low?, high?, named?);
+        let (path, salt, outer) = (self.path, self.salt, self.scope.len());
+        for turn in 0..(high - low) as u32 {
+            let counter = self.graph.number(low + f64::from(turn));
+            let counter = Term::from(counter).bound(&mut self.graph);
+            self.scope.declare(Some(&name.text), Ok(counter));
+            self.path = mix(path, turn);
+            self.salt = self.path;
+            self.within_limits(name.span, |checker| checker.block(body, false)).ok();
+            self.scope.truncate(outer);
+            if self.exhausted || self.errors.len() == super::MOST_ERRORS {
+                break;
+            }
+        }
+        (self.path, self.salt) = (path, salt);
+        Ok(())
+    }
+
+    /// Runs `run` as if `condition` held, then takes its changes back and returns them.
+    pub(super) fn suppose<T>(
+        &mut self,
+        condition: Value,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Changes) {
+        let (outer, mark) = (self.condition, self.scope.mark());
+        self.condition = self.graph.and(outer, condition);
+        let result = run(self);
+        self.condition = outer;
+        (result, self.scope.undo(mark))
+    }
+
+    /// Runs `run`, whose changes count only where `condition` holds.
+    pub(super) fn only_if<T>(
+        &mut self,
+        condition: Value,
+        span: Span,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (result, changes) = self.suppose(condition, run);
+        self.merge(&[Arm { condition, value: Err(Reported), changes }], span);
+        result
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        arms: &'a [(Expr, Block)],
+        otherwise: Option<&'a Block>,
+        span: Span,
+        wanted: bool,
+    ) -> Checked<Term> {
+        let wanted = wanted && otherwise.is_some();
+        let always = self.graph.bool(true);
+        let (mut none_yet, mut sound, mut run) = (always, Ok(()), Vec::new());
+        let arms = arms.iter().map(|(condition, body)| (Some(condition), body));
+        for (condition, body) in arms.chain(otherwise.map(|body| (None, body))) {
+            let condition = condition.map_or(Ok(always), |condition| {
+                let evaluate = |checker: &mut Self| checker.evaluate_as(condition, Shape::Bool);
+                Ok(self.only_if(none_yet, span, evaluate)?[0])
+            });
+            sound = sound.and(condition.map(drop));
+            let condition = condition.unwrap_or(always);
+            let taken = self.graph.and(none_yet, condition);
+            let passed_over = self.graph.not(condition);
+            none_yet = self.graph.and(none_yet, passed_over);
+            // The library branches on types. A user's dead branch is live on another tier.
+            if !self.in_library() || self.graph.known(taken) != Some(0.0) {
+                let (value, changes) = self.suppose(taken, |checker| checker.block(body, wanted));
+                run.push(Arm { condition, value, changes });
+            }
+        }
+        self.merge(&run, span);
+        sound?;
+        if !wanted {
+            return Ok(Term::Nothing);
+        }
+        let values = run.into_iter().map(|arm| Ok((arm.condition, arm.value?)));
+        let mut values = values.collect::<Checked<Vec<_>>>()?;
+        if values.iter().any(|(_, value)| *value == Term::Nothing) {
+            return Ok(Term::Nothing);
+        }
+        let (_, last) = values.pop().ok_or(Reported)?;
+        values.into_iter().try_rfold(last, |no, (condition, yes)| self.choose(condition, yes, no, span))
+    }
+
+    /// Gives each cell what the first arm whose condition holds left in it.
+    fn merge(&mut self, arms: &[Arm], span: Span) {
+        let cells: BTreeSet<_> = arms.iter().flat_map(|arm| arm.changes.keys().copied()).collect();
+        for cell in cells {
+            let before = self.scope.get(cell);
+            let merged = arms.iter().rfold(before.clone(), |no, arm| {
+                let yes = arm.changes.get(&cell).unwrap_or(&before).clone();
+                self.within_limits(span, |checker| checker.choose(arm.condition, yes?, no?, span))
+            });
+            let merged = merged.map(|term| match term {
+                term @ Term::Numbers(_) if self.graph.known(arms[0].condition).is_none() => {
+                    term.bound(&mut self.graph)
+                }
+                term => term,
+            });
+            self.scope.set(cell, merged);
+            if self.exhausted {
+                return;
+            }
+        }
+    }
+}

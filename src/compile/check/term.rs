@@ -1,0 +1,235 @@
+//! What an expression stands for, and arithmetic on it.
+
+use std::rc::Rc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Checked, Checker};
+use crate::{
+    Span,
+    compile::Shape,
+    ir::{Graph, Op, Value},
+};
+
+/// The components of a number or vector.
+pub type Numbers = SmallVec<[Value; 3]>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Term {
+    Numbers(Numbers),
+    Bool(Value),
+    /// With the module that it is written in, which a path is relative to.
+    Text(usize, Rc<str>),
+    /// `instance`, `budget`, `parent` or `camera`.
+    Group(&'static str),
+    List(u8),
+    /// The address of a list's entry.
+    Entry(Value),
+    Grid(u8),
+    Emitter(usize),
+    Nothing,
+}
+
+impl From<Value> for Term {
+    fn from(number: Value) -> Self {
+        Self::Numbers(smallvec![number])
+    }
+}
+
+impl<const N: usize> From<[Value; N]> for Term {
+    fn from(vector: [Value; N]) -> Self {
+        Self::Numbers(vector.into_iter().collect())
+    }
+}
+
+impl Term {
+    pub fn shape(&self) -> Option<Shape> {
+        match self {
+            Self::Numbers(numbers) => Some(Shape::Numbers(numbers.len() as u8)),
+            Self::Bool(_) => Some(Shape::Bool),
+            _ => None,
+        }
+    }
+
+    pub fn values(&self) -> &[Value] {
+        match self {
+            Self::Numbers(numbers) => numbers,
+            Self::Bool(value) | Self::Entry(value) => std::slice::from_ref(value),
+            _ => &[],
+        }
+    }
+
+    /// Its components as numbers, which is how a bool is stored.
+    pub fn stored(&self, graph: &mut Graph) -> Numbers {
+        match *self {
+            Self::Bool(holds) => {
+                let (one, zero) = (graph.number(1.0), graph.number(0.0));
+                smallvec![graph.select(holds, one, zero)]
+            }
+            _ => self.values().into(),
+        }
+    }
+
+    /// The reverse of [`Term::stored`].
+    pub fn load(graph: &mut Graph, numbers: Numbers, is_bool: bool) -> Self {
+        if !is_bool {
+            return Self::Numbers(numbers);
+        }
+        let half = graph.number(0.5);
+        Self::Bool(graph.less(half, numbers[0]))
+    }
+
+    /// The same, with components that a derivative can be taken by.
+    pub fn bound(self, graph: &mut Graph) -> Self {
+        match self {
+            Self::Numbers(numbers) => {
+                Self::Numbers(numbers.into_iter().map(|number| graph.bind(number)).collect())
+            }
+            other => other,
+        }
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Numbers(numbers) => describe(Shape::Numbers(numbers.len() as u8)),
+            Self::Bool(_) => describe(Shape::Bool),
+            Self::Text(..) => "a text",
+            Self::Group(_) => "a group of values",
+            Self::List(_) => "a list",
+            Self::Entry(_) => "an entry of a list",
+            Self::Grid(_) => "a grid",
+            Self::Emitter(_) => "an emitter",
+            Self::Nothing => "something with no value",
+        }
+    }
+}
+
+pub fn describe(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Numbers(1) => "a number",
+        Shape::Numbers(2) => "a vec2",
+        Shape::Numbers(_) => "a vec3",
+        _ => "true or false",
+    }
+}
+
+/// Component `i`, where a number stands for all.
+pub fn broadcast(numbers: &[Value], i: usize) -> Value {
+    numbers[i.min(numbers.len() - 1)]
+}
+
+impl Checker<'_> {
+    pub(super) fn numbers(&mut self, term: Term, span: Span) -> Checked<Numbers> {
+        match term {
+            Term::Numbers(numbers) => Ok(numbers),
+            other => {
+                let message = format!("expected a number or a vector, not {}", other.describe());
+                let hint = matches!(other, Term::Bool(_)).then(|| "write `if c { 1 } else { 0 }`");
+                Err(self.report(span, message, hint.map(Into::into)))
+            }
+        }
+    }
+
+    /// The components of `term`, which must have this shape.
+    pub(super) fn expect(&mut self, term: Term, shape: Shape, span: Span) -> Checked<Numbers> {
+        if term.shape() == Some(shape) {
+            return Ok(term.values().into());
+        }
+        let message = format!("expected {}, not {}", describe(shape), term.describe());
+        Err(self.report(span, message, self.conversion_hint(&term, shape, span)))
+    }
+
+    pub(super) fn conversion_hint(&self, from: &Term, to: Shape, span: Span) -> Option<String> {
+        let text = self.module(self.frame().module).source.text.get(span.range())?;
+        let text = if text.len() > 24 { "x" } else { text };
+        Some(match (from.shape()?, to) {
+            (Shape::Numbers(1), Shape::Bool) => format!("compare it: `{text} > 0`"),
+            (Shape::Bool, Shape::Numbers(1)) => format!("write `if {text} {{ 1 }} else {{ 0 }}`"),
+            (Shape::Numbers(1), Shape::Numbers(2)) => format!("write both: `({text}, {text})`"),
+            (Shape::Numbers(1), Shape::Numbers(3)) => {
+                format!("write all three: `(0, {text}, 0)` or `({text}, {text}, {text})`")
+            }
+            (Shape::Numbers(2), Shape::Numbers(3)) => format!("add the third: `({text}, 0)`"),
+            (Shape::Numbers(3), Shape::Numbers(2)) => "take two components, with `.xy`".into(),
+            (Shape::Numbers(_), Shape::Numbers(1)) => {
+                "take one component, with `.x`, or its `length(...)`".into()
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn number(&mut self, term: Term, span: Span) -> Checked<Value> {
+        Ok(self.expect(term, Shape::Numbers(1), span)?[0])
+    }
+
+    pub(super) fn vec3(&mut self, term: Term, span: Span) -> Checked<[Value; 3]> {
+        let vector = self.expect(term, Shape::Numbers(3), span)?;
+        Ok([vector[0], vector[1], vector[2]])
+    }
+
+    /// The value of something that has to be the same wherever the effect runs on this tier.
+    pub(super) fn constant(&mut self, value: Value, what: &str, span: Span) -> Checked<f64> {
+        self.graph.known(value).filter(|known| known.is_finite()).ok_or_else(|| {
+            let hint = "use numbers, `let` values made of them, `tier(...)` or `budget`";
+            self.fail_with(span, format!("{what} must be constant"), hint)
+        })
+    }
+
+    /// The width that `a` and `b` have together.
+    pub(super) fn common_width(&mut self, a: usize, b: usize, span: Span) -> Checked<usize> {
+        if a == b || a == 1 || b == 1 {
+            return Ok(a.max(b));
+        }
+        let hint = "widen the vec2, as in `(v, 0)`, or take two components of the vec3, as in `v.xz`";
+        Err(self.fail_with(span, "a vec2 and a vec3 cannot be combined", hint))
+    }
+
+    /// `combine` on each pair of components.
+    pub(super) fn zip(
+        &mut self,
+        a: &[Value],
+        b: &[Value],
+        span: Span,
+        mut combine: impl FnMut(&mut Graph, Value, Value) -> Value,
+    ) -> Checked<Numbers> {
+        let width = self.common_width(a.len(), b.len(), span)?;
+        Ok((0..width).map(|i| combine(&mut self.graph, broadcast(a, i), broadcast(b, i))).collect())
+    }
+
+    pub(super) fn arithmetic(&mut self, op: Op, a: Term, b: Term, span: Span) -> Checked<Term> {
+        let (a, b) = (self.numbers(a, span)?, self.numbers(b, span)?);
+        self.zip(&a, &b, span, |graph, a, b| graph.apply(op, &[a, b])).map(Term::Numbers)
+    }
+
+    /// `yes` where `condition` holds, else `no`.
+    pub(super) fn choose(
+        &mut self,
+        condition: Value,
+        yes: Term,
+        no: Term,
+        span: Span,
+    ) -> Checked<Term> {
+        match (yes, no) {
+            (yes, no) if yes == no => Ok(yes),
+            (Term::Numbers(yes), Term::Numbers(no)) => {
+                let choice = |graph: &mut Graph, yes, no| graph.select(condition, yes, no);
+                self.zip(&yes, &no, span, choice).map(Term::Numbers)
+            }
+            (Term::Bool(yes), Term::Bool(no)) => {
+                Ok(Term::Bool(self.graph.select(condition, yes, no)))
+            }
+            (Term::Entry(yes), Term::Entry(no)) => {
+                Ok(Term::Entry(self.graph.select(condition, yes, no)))
+            }
+            (yes, no) if yes.describe() != no.describe() => {
+                let message =
+                    format!("one side gives {} and the other {}", yes.describe(), no.describe());
+                Err(self.fail(span, message))
+            }
+            (yes, no) => {
+                let what = format!("a choice of {}", yes.describe());
+                Ok(if self.constant(condition, &what, span)? != 0.0 { yes } else { no })
+            }
+        }
+    }
+}

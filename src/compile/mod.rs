@@ -1,0 +1,40 @@
+//! Effect files to planned programs. This module knows no file system and no graphics.
+
+mod bounds;
+mod check;
+mod derivative;
+mod lowered;
+mod modules;
+mod plan;
+mod vocabulary;
+
+pub use modules::{Files, LibraryEntry, library};
+pub use vocabulary::{Role, Shape, Word, draw_kinds};
+
+use crate::{
+    Diagnostics, Tier,
+    ir::{Backend, Effect},
+};
+
+/// The most operations of one emitter, after inlining.
+pub const MOST_OPERATIONS: usize = 65_536;
+
+/// What an effect is compiled for.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub tier: &'a Tier,
+    /// The whole table, best first.
+    pub tiers: &'a [Tier],
+    /// Seconds.
+    pub step: f64,
+    /// Why kernels cannot be used, if they cannot.
+    pub no_compute: Option<&'a str>,
+    /// The back end for every emitter that can run there.
+    pub forced: Option<Backend>,
+}
+
+/// Compiles the effect at `path`.
+pub fn compile(files: &dyn Files, path: &str, request: Request) -> Result<Effect, Diagnostics> {
+    let modules = modules::load(files, path)?;
+    plan::plan(check::check(files, &modules, request)?, request)
+}

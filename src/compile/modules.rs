@@ -1,0 +1,167 @@
+//! The files that an effect is made of: itself, what it `use`s, and the library.
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Diagnostic, Diagnostics, Source,
+    asset::{Model, Texture},
+    syntax::{
+        self,
+        tree::{Binding, Expr, File, Function, Item, Name},
+    },
+};
+
+/// Where the compiler gets files from. An error is a message for the line that names the file.
+pub trait Files {
+    /// The path that `relative` means in the file at `from`.
+    fn resolve(&self, from: &str, relative: &str) -> Result<String, String>;
+    fn source(&self, path: &str) -> Result<Source, String>;
+    fn texture(&self, path: &str) -> Result<Arc<Texture>, String>;
+    fn model(&self, path: &str) -> Result<Arc<Model>, String>;
+}
+
+/// A parsed file.
+pub struct Module {
+    pub path: String,
+    pub source: Source,
+    pub tree: File,
+    /// The modules that it names in a `use`.
+    pub uses: Vec<usize>,
+    functions: FxHashMap<String, usize>,
+    values: FxHashMap<String, usize>,
+}
+
+impl Module {
+    fn parse(path: &str, source: Source) -> Result<Self, Diagnostics> {
+        let tree = syntax::parse(&source)?;
+        let (mut functions, mut values) = (FxHashMap::default(), FxHashMap::default());
+        // Backwards, so that the first of two with one name wins; the checker reports the second.
+        for (index, item) in tree.items.iter().enumerate().rev() {
+            match item {
+                Item::Function(function) => functions.insert(function.name.text.clone(), index),
+                item => value_name(item).and_then(|name| values.insert(name.text.clone(), index)),
+            };
+        }
+        Ok(Self { path: path.into(), source, tree, uses: Vec::new(), functions, values })
+    }
+
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        match &self.tree.items[*self.functions.get(name)?] {
+            Item::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// The place among the items of the `param`, `let` or `grid` with this name.
+    pub fn value(&self, name: &str) -> Option<usize> {
+        self.values.get(name).copied()
+    }
+
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.functions.keys().map(String::as_str)
+    }
+
+    pub fn value_names(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(String::as_str)
+    }
+}
+
+/// The name of a `param`, `let` or `grid`.
+pub fn value_name(item: &Item) -> Option<&Name> {
+    match item {
+        Item::Param(Binding { name, .. }, _) | Item::Let(Binding { name, .. }) => Some(name),
+        Item::Grid(name, _) => Some(name),
+        _ => None,
+    }
+}
+
+/// The effect's own file, then all that it uses.
+pub fn load(files: &dyn Files, path: &str) -> Result<Vec<Module>, Diagnostics> {
+    let source = files.source(path).map_err(|message| Diagnostic::in_file(path, message))?;
+    let mut modules = vec![Module::parse(path, source)?];
+    let mut errors = Vec::new();
+    let mut next = 0;
+    while let Some(module) = modules.get(next) {
+        let (from, source) = (module.path.clone(), module.source.clone());
+        let used = module.tree.items.iter().filter_map(|item| match item {
+            Item::Use(name) => Some(name.clone()),
+            _ => None,
+        });
+        for name in used.collect::<Vec<_>>() {
+            let here = |message| Diagnostics::from(source.error(name.span, message));
+            let found = files.resolve(&from, &name.text).map_err(here).and_then(|path| {
+                if let Some(known) = modules.iter().position(|module| module.path == path) {
+                    return Ok(known);
+                }
+                modules.push(Module::parse(&path, files.source(&path).map_err(here)?)?);
+                Ok(modules.len() - 1)
+            });
+            match found {
+                Ok(index) => modules[next].uses.push(index),
+                Err(found) => errors.extend(found.0),
+            }
+        }
+        next += 1;
+    }
+    if errors.is_empty() { Ok(modules) } else { Err(Diagnostics(errors)) }
+}
+
+const LIBRARY_FILES: [(&str, &str); 5] = [
+    ("Maths", include_str!("../../effects/std/maths.fx")),
+    ("Random", include_str!("../../effects/std/random.fx")),
+    ("Noise", include_str!("../../effects/std/noise.fx")),
+    ("Motion", include_str!("../../effects/std/motion.fx")),
+    ("Drawing", include_str!("../../effects/std/drawing.fx")),
+];
+
+pub static LIBRARY: LazyLock<Module> = LazyLock::new(|| {
+    let text = LIBRARY_FILES.map(|(_, text)| text).concat();
+    Module::parse("library", Source::new("library", &text)).expect("every test parses the library")
+});
+
+/// A function or value of the library.
+#[derive(Clone, Debug)]
+pub struct LibraryEntry {
+    /// The heading that it stands under.
+    pub group: &'static str,
+    /// Its name.
+    pub name: &'static str,
+    /// Its name, and a function's parameters with their defaults.
+    pub signature: String,
+    /// What it does.
+    pub meaning: &'static str,
+}
+
+/// The library's functions and values, in the manual's order.
+pub fn library() -> impl Iterator<Item = LibraryEntry> {
+    let text = &*LIBRARY.source.text;
+    let entry = move |item: &'static Item| {
+        let (name, signature) = match item {
+            Item::Function(function) => (&function.name, signature(function, text)),
+            item => value_name(item).map(|name| (name, name.text.clone()))?,
+        };
+        let mut start = 0;
+        let (group, _) = LIBRARY_FILES.into_iter().find(|(_, file)| {
+            start += file.len();
+            name.span.start < start
+        })?;
+        let meaning = text[..name.span.start].lines().nth_back(1)?.strip_prefix("// ")?;
+        let entry = LibraryEntry { group, name: &name.text, signature, meaning };
+        (!name.text.starts_with('_')).then_some(entry)
+    };
+    LIBRARY.tree.items.iter().filter_map(entry)
+}
+
+/// `name(a, b = 1)`, with defaults as `text` spells them.
+pub fn signature(function: &Function, text: &str) -> String {
+    let spell = |(name, default): &(Name, Option<Expr>)| {
+        match default.as_ref().and_then(|default| text.get(default.span.range())) {
+            Some(default) => format!("{} = {default}", name.text),
+            None => name.text.clone(),
+        }
+    };
+    let parameters: Vec<_> = function.parameters.iter().map(spell).collect();
+    format!("{}({})", function.name.text, parameters.join(", "))
+}

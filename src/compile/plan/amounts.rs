@@ -1,0 +1,193 @@
+//! The formulas that tell the runtime how many particles to expect, and for how long.
+
+use rustc_hash::FxHashMap;
+
+use super::{error, refuse_if_any};
+use crate::{
+    Diagnostics,
+    compile::{
+        Word,
+        bounds::{Bounds, between, over_particles, union},
+        lowered::{AGE, AMOUNTS, Deed, Emitter, LIFE, ParentRead},
+    },
+    ir::{
+        Births, Demand, ENDLESS, FOREVER, Graph, Input, MOST_PARTICLES, MOST_PREWARM, Phase, Site,
+        Value, horizon,
+    },
+};
+
+/// The settings in the order of the fields of `Amounts`.
+const SETTINGS: [&str; 11] = [
+    "burst", "every", "rate", "per_meter", "count", "delay", "duration", "prewarm", "linger",
+    "capacity", "priority",
+];
+pub const PHASES: [Phase; 3] = [Phase::Born, Phase::Update, Phase::Died];
+
+pub struct Need {
+    /// What `Demand::read` takes.
+    pub values: Vec<Value>,
+    pub sites: Vec<Site>,
+    /// With nothing set, at one metre a second.
+    pub at_rest: Demand,
+}
+
+/// How an emitter gets its particles, before its columns and payload are known.
+pub fn births(graph: &Graph, emitter: &Emitter) -> Births {
+    if !emitter.settings.contains_key("count") {
+        let has_amount = AMOUNTS.iter().any(|name| emitter.settings.contains_key(name));
+        return if has_amount { Births::Scheduled } else { Births::Emitted { payload: 0 } };
+    }
+    let endless = graph.known(emitter.born.slots[LIFE]).is_some_and(|life| life >= ENDLESS);
+    let mortal = !endless || can_die_early(graph, emitter) || graph.known(emitter.born.dies) != Some(0.0);
+    Births::Standing { generation: mortal.then_some(0) }
+}
+
+/// Whether `update` leaves a slot as it finds it.
+pub fn is_kept(graph: &Graph, emitter: &Emitter, slot: usize) -> bool {
+    graph.node(emitter.update.slots[slot]) == crate::ir::Node::Input(Input::Attribute(slot as u16))
+}
+
+/// Whether `update` has a say in when a particle dies.
+pub fn can_die_early(graph: &Graph, emitter: &Emitter) -> bool {
+    graph.known(emitter.update.dies) != Some(0.0) || !is_kept(graph, emitter, LIFE)
+}
+
+pub fn needs(
+    graph: &mut Graph,
+    emitters: &[Emitter],
+    groups: &[usize],
+    step: f64,
+) -> Result<Vec<Need>, Diagnostics> {
+    let mut ranges = Ranges { graph, emitters, found: FxHashMap::default() };
+    let needs: Vec<_> = (0..emitters.len()).map(|index| ranges.need(index)).collect();
+    let demands: Vec<_> = needs.iter().map(|need| need.at_rest.clone()).collect();
+    let rooms = Demand::rooms(&demands, step);
+    let mut errors = Vec::new();
+    for (index, emitter) in emitters.iter().enumerate() {
+        let Emitter { name, place, .. } = emitter;
+        let feeds = |parent: usize| needs[parent].sites.iter().any(|site| site.child == index);
+        let inherited = (0..index).any(|parent| rooms[parent] > MOST_PARTICLES.into() && feeds(parent));
+        let group = (0..emitters.len()).filter(|&other| groups[other] == groups[index]);
+        let prewarm = demands[index].amounts.prewarm;
+        if rooms[index].is_infinite() && !inherited {
+            let cause = match demands[index].amounts.longest_life {
+                f64::INFINITY => "its particles' `life` has no upper bound",
+                _ => "nothing bounds how often it is emitted",
+            };
+            let hint = format!("give `{name}` a `capacity`, such as `capacity = 1000`");
+            errors.push(error(place, format!("`{name}` could grow without end: {cause}"), hint));
+        } else if rooms[index] > MOST_PARTICLES.into() && !inherited {
+            let message = format!("`{name}` needs {:.0} particles, over the limit of 2^30", rooms[index]);
+            errors.push(error(place, message, "lower its amount or life, or set a `capacity`"));
+        } else if prewarm > MOST_PREWARM && horizon(&demands, group) > MOST_PREWARM {
+            let message = format!("a `prewarm` of {prewarm} s is over the limit of {MOST_PREWARM} s");
+            errors.push(error(place, message, "start particles part-way: `born { age = rand(0, life) }`"));
+        }
+    }
+    refuse_if_any(errors).map(|()| needs)
+}
+
+/// Bounds on values over all of an instance's particles.
+struct Ranges<'a> {
+    graph: &'a mut Graph,
+    emitters: &'a [Emitter],
+    /// By emitter and slot, at any time of life.
+    found: FxHashMap<(usize, usize), Bounds>,
+}
+
+impl Ranges<'_> {
+    fn need(&mut self, index: usize) -> Need {
+        let emitter = &self.emitters[index];
+        let setting = |name: &&str| {
+            let unlimited = matches!(*name, "duration" | "capacity").then_some(FOREVER);
+            let default = Word::find(name).and_then(|word| word.default).or(unlimited);
+            emitter.settings.get(name).copied().unwrap_or_else(|| self.graph.number(default.unwrap_or(0.0)))
+        };
+        let mut values: Vec<_> = SETTINGS.iter().map(setting).collect();
+        let (life, age) = (self.slot(index, LIFE), self.value(index, emitter.born.slots[AGE]));
+        let graph = &mut *self.graph;
+        let dies = [emitter.born.dies, emitter.update.dies].map(|dies| graph.known(dies));
+        let shortest = if dies == [Some(0.0); 2] { graph.subtract(life[0], age[1]) } else { graph.number(0.0) };
+        // An age with no lower bound comes from the parent's, which is not negative in practice.
+        let (bottom, zero) = (graph.number(-ENDLESS), graph.number(0.0));
+        let bounded = graph.less(bottom, age[0]);
+        let youngest = graph.select(bounded, age[0], zero);
+        values.extend([shortest, graph.subtract(life[1], youngest)]);
+        let mut sites = Vec::new();
+        for (stage, phase) in emitter.stages().into_iter().zip(PHASES) {
+            for action in &stage.actions {
+                if let Deed::Emit(emit) = &action.deed {
+                    let conditional = self.graph.known(action.condition).is_none();
+                    sites.push(Site { child: emit.child, phase, conditional });
+                    values.push(self.value(index, action.own::<2>()[0])[1]);
+                }
+            }
+        }
+        let at_rest = crate::ir::Formula::new(self.graph, &values).at_rest();
+        let mut at_rest = Demand::read(births(self.graph, emitter), &sites, at_rest.into_iter());
+        at_rest.amounts.rate += at_rest.amounts.per_meter;
+        Need { values, sites, at_rest }
+    }
+
+    fn value(&mut self, index: usize, value: Value) -> Bounds {
+        let inputs: Vec<_> = self.graph.reads(&[value]).collect();
+        let mut known = FxHashMap::default();
+        for input in inputs {
+            match input {
+                Input::Attribute(slot) => known.insert(input, self.slot(index, slot.into())),
+                Input::Parent(read, _) => {
+                    let read = &self.emitters[index].parent_reads[usize::from(read)];
+                    known.insert(input, self.inherited(index, read))
+                }
+                _ => None,
+            };
+        }
+        over_particles(self.graph, value, &|input| known.get(&input).copied())
+    }
+
+    fn inherited(&mut self, child: usize, read: &ParentRead) -> Bounds {
+        let mut all = None;
+        for (index, parent) in self.emitters.iter().enumerate() {
+            for action in parent.actions().filter(|it| matches!(&it.deed, Deed::Emit(emit) if emit.child == child)) {
+                let bounds = match (&*read.name, parent.attribute(&read.name)) {
+                    ("t", _) => between(self.graph, 0.0, 1.0),
+                    ("position" | "velocity", _) | (_, None) => between(self.graph, -FOREVER, FOREVER),
+                    (_, Some(found)) => self.value(index, action.values[found.slots.start + read.component]),
+                };
+                all = Some(all.map_or(bounds, |all| union(self.graph, all, bounds)));
+            }
+        }
+        all.unwrap_or_else(|| between(self.graph, -FOREVER, FOREVER))
+    }
+
+    fn slot(&mut self, index: usize, slot: usize) -> Bounds {
+        if let Some(&bounds) = self.found.get(&(index, slot)) {
+            return bounds;
+        }
+        let emitter = &self.emitters[index];
+        let unbounded = between(self.graph, -FOREVER, FOREVER);
+        // Whatever depends on itself on the way finds no bound.
+        self.found.insert((index, slot), unbounded);
+        let bounds = match slot {
+            ..LIFE => unbounded,
+            AGE => [self.value(index, emitter.born.slots[AGE])[0], self.slot(index, LIFE)[1]],
+            _ if is_kept(self.graph, emitter, slot) => self.value(index, emitter.born.slots[slot]),
+            _ => {
+                // If a second step reaches no further than the first, no later one does.
+                let born = self.value(index, emitter.born.slots[slot]);
+                let [once, twice] = [(); 2].map(|()| {
+                    let before = *self.found.get(&(index, slot)).filter(|&&it| it != unbounded).unwrap_or(&born);
+                    self.found.insert((index, slot), before);
+                    let after = self.value(index, emitter.update.slots[slot]);
+                    let both = union(self.graph, before, after);
+                    self.found.insert((index, slot), both);
+                    both
+                });
+                let spreads = [self.graph.less(twice[0], once[0]), self.graph.less(once[1], twice[1])];
+                [0, 1].map(|end| self.graph.select(spreads[end], unbounded[end], once[end]))
+            }
+        };
+        self.found.insert((index, slot), bounds);
+        bounds
+    }
+}

@@ -1,0 +1,274 @@
+//! The programs that give birth to an emitter's particles, step them and report on them.
+
+use std::ops::Range;
+
+use super::{
+    amounts::{births, can_die_early, is_kept},
+    birth::{Passed, birth, earlier_frame, has_stream},
+    draws::History,
+    storage::{Hidden, Storage, Variable, absolute, relative},
+};
+use crate::{
+    compile::lowered::{AGE, Action, Deed, Emitter, LIFE, POSITION, VELOCITY, triple},
+    ir::{
+        Backend, Births, Code, Column, Cue, Deposit, ENDLESS, Fact, Graph, Input, Kernel,
+        MOST_PARTICLES, Node, Op, Trail, Type, Value, Varies,
+    },
+};
+
+pub struct Planner<'a> {
+    pub graph: &'a mut Graph,
+    emitters: &'a [Emitter],
+    index: usize,
+    pub emitter: &'a Emitter,
+    pub backend: Backend,
+    pub step: f64,
+    births: Births,
+    pub storage: Storage,
+    pub history: Option<History>,
+}
+
+pub struct Programs {
+    pub births: Births,
+    pub single_birth: bool,
+    pub columns: Vec<Column>,
+    pub trail: Option<Trail>,
+    pub born: Kernel,
+    pub update: Option<Kernel>,
+    pub census: Code,
+    pub inspect: Code,
+    pub attributes: Vec<(String, crate::Value)>,
+}
+
+/// A kernel whose code has not yet been cut out.
+#[derive(Default)]
+struct Draft {
+    outputs: Vec<Value>,
+    kernel: Kernel,
+}
+
+impl Draft {
+    fn push(&mut self, values: &[Value]) -> Range<usize> {
+        self.outputs.extend(values);
+        self.outputs.len() - values.len()..self.outputs.len()
+    }
+
+    fn finish(self, graph: &Graph) -> Kernel {
+        Kernel { code: Code::new(graph, &self.outputs), ..self.kernel }
+    }
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(graph: &'a mut Graph, emitters: &'a [Emitter], index: usize, backend: Backend, step: f64) -> Self {
+        let emitter = &emitters[index];
+        let births = births(graph, emitter);
+        let relayed = index > 0 && emitters[index - 1].relay;
+        let birth = birth(graph, emitter, births, relayed, step);
+        let kept = |slot| is_kept(graph, emitter, slot);
+        let moves = |axis| !kept(VELOCITY + axis) || graph.known(birth.stage.slots[VELOCITY + axis]) != Some(0.0);
+        let changes = |&slot: &usize| !kept(slot) || slot < VELOCITY && moves(slot);
+        let mut changing: Vec<_> = (0..birth.stage.slots.len()).filter(changes).map(Variable::Slot).collect();
+        let has_trail = emitter.draws.iter().any(|draw| draw.paint.kind == crate::ir::DrawKind::Trail);
+        let hidden = [
+            (Hidden::Stamp, can_die_early(graph, emitter)),
+            (Hidden::Cut, has_trail && graph.known(emitter.update.cuts) != Some(0.0)),
+            (Hidden::Generation, matches!(births, Births::Standing { generation: Some(_) })),
+        ];
+        changing.extend(hidden.into_iter().filter(|it| it.1).map(|it| Variable::Hidden(it.0)));
+        let single_birth = match births {
+            Births::Standing { generation: None } => !graph.varies(emitter.settings["count"]).any(Varies::STEP),
+            Births::Scheduled => !has_stream(emitter) && !emitter.settings.contains_key("every"),
+            _ => false,
+        };
+        // A GPU waits for memory, and a CPU for its instructions.
+        let allowance = if backend == Backend::Gpu { 24 } else { 1 };
+        let standing = matches!(births, Births::Standing { .. });
+        let mut storage = Storage::new(birth, changing.clone(), single_birth, standing, allowance);
+        changing.into_iter().for_each(|variable| drop(storage.read(graph, variable)));
+        Self { graph, emitters, index, emitter, backend, step, births, storage, history: None }
+    }
+
+    /// The steps from the particle's birth to `back` steps ago.
+    fn steps(&mut self, back: u32) -> Value {
+        let born = self.storage.hidden(self.graph, Hidden::Stamp);
+        let (now, back) = (self.graph.fact(Fact::Stamp), self.graph.whole(back));
+        let then = self.graph.whole_subtract(now, back);
+        let steps = self.graph.whole_subtract(then, born);
+        self.graph.to_number(steps)
+    }
+
+    /// A slot as a block finds it, `back` steps ago.
+    pub fn slot(&mut self, slot: usize, back: u32) -> Value {
+        let stored = self.storage.read(self.graph, Variable::Slot(slot));
+        match slot {
+            ..VELOCITY => absolute(self.graph, self.emitter.local, [stored; 3])[slot],
+            AGE => {
+                let (steps, step) = (self.steps(back), self.graph.number(self.step));
+                self.graph.multiply_add(steps, step, stored)
+            }
+            _ => stored,
+        }
+    }
+
+    /// Whether a particle with this life was short of it `back` steps ago. Whole steps are
+    /// compared, so each step agrees with the next, and a life of 1 ends on step 60.
+    fn is_young(&mut self, life: Value, back: u32) -> Value {
+        if self.graph.known(life).is_some_and(|life| life >= ENDLESS) {
+            return self.graph.bool(true);
+        }
+        let first_age = self.storage.read(self.graph, Variable::Slot(AGE));
+        let span = self.graph.subtract(life, first_age);
+        let span = self.graph.scale(span, (1.0 - 3e-7) / self.step);
+        let (steps, span) = (self.steps(back), self.graph.offset(span, -1e-3));
+        self.graph.less(steps, span)
+    }
+
+    /// Whether `update` has not yet ended the particle's life, where it can.
+    fn is_unmarked(&mut self) -> Option<Value> {
+        self.storage.changing.contains(&Variable::Hidden(Hidden::Stamp)).then(|| {
+            let (stamp, ended) = (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
+            let ended = self.graph.apply(Op::WholeEqual, &[stamp, ended]);
+            self.graph.not(ended)
+        })
+    }
+
+    pub fn is_alive(&mut self) -> Value {
+        let life = self.slot(LIFE, 0);
+        let young = self.is_young(life, 0);
+        self.is_unmarked().map_or(young, |unmarked| self.graph.and(unmarked, young))
+    }
+
+    /// Whether this step has anything to do. One that was born dead still has its `died` to run.
+    fn is_pending(&mut self) -> Value {
+        self.is_unmarked().unwrap_or_else(|| {
+            let life = self.slot(LIFE, 1);
+            let young = self.is_young(life, 1);
+            if self.emitter.died.actions.is_empty() && !self.storage.standing || self.graph.known(young).is_some() {
+                return young;
+            }
+            let (steps, zero) = (self.steps(1), self.graph.number(0.0));
+            let newborn = self.graph.apply(Op::Equal, &[steps, zero]);
+            self.graph.or(young, newborn)
+        })
+    }
+
+    /// Rewrites `values` for the particle as `slot` gives it, keeping only what `action`s use.
+    fn resolve<'v>(&mut self, values: impl IntoIterator<Item = &'v mut Value>, mut slot: impl FnMut(&mut Self, usize) -> Value, seconds_ago: f64) {
+        let mut values: Vec<_> = values.into_iter().collect();
+        let roots: Vec<_> = values.iter().map(|value| **value).collect();
+        let inputs: Vec<_> = self.graph.reads(&roots).collect();
+        let replacement = |input| {
+            let value = match input {
+                Input::Attribute(index) => slot(self, index.into()),
+                Input::Now(Fact::Time) => {
+                    let now = self.graph.fact(Fact::Time);
+                    self.graph.offset(now, -seconds_ago)
+                }
+                _ => self.storage.identity(self.graph, input)?,
+            };
+            Some((input, value))
+        };
+        let replacements: rustc_hash::FxHashMap<_, _> = inputs.into_iter().filter_map(replacement).collect();
+        self.graph.substitute(values.iter_mut().map(|value| &mut **value), |_, input| replacements.get(&input).copied());
+    }
+
+    fn update(&mut self, payloads: &[Vec<Passed>], first_site: usize) -> Option<Draft> {
+        let (source, local, step) = (self.emitter, self.emitter.local, self.step);
+        let mut draft = Draft::default();
+        let pending = self.is_pending();
+        draft.kernel.guarded = self.graph.known(pending).is_none();
+        draft.push(if draft.kernel.guarded { std::slice::from_ref(&pending) } else { &[] });
+        let idle = draft.outputs.len();
+
+        // The step is first worked out in terms of the block's own inputs.
+        let mut after = source.update.slots.clone();
+        for axis in (0..3).filter(|&axis| self.storage.changing.contains(&Variable::Slot(axis))) {
+            let step = self.graph.number(step);
+            after[axis] = self.graph.multiply_add(after[VELOCITY + axis], step, after[axis]);
+        }
+        let mut changed: Vec<_> = (0..after.len()).filter(|&slot| self.storage.changing.contains(&Variable::Slot(slot))).map(|slot| (slot, after[slot])).collect();
+        let (mut dies, mut cuts) = (source.update.dies, source.update.cuts);
+        let cuts_matter = self.storage.column(Variable::Hidden(Hidden::Cut)).is_some() && self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
+        let mut during = self.actions(&source.update.actions, payloads, false);
+        let values = changed.iter_mut().map(|(_, value)| value).chain([&mut dies]).chain(cuts_matter.then_some(&mut cuts));
+        self.resolve(values.chain(during.iter_mut().flatten()), |it, slot| it.slot(slot, 1), step);
+        let at_end = |planner: &mut Self, slot| match changed.iter().find(|it| it.0 == slot) {
+            Some(&(_, value)) => value,
+            None => planner.slot(slot, 0),
+        };
+        let life = at_end(self, LIFE);
+        let (young, spared) = (self.is_young(life, 0), self.graph.not(dies));
+        let survives = self.graph.and(young, spared);
+        let ends = self.graph.not(survives);
+        let dying = self.graph.and(pending, ends);
+        let mut at_death = self.actions(&source.died.actions, payloads, false);
+        self.resolve(at_death.iter_mut().flatten(), at_end, 0.0);
+
+        let mut stores: Vec<_> = changed.iter().map(|&(slot, value)| {
+            let stored = if slot < VELOCITY { relative(self.graph, local, [value; 3])[slot] } else { value };
+            (Variable::Slot(slot), stored)
+        }).collect();
+        let now = self.graph.fact(Fact::Stamp);
+        if self.is_unmarked().is_some() {
+            let (stamp, ended) = (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
+            stores.push((Variable::Hidden(Hidden::Stamp), self.graph.select(survives, stamp, ended)));
+        }
+        if cuts_matter {
+            let earlier = self.storage.hidden(self.graph, Hidden::Cut);
+            stores.push((Variable::Hidden(Hidden::Cut), self.graph.select(cuts, now, earlier)));
+        }
+        for (variable, value) in stores {
+            let output = draft.push(&[value]).start;
+            draft.kernel.stores.extend(self.storage.column(variable).map(|column| (column, output)));
+        }
+        if let Some(history) = self.history {
+            let stored = [0, 1, 2].map(|axis| self.storage.read(self.graph, Variable::Slot(POSITION + axis)));
+            let row = history.written_row(self.graph);
+            let [x, y, z] = self.trail_point(stored, 1.0);
+            draft.kernel.trail = Some(draft.push(&[row, x, y, z]));
+        }
+        let mut site = first_site;
+        self.add_actions(&mut draft, &source.update.actions, during, pending, &mut site);
+        self.add_actions(&mut draft, &source.died.actions, at_death, dying, &mut site);
+        if matches!(self.births, Births::Standing { generation: Some(_) }) {
+            let emitting = self.graph.fact(Fact::Emitting);
+            let reborn = self.graph.and(dying, emitting);
+            draft.kernel.reborn = Some(draft.push(&[reborn]).start);
+        }
+        (draft.outputs.len() > idle).then_some(draft)
+    }
+
+    /// A stored position relative to the anchor, `back` steps ago.
+    fn trail_point(&mut self, stored: [Value; 3], back: f64) -> [Value; 3] {
+        if !self.emitter.local {
+            return stored;
+        }
+        let (mut point, back) = (self.graph.transform(Fact::Frame, stored), self.graph.number(back));
+        self.graph.substitute(&mut point, |graph, input| match input {
+            Input::Now(Fact::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
+            _ => None,
+        });
+        point
+    }
+
+    fn add_actions(&mut self, draft: &mut Draft, actions: &[Action], outputs: Vec<Vec<Value>>, happens: Value, site: &mut usize) {
+        for (action, mut values) in actions.iter().zip(outputs) {
+            values[0] = match self.graph.ty(values[0]) {
+                Type::Bool => self.graph.and(values[0], happens),
+                _ => {
+                    let none = self.graph.whole(0);
+                    self.graph.select(happens, values[0], none)
+                }
+            };
+            let outputs = draft.push(&values);
+            match &action.deed {
+                Deed::Emit(_) => {
+                    draft.kernel.cues.push(Cue::Emit { site: *site, outputs });
+                    *site += 1;
+                }
+                Deed::Signal(name) => draft.kernel.cues.push(Cue::Signal { name: name.clone(), outputs }),
+                &Deed::Deposit(grid) => draft.kernel.deposits.push(Deposit { grid, outputs }),
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! How emitters feed one another: their order, their groups, and which of them this tier has.
+
+use std::collections::BTreeSet;
+
+use super::{error, refuse_if_any};
+use crate::{
+    Diagnostics,
+    compile::lowered::{AGE, AMOUNTS, Action, Deed, Emit, Emitter, LIFE, Stage},
+    ir::{Fact, Graph, Grid, Input, Value},
+};
+
+/// The most ways in which one step's births can be passed down to an emitter.
+const MOST_PATHS: usize = 1024;
+
+/// Drops what cannot make a particle, and puts parents before their children.
+pub fn link(graph: &mut Graph, mut emitters: Vec<Emitter>) -> Result<Vec<Emitter>, Diagnostics> {
+    let order = parents_first(&emitters)?;
+    check_families(&emitters)?;
+    let mut fed = vec![false; emitters.len()];
+    let mut places = vec![None; emitters.len()];
+    let mut linked = Vec::new();
+    for index in order {
+        let emitter = &mut emitters[index];
+        simplify(graph, emitter);
+        let has_amount = AMOUNTS.iter().any(|name| emitter.settings.contains_key(name));
+        let capacity = emitter.settings.get("capacity").and_then(|&it| graph.known(it));
+        if !has_amount && !fed[index] || capacity.is_some_and(|slots| slots < 0.5) {
+            continue;
+        }
+        emitter.emits().for_each(|emit| fed[emit.child] = true);
+        if has_amount && fed[index] {
+            linked.push(relay(graph, emitter));
+        }
+        places[index] = Some(linked.len());
+        linked.push(emitter.clone());
+    }
+    let mut paths = vec![1; linked.len()];
+    for (index, emitter) in linked.iter_mut().enumerate() {
+        for stage in [&mut emitter.born, &mut emitter.update, &mut emitter.died] {
+            stage.actions.retain_mut(|action| match &mut action.deed {
+                Deed::Emit(emit) => places[emit.child].inspect(|&place| emit.child = place).is_some(),
+                _ => true,
+            });
+        }
+        if paths[index] > MOST_PATHS {
+            let message = format!("more than {MOST_PATHS} chains of `emit` lead to this emitter");
+            return Err(error(&emitter.place, message, "start several at once: `emit(other, n)`").into());
+        }
+        emitter.emits().for_each(|emit| paths[emit.child] += paths[index]);
+    }
+    Ok(linked)
+}
+
+/// Removes the checker's marks, amounts of zero, and actions that never happen.
+fn simplify(graph: &mut Graph, emitter: &mut Emitter) {
+    let Emitter { settings, born, update, died, draws, .. } = emitter;
+    let stages = [&mut *born, update, died].into_iter().flat_map(Stage::values_mut);
+    let draws = draws.iter_mut().flat_map(|draw| draw.values_mut());
+    graph.substitute(stages.chain(draws).chain(settings.values_mut()), |_, _| None);
+    settings.retain(|&name, &mut amount| match (name, graph.known(amount)) {
+        ("burst" | "count", Some(known)) => known >= 0.5,
+        ("rate" | "per_meter" | "every" | "delay" | "prewarm", Some(known)) => known > 0.0,
+        _ => true,
+    });
+    for stage in [born, update, died] {
+        stage.actions.retain(|action| {
+            let none = matches!(action.deed, Deed::Emit(_))
+                && graph.known(action.own::<2>()[0]).is_some_and(|children| children <= 0.0);
+            !none && graph.known(action.condition) != Some(0.0)
+        });
+    }
+}
+
+fn parents_first(emitters: &[Emitter]) -> Result<Vec<usize>, Diagnostics> {
+    let mut waiting = vec![0; emitters.len()];
+    emitters.iter().flat_map(Emitter::emits).for_each(|emit| waiting[emit.child] += 1);
+    let mut ready: BTreeSet<_> = (0..emitters.len()).filter(|&i| waiting[i] == 0).collect();
+    let mut order = Vec::new();
+    while let Some(index) = ready.pop_first() {
+        order.push(index);
+        for emit in emitters[index].emits() {
+            waiting[emit.child] -= 1;
+            ready.extend((waiting[emit.child] == 0).then_some(emit.child));
+        }
+    }
+    // Each emitter that is left has a parent that is left, so going up must end in a cycle.
+    let left = || emitters.iter().filter(|emitter| waiting[emitter.declared] > 0);
+    let parent = |child: &Emitter| {
+        left().find_map(|it| Some((it, it.emits().find(|emit| emit.child == child.declared)?)))
+    };
+    let upwards = std::iter::successors(left().next().and_then(parent), |(it, _)| parent(it));
+    match upwards.take(emitters.len()).last() {
+        None => Ok(order),
+        Some((emitter, emit)) => {
+            let message = format!("this `emit` makes a cycle: `{}` ends up emitting itself", emitter.name);
+            Err(error(&emit.place, message, "give each generation an emitter of its own").into())
+        }
+    }
+}
+
+fn check_families(emitters: &[Emitter]) -> Result<(), Diagnostics> {
+    let mut errors = Vec::new();
+    for child in emitters {
+        let feeds = |parent: &&Emitter| parent.emits().any(|emit| emit.child == child.declared);
+        let parents: Vec<_> = emitters.iter().filter(feeds).collect();
+        if child.settings.contains_key("count") {
+            let emits = parents.iter().flat_map(|parent| parent.emits());
+            errors.extend(emits.filter(|emit| emit.child == child.declared).map(|emit| {
+                let message = format!("`{}` is a standing population, which `emit` cannot add to", child.name);
+                error(&emit.place, message, "remove its `count`")
+            }));
+        }
+        let has_amount = AMOUNTS.iter().any(|name| child.settings.contains_key(name));
+        for read in child.parent_reads.iter().filter(|read| read.component == 0) {
+            let built_in = crate::compile::check::is_attribute(&read.name);
+            let lacks = |parent: &&&Emitter| {
+                parent.attribute(&read.name).is_none_or(|found| found.slots.len() != read.width)
+            };
+            let (message, hint) = match parents.iter().find(lacks).filter(|_| !built_in) {
+                _ if parents.is_empty() => (
+                    format!("`{}` has no parent", child.name),
+                    format!("call `emit({})` in another emitter", child.name),
+                ),
+                Some(parent) => (
+                    format!("the parent `{}` has no `{}` of this type", parent.name, read.name),
+                    "declare the same `attr` in every emitter that emits this one".into(),
+                ),
+                None if has_amount && !built_in => (
+                    format!("this emitter's own births have no parent with a `{}`", read.name),
+                    "remove its amount, or read only built-in attributes".into(),
+                ),
+                None => continue,
+            };
+            errors.push(error(&read.place, message, hint));
+        }
+    }
+    refuse_if_any(errors)
+}
+
+/// Moves the amounts of an emitter that also has parents to one more parent, whose particles do
+/// nothing but emit one child each.
+fn relay(graph: &mut Graph, child: &mut Emitter) -> Emitter {
+    let timing = ["every", "delay", "duration", "prewarm"];
+    let moved = AMOUNTS.iter().chain(&timing).filter_map(|name| child.settings.remove_entry(name));
+    let settings = moved.collect();
+    let attributes: Vec<_> = child.attributes.iter().filter(|it| it.slots.end <= AGE + 1).cloned().collect();
+    let defaults = attributes.iter().flat_map(|attribute| {
+        let default = crate::compile::Word::find(&attribute.name).and_then(|word| word.default);
+        attribute.slots.clone().map(move |_| default.unwrap_or_default())
+    });
+    let mut slots: Vec<Value> = defaults.map(|default| graph.number(default)).collect();
+    let (zero, one, no) = (graph.number(0.0), graph.number(1.0), graph.bool(false));
+    let [index, nth, key] = [Input::BirthNumber, Input::Nth, Input::Key].map(|it| graph.input(it));
+    let emit = Action {
+        condition: graph.bool(true),
+        values: [&slots[..], &[zero, index, nth, one, key]].concat(),
+        deed: Deed::Emit(Emit { child: child.declared, place: child.place.clone() }),
+    };
+    slots[LIFE] = zero;
+    let stored = (0..=AGE).map(|slot| graph.input(Input::Attribute(slot as u16))).collect();
+    let idle = Stage { slots: stored, dies: no, cuts: no, actions: Vec::new() };
+    Emitter {
+        relay: true,
+        settings,
+        attributes,
+        parent_reads: Vec::new(),
+        born: Stage { slots, actions: vec![emit], ..idle.clone() },
+        update: idle.clone(),
+        died: idle,
+        draws: Vec::new(),
+        ..child.clone()
+    }
+}
+
+/// Numbers the sets of emitters that `emit` or a grid joins, from 0.
+pub fn groups(graph: &Graph, emitters: &[Emitter], grids: &mut [Grid]) -> Vec<usize> {
+    let mut labels: Vec<_> = (0..emitters.len() + grids.len()).collect();
+    for (index, emitter) in emitters.iter().enumerate() {
+        let mut joined: Vec<_> = emitter.emits().map(|emit| emit.child).collect();
+        if !grids.is_empty() {
+            let Emitter { mut born, mut update, mut died, mut draws, .. } = emitter.clone();
+            let stages = [&mut born, &mut update, &mut died].into_iter().flat_map(Stage::values_mut);
+            let values = stages.chain(draws.iter_mut().flat_map(|draw| draw.values_mut()));
+            let values: Vec<_> = values.map(|value| *value).collect();
+            joined.extend(graph.reads(&values).filter_map(|input| match input {
+                Input::Now(Fact::GridAddress(grid)) => Some(emitters.len() + usize::from(grid)),
+                _ => None,
+            }));
+        }
+        for other in joined {
+            let (kept, lost) = (labels[index].min(labels[other]), labels[index].max(labels[other]));
+            labels.iter_mut().filter(|label| **label == lost).for_each(|label| *label = kept);
+        }
+    }
+    let used: BTreeSet<_> = labels[..emitters.len()].iter().collect();
+    let number = |label| used.iter().position(|&it| it == label);
+    for (grid, label) in grids.iter_mut().zip(&labels[emitters.len()..]) {
+        grid.group = number(label);
+    }
+    labels[..emitters.len()].iter().filter_map(number).collect()
+}

@@ -1,0 +1,82 @@
+//! Decides, for one tier, where each emitter runs and what it stores, and cuts out its programs.
+
+mod amounts;
+mod backend;
+mod birth;
+mod draws;
+mod kernels;
+mod links;
+mod storage;
+
+use self::{birth::Passed, kernels::Planner};
+use super::{MOST_OPERATIONS, Request, lowered};
+use crate::{
+    Diagnostic, Diagnostics,
+    ir::{Effect, Emitter, Formula},
+};
+
+fn error(place: &Diagnostic, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
+    Diagnostic { message: message.into(), ..place.clone() }.hint(hint)
+}
+
+fn refuse_if_any(errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
+    if errors.is_empty() { Ok(()) } else { Err(Diagnostics(errors)) }
+}
+
+pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnostics> {
+    let lowered::Effect { mut graph, params, lists, mut grids, emitters } = effect;
+    let emitters = links::link(&mut graph, emitters)?;
+    let groups = links::groups(&graph, &emitters, &mut grids);
+    let needs = amounts::needs(&mut graph, &emitters, &groups, request.step)?;
+    let backends = backend::choose(&mut graph, &emitters, &groups, &needs, request);
+
+    // Children come first, since what they read decides what their parents pass on.
+    let mut payloads: Vec<Vec<Passed>> = vec![Vec::new(); emitters.len()];
+    let (mut planned, mut errors) = (Vec::new(), Vec::new());
+    for (index, source) in emitters.iter().enumerate().rev() {
+        let (backend, reason) = backends[groups[index]].clone();
+        let mut planner = Planner::new(&mut graph, &emitters, index, backend, request.step);
+        let draws = planner.draws().unwrap_or_else(|error| {
+            errors.push(error);
+            Vec::new()
+        });
+        let programs = planner.finish(&mut payloads);
+        let emitter = Emitter {
+            name: source.name.clone(),
+            place: source.place.clone(),
+            declared: source.declared,
+            relay: source.relay,
+            backend,
+            reason,
+            group: groups[index],
+            births: programs.births,
+            single_birth: programs.single_birth,
+            local: source.local,
+            amounts: Formula::new(&graph, &needs[index].values),
+            sites: needs[index].sites.clone(),
+            columns: programs.columns,
+            trail: programs.trail,
+            born: programs.born,
+            update: programs.update,
+            census: programs.census,
+            inspect: programs.inspect,
+            attributes: programs.attributes,
+            draws,
+        };
+        if operations(&emitter) > MOST_OPERATIONS {
+            let message = "this emitter is over the limit of 65,536 operations, after inlining";
+            errors.push(error(&source.place, message, "use fewer loop turns or noise octaves"));
+        }
+        planned.push(emitter);
+    }
+    errors.reverse();
+    refuse_if_any(errors)?;
+    planned.reverse();
+    Ok(Effect { params, lists, grids, emitters: planned })
+}
+
+fn operations(emitter: &Emitter) -> usize {
+    let kernels = emitter.update.iter().chain([&emitter.born]).map(|kernel| &kernel.code);
+    let draws = emitter.draws.iter().flat_map(|it| it.feed.iter().chain([&it.vertex, &it.pixel]));
+    kernels.chain(draws).map(|code| code.operations()).sum()
+}

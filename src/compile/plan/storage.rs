@@ -1,0 +1,205 @@
+//! What is stored for each particle. Whatever can be worked out again cheaply is not.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::birth::Birth;
+use crate::{
+    compile::lowered::Emitter,
+    ir::{Column, Fact, Formula, Graph, Input, Node, Op, Value},
+};
+
+/// What a particle has beside its attributes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hidden {
+    Key,
+    Nth,
+    /// Its `index`.
+    Number,
+    /// The step of its birth; 0 once `update` has ended its life.
+    Stamp,
+    /// The step from which its trail is unbroken.
+    Cut,
+    Generation,
+    /// The same for particles of one unbroken ribbon.
+    Batch,
+    /// How far through its burst it is; negative in a stream.
+    Along,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variable {
+    Slot(usize),
+    Hidden(Hidden),
+}
+
+pub struct Storage {
+    pub birth: Birth,
+    /// The variables that `update` changes.
+    pub changing: Vec<Variable>,
+    pub single_birth: bool,
+    /// Whether the batch's size is the population's, and so still known after the birth.
+    pub standing: bool,
+    /// The most operations that are cheaper than a load.
+    pub allowance: usize,
+    pub columns: Vec<Variable>,
+    read: FxHashMap<Variable, Value>,
+}
+
+impl Storage {
+    pub fn new(birth: Birth, changing: Vec<Variable>, single_birth: bool, standing: bool, allowance: usize) -> Self {
+        Self { birth, changing, single_birth, standing, allowance, columns: Vec::new(), read: FxHashMap::default() }
+    }
+
+    pub fn at_birth(&self, variable: Variable) -> Value {
+        match variable {
+            Variable::Slot(slot) => self.birth.stage.slots[slot],
+            Variable::Hidden(hidden) => self.birth.hidden(hidden),
+        }
+    }
+
+    pub fn hidden(&mut self, graph: &mut Graph, hidden: Hidden) -> Value {
+        self.read(graph, Variable::Hidden(hidden))
+    }
+
+    /// A variable after the birth: a column, or the way to work it out again.
+    pub fn read(&mut self, graph: &mut Graph, variable: Variable) -> Value {
+        if let Some(&value) = self.read.get(&variable) {
+            return value;
+        }
+        let mut value = self.at_birth(variable);
+        if self.changing.contains(&variable) || !self.can_recompute(graph, value) {
+            self.columns.push(variable);
+            value = graph.input(Input::Column(self.columns.len() as u16 - 1, graph.ty(value)));
+        } else {
+            graph.substitute([&mut value], |graph, input| match input {
+                Input::Now(fact) if !self.outlasts_birth(fact) => Some(graph.input(Input::AtBirth(fact))),
+                Input::Generation => Some(self.hidden(graph, Hidden::Generation)),
+                input => self.identity(graph, input),
+            });
+        }
+        self.read.insert(variable, value);
+        value
+    }
+
+    /// What an input that identifies the particle is, after the birth.
+    pub fn identity(&mut self, graph: &mut Graph, input: Input) -> Option<Value> {
+        identity(graph, input, |graph, hidden| self.hidden(graph, hidden))
+    }
+
+    /// Makes `values` fit for the kernel that gives birth.
+    pub fn while_born<'a>(&self, graph: &mut Graph, values: impl IntoIterator<Item = &'a mut Value>) {
+        graph.substitute(values, |graph, input| identity(graph, input, |_, it| self.birth.hidden(it)));
+    }
+
+    fn outlasts_birth(&self, fact: Fact) -> bool {
+        matches!(fact, Fact::Seed | Fact::EmitterSeed) || self.standing && fact == Fact::BatchSize
+    }
+
+    fn can_recompute(&self, graph: &Graph, value: Value) -> bool {
+        let mut cost = 0;
+        let available = graph.needed(&[value], |_| false).into_iter().all(|part| match graph.node(part) {
+            Node::Input(Input::Now(fact)) => self.single_birth || self.outlasts_birth(fact),
+            Node::Input(Input::Parent(..) | Input::Sibling) | Node::Apply(Op::Fetch, _) => false,
+            Node::Apply(..) => {
+                cost += usize::from(!graph.is_uniform(part));
+                true
+            }
+            _ => true,
+        });
+        available && cost <= self.allowance
+    }
+
+    pub fn column(&self, variable: Variable) -> Option<u16> {
+        self.columns.iter().position(|&other| other == variable).map(|column| column as u16)
+    }
+
+    /// Names a column whose first value is `first`.
+    pub fn describe(graph: &Graph, emitter: &Emitter, variable: Variable, first: Value) -> Column {
+        let name = match variable {
+            Variable::Hidden(hidden) => format!("({hidden:?})").to_lowercase(),
+            Variable::Slot(slot) => {
+                let owner = emitter.attributes.iter().find(|attribute| attribute.slots.contains(&slot));
+                owner.map_or_else(String::new, |owner| match owner.slots.len() {
+                    1 => owner.name.clone(),
+                    _ => format!("{}.{}", owner.name, ["x", "y", "z"][slot - owner.slots.start]),
+                })
+            }
+        };
+        Column { name, origin: FxBuildHasher.hash_one((Formula::new(graph, &[first]), emitter.local)) }
+    }
+}
+
+fn identity(graph: &mut Graph, input: Input, read: impl FnOnce(&mut Graph, Hidden) -> Value) -> Option<Value> {
+    Some(match input {
+        Input::Key => read(graph, Hidden::Key),
+        Input::Nth => read(graph, Hidden::Nth),
+        Input::BirthNumber => {
+            let number = read(graph, Hidden::Number);
+            graph.to_number(number)
+        }
+        _ => return None,
+    })
+}
+
+/// A stored position, in the emitter's space.
+pub fn absolute(graph: &mut Graph, local: bool, stored: [Value; 3]) -> [Value; 3] {
+    if local {
+        return stored;
+    }
+    let anchor = graph.anchor();
+    graph.each(Op::Add, stored, anchor)
+}
+
+/// The reverse of [`absolute`]. It takes the anchor out of the sum that it went into, so that a
+/// small move far from the origin is not rounded away.
+pub fn relative(graph: &mut Graph, local: bool, position: [Value; 3]) -> [Value; 3] {
+    if local {
+        return position;
+    }
+    let anchor = graph.anchor();
+    [0, 1, 2].map(|axis| {
+        let mut removal = Removal { graph, anchor: anchor[axis], done: FxHashMap::default() };
+        removal.or_subtract(position[axis], 0)
+    })
+}
+
+struct Removal<'a> {
+    graph: &'a mut Graph,
+    anchor: Value,
+    done: FxHashMap<Value, Option<Value>>,
+}
+
+impl Removal<'_> {
+    fn or_subtract(&mut self, value: Value, depth: usize) -> Value {
+        self.from(value, depth).unwrap_or_else(|| self.graph.subtract(value, self.anchor))
+    }
+
+    fn from(&mut self, value: Value, depth: usize) -> Option<Value> {
+        const MOST_DEPTH: usize = 64;
+        if value == self.anchor {
+            return Some(self.graph.number(0.0));
+        }
+        if let Some(&done) = self.done.get(&value) {
+            return done;
+        }
+        let result = match self.graph.node(value) {
+            _ if depth == MOST_DEPTH => None,
+            Node::Apply(Op::Add, [a, b, _]) => match self.from(a, depth + 1) {
+                Some(a) => Some(self.graph.add(a, b)),
+                None => self.from(b, depth + 1).map(|b| self.graph.add(a, b)),
+            },
+            Node::Apply(Op::Subtract, [a, b, _]) => self.from(a, depth + 1).map(|a| self.graph.subtract(a, b)),
+            Node::Apply(Op::Select, [condition, yes, no]) => {
+                self.from(yes, depth + 1).or(self.from(no, depth + 1)).map(|_| {
+                    let [yes, no] = [yes, no].map(|side| self.or_subtract(side, depth + 1));
+                    self.graph.select(condition, yes, no)
+                })
+            }
+            _ => None,
+        };
+        self.done.insert(value, result);
+        result
+    }
+}

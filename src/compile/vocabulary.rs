@@ -1,0 +1,176 @@
+//! The one table of the language's settings, attributes and built-in values.
+
+use crate::ir::DrawKind::{self, *};
+
+/// What a value is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// A number or vector with this many components.
+    Numbers(u8),
+    /// True or false.
+    Bool,
+    /// One of these words.
+    Choice(&'static [&'static str]),
+    /// Something with fields, such as `instance`.
+    Group,
+}
+
+/// Where a word stands, and so how often it may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A setting of an emitter: one value for each instance.
+    Setting,
+    /// Stored for each particle.
+    Attribute,
+    /// Read from each particle, and never assigned.
+    Identity,
+    /// Fixed for a whole draw.
+    DrawSetting,
+    /// Assigned in a draw, for each particle.
+    DrawAttribute,
+    /// A value that a program can read; a user's name may shadow it.
+    BuiltIn,
+}
+
+/// A name that the language gives a meaning to.
+#[derive(Clone, Copy, Debug)]
+pub struct Word {
+    /// As it is written.
+    pub name: &'static str,
+    /// Where it stands.
+    pub role: Role,
+    /// Its type.
+    pub shape: Shape,
+    /// Its value, in every component, until it is assigned.
+    pub default: Option<f64>,
+    /// One sentence for the manual and for hints.
+    pub meaning: &'static str,
+    kinds: &'static [DrawKind],
+}
+
+impl Word {
+    /// The word with this name.
+    pub fn find(name: &str) -> Option<&'static Word> {
+        WORDS.iter().find(|word| word.name == name)
+    }
+
+    /// The words of one role, in the manual's order.
+    pub fn all(role: Role) -> impl Iterator<Item = &'static Word> {
+        WORDS.iter().filter(move |word| word.role == role)
+    }
+
+    /// The kinds of draw that have it; none listed means all.
+    pub fn draws(&self) -> impl Iterator<Item = &'static str> {
+        DRAW_KINDS.iter().filter(|(_, kind, _)| self.kinds.contains(kind)).map(|entry| entry.0)
+    }
+
+    pub(crate) fn belongs_to(&self, kind: DrawKind) -> bool {
+        self.kinds.is_empty() || self.kinds.contains(&kind)
+    }
+}
+
+/// Each kind of draw, with what it looks like.
+pub fn draw_kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
+    DRAW_KINDS.iter().map(|&(name, _, meaning)| (name, meaning))
+}
+
+pub(crate) const DRAW_KINDS: [(&str, DrawKind, &str); 8] = [
+    ("sprite", Sprite, "A quad, by default a soft disc that faces the camera."),
+    ("streak", Streak, "A quad that trails along the velocity."),
+    ("ring", Ring, "An annulus, `size` across."),
+    ("trail", Trail, "A strip through each particle's recent positions."),
+    ("ribbon", Ribbon, "A strip through the emitter's particles, in the order of their birth."),
+    ("mesh", Mesh, "A solid, `size` across."),
+    ("points", Points, "One pixel for each particle."),
+    ("light", Light, "A point light, `size` across, for the game and for `lit` particles."),
+];
+
+const NUMBER: Shape = Shape::Numbers(1);
+const VEC2: Shape = Shape::Numbers(2);
+const VEC3: Shape = Shape::Numbers(3);
+const SHADED: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh];
+const BLENDS: Shape = Shape::Choice(&["add", "over", "translucent", "opaque", "nearest"]);
+const SOLIDS: Shape = Shape::Choice(&["cube", "sphere", "cylinder", "cone"]);
+
+macro_rules! words {
+    ($($role:ident { $($name:ident: $shape:expr $(=> $default:expr)?, $(for $kinds:expr,)? $meaning:literal;)* })*) => {
+        &[$($(Word {
+            name: stringify!($name),
+            role: Role::$role,
+            shape: $shape,
+            default: words!(@or None $(, Some($default))?),
+            meaning: $meaning,
+            kinds: words!(@or &[] $(, $kinds)?),
+        },)*)*]
+    };
+    (@or $otherwise:expr) => { $otherwise };
+    (@or $otherwise:expr, $given:expr) => { $given };
+}
+
+static WORDS: &[Word] = words! {
+    Setting {
+        burst: NUMBER, "This many particles at the start.";
+        every: NUMBER, "Repeats the burst at this interval, in seconds.";
+        rate: NUMBER, "This many particles a second, each born at its own moment.";
+        per_meter: NUMBER, "This many particles for each metre that the instance moves.";
+        count: NUMBER, "A standing population: immortal unless `life` is set or `die()` called, and then reborn.";
+        delay: NUMBER => 0.0, "Seconds before the emitter starts.";
+        duration: NUMBER, "Seconds for which it emits; without this, until the instance is stopped.";
+        prewarm: NUMBER => 0.0, "Seconds that it has already run when it appears.";
+        linger: NUMBER => 0.0, "Seconds by which immortal particles outlast a stop.";
+        capacity: NUMBER, "Slots for each instance: a new particle takes the place of the one this many births before it.";
+        priority: NUMBER => 0.0, "Under the burst cap, the lowest priority gives way first.";
+        space: Shape::Choice(&["world", "local"]), "Whether particles stay behind or move with the instance.";
+        run: Shape::Choice(&["auto", "cpu", "gpu"]), "Where the emitter is simulated, on a tier with compute.";
+    }
+    Attribute {
+        position: VEC3 => 0.0, "Where the particle is, in metres.";
+        velocity: VEC3 => 0.0, "Metres a second.";
+        life: NUMBER => 1.0, "The age at which it dies.";
+        size: NUMBER => 0.1, "Its full width, in metres.";
+        color: VEC3 => 1.0, "Linear light, which may exceed 1.";
+        alpha: NUMBER => 1.0, "Its opacity.";
+        angle: NUMBER => 0.0, "How far a sprite is turned anticlockwise.";
+        age: NUMBER => 0.0, "Seconds since its birth; `born` may set it, to start part-way.";
+    }
+    Identity {
+        t: NUMBER, "`age / life`; 0 for an immortal.";
+        index: NUMBER, "Its birth number in this emitter and instance, from 0.";
+        nth: NUMBER, "Its number within one burst or `emit`, or its slot in a standing population.";
+    }
+    DrawSetting {
+        blend: BLENDS, for &[Sprite, Streak, Ring, Trail, Ribbon, Mesh, Points], "How it meets what is behind it.";
+        order: NUMBER => 0.0, "Draws with a lower order come first; then, as declared.";
+        soft: NUMBER => 0.0, for SHADED, "The metres over which it fades as it nears the scene.";
+        lit: Shape::Bool => 0.0, for SHADED, "Whether the host's lights and `light` draws shine on it.";
+        resolution: NUMBER => 1.0, for SHADED, "1, 0.5 or 0.25: large, soft sprites cost far less at a fraction.";
+        shape: SOLIDS, for &[Mesh], "A built-in solid, or a glTF file in quotes.";
+    }
+    DrawAttribute {
+        visible: Shape::Bool => 1.0, "Whether the particle is drawn.";
+        glow: VEC3 => 0.0, "Light that is added whatever the `alpha`.";
+        face: VEC3, for &[Sprite, Ring, Trail, Ribbon], "The direction that it faces; without this, the camera.";
+        stretch: NUMBER => 0.03, for &[Streak], "Its length, in seconds of travel.";
+        thickness: NUMBER => 0.02, for &[Ring], "The width of the band, in metres.";
+        history: NUMBER => 0.25, for &[Trail], "The seconds that it reaches back.";
+        strand: NUMBER => 0.0, for &[Ribbon], "The strip breaks where this changes.";
+        rotation: VEC3 => 0.0, for &[Mesh], "An axis times an angle.";
+        scale: VEC3 => 1.0, for &[Mesh], "Multiplies `size` along each of the solid's own axes.";
+        blur: NUMBER => 0.0, for &[Points], "The radius in pixels that its light is spread over.";
+        density_glow: NUMBER => 0.0, for &[Points], "How much brighter a pixel gets where many points meet.";
+    }
+    BuiltIn {
+        time: NUMBER, "Seconds since the instance started.";
+        dt: NUMBER, "The length of a step, in seconds.";
+        since_stop: NUMBER, "Seconds since the game stopped the instance, else 0.";
+        instance: Shape::Group, "`instance.position` and `instance.velocity`, in the world.";
+        budget: Shape::Group, "`budget.name` is a number from the current tier; `budget.burst_cap` is its cap.";
+        parent: Shape::Group, "In the `born` of an emitter that `emit` feeds: the emitting particle's attributes.";
+        camera: Shape::Group, "In a draw: `camera.position` and `camera.forward`.";
+        pixel: NUMBER, "In a draw: the metres that one pixel covers at the particle.";
+        along: NUMBER, "In a trail or ribbon: from 0 at the oldest end to 1 at the newest.";
+        corner: VEC2, "In `place`: which corner, from (-1, -1) to (1, 1).";
+        uv: VEC2, "In `shade`: where on the shape, from (-1, -1) to (1, 1).";
+        normal: VEC3, "In `shade`: the way the surface faces; a sprite counts as a ball.";
+    }
+};

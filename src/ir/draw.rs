@@ -1,0 +1,116 @@
+//! A `draw` block as it is planned.
+
+use std::sync::Arc;
+
+use super::Code;
+use crate::asset::{Model, Texture};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DrawKind {
+    Sprite,
+    Streak,
+    Ring,
+    Trail,
+    Ribbon,
+    Mesh,
+    Points,
+    Light,
+}
+
+impl DrawKind {
+    pub fn is_strip(self) -> bool {
+        matches!(self, Self::Trail | Self::Ribbon)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blend {
+    Add,
+    Over,
+    Translucent,
+    Opaque,
+    Nearest,
+}
+
+/// What the vertex stage works out for the hand-written geometry, in the world's space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    /// Where the particle is before anything that depends on the view. It is sorted by this, and
+    /// strips turn by it.
+    Place,
+    /// 0 where nothing is drawn.
+    Shown,
+    /// Strips join where this is equal.
+    Strand,
+    /// The centre, or the corner if the draw has a `place` block.
+    Position,
+    Size,
+    Angle,
+    /// A streak's travel, the direction that a quad or strip faces, or a mesh's X axis.
+    Axis,
+    AxisY,
+    AxisZ,
+    Thickness,
+    Along,
+    Blur,
+    DensityGlow,
+}
+
+impl Field {
+    pub fn width(self) -> usize {
+        use Field::*;
+        if matches!(self, Place | Position | Axis | AxisY | AxisZ) { 3 } else { 1 }
+    }
+}
+
+/// What is fixed for a draw and decides its pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Paint {
+    pub kind: DrawKind,
+    pub blend: Blend,
+    pub soft: bool,
+    pub lit: bool,
+    /// How many times the resolution is halved.
+    pub reduction: u8,
+    pub shaded: bool,
+    pub placed: bool,
+    pub faced: bool,
+}
+
+#[derive(Debug)]
+pub struct Draw {
+    pub paint: Paint,
+    pub order: f64,
+    /// Metres.
+    pub soft: f32,
+    /// Points for each particle: more than one only for a trail.
+    pub points: u32,
+    /// On the CPU, the part that does not depend on the view. It starts with [`Field::Place`],
+    /// [`Field::Shown`] and [`Field::Strand`], and its outputs are carried to `vertex`.
+    pub feed: Option<Code>,
+    /// Gives `fields`, then what is carried to `pixel`.
+    pub vertex: Code,
+    pub fields: Vec<Field>,
+    /// Gives colour, alpha and glow.
+    pub pixel: Code,
+    /// Each texture, and whether it repeats.
+    pub textures: Vec<(Arc<Texture>, bool)>,
+    pub model: Option<Arc<Model>>,
+}
+
+impl Draw {
+    /// Where [`Field::Shown`] is in a feed.
+    pub const SHOWN: usize = 3;
+    /// Where [`Field::Strand`] is in a feed.
+    pub const STRAND: usize = 4;
+
+    /// The words of `vertex` that are fields.
+    pub fn field_words(&self) -> usize {
+        self.fields.iter().map(|field| field.width()).sum()
+    }
+
+    /// The code that reads particles and uniforms.
+    pub fn first_stage(&self) -> &Code {
+        self.feed.as_ref().unwrap_or(&self.vertex)
+    }
+}

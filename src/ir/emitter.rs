@@ -1,0 +1,244 @@
+//! An effect as it is planned for one tier.
+
+use std::{ops::Range, sync::Arc};
+
+use serde::Serialize;
+
+use super::{Code, Draw, ENDLESS, Formula};
+use crate::{Diagnostic, asset::Point};
+
+/// Where an emitter's particles are simulated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    /// As a recipe, on vector instructions.
+    Cpu,
+    /// As WGSL compute kernels.
+    Gpu,
+}
+
+#[derive(Debug)]
+pub struct Effect {
+    pub params: Vec<Param>,
+    pub lists: Vec<List>,
+    pub grids: Vec<Grid>,
+    /// Parents come before their children.
+    pub emitters: Vec<Emitter>,
+}
+
+/// A parameter that the game may set for each instance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    /// Its name.
+    pub name: String,
+    /// Its value until it is set, which also gives its type.
+    pub default: crate::Value,
+    /// What it is clamped to.
+    pub range: Option<[crate::Value; 2]>,
+    /// Whether the default is written as a colour.
+    pub is_color: bool,
+    pub(crate) words: Range<usize>,
+}
+
+#[derive(Debug)]
+pub struct List {
+    pub name: String,
+    pub points: Arc<[Point]>,
+}
+
+impl List {
+    pub const POINT_WORDS: u32 = (size_of::<Point>() / 4) as u32;
+    pub const MOST_POINTS: usize = 1 << 20;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    pub name: String,
+    pub cells: u32,
+    /// The group of the emitters that use it, if any does.
+    pub group: Option<usize>,
+}
+
+impl Grid {
+    /// A cell holds the sum of its deposits, then their number.
+    pub const CELL_WORDS: u32 = 4;
+    /// Deposits are rounded to this many parts of 1.
+    pub const PRECISION: f32 = 4096.0;
+    /// Each component of a deposit is held to this size, so that it fits an `i32`.
+    pub const LARGEST: f64 = 500_000.0;
+}
+
+/// How an emitter gets its particles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Births {
+    /// `burst`, `rate` and `per_meter`.
+    Scheduled,
+    /// `count`. A population that can die keeps each slot's generation in a column.
+    Standing { generation: Option<u16> },
+    /// `emit`, which passes on this many words.
+    Emitted { payload: usize },
+}
+
+/// One word that is stored for each particle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    pub name: String,
+    /// A hash of how it starts out, so a reload can tell whether its contents still hold.
+    pub origin: u64,
+}
+
+/// The recent positions that an emitter keeps, in the columns from `first_column` on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Trail {
+    pub first_column: u16,
+    pub rows: u16,
+}
+
+/// The block that an `emit` stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    Born,
+    Update,
+    Died,
+}
+
+/// One `emit`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub child: usize,
+    pub phase: Phase,
+    /// Whether it runs only under a condition.
+    pub conditional: bool,
+}
+
+/// Something that a kernel hands on. Its ranges and indices are of the code's outputs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cue {
+    /// A whole number of children, then their payload.
+    Emit { site: usize, outputs: Range<usize> },
+    /// A condition, then a position in the world.
+    Signal { name: Arc<str>, outputs: Range<usize> },
+}
+
+/// A `deposit`, whose outputs are a condition, a cell and three numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Deposit {
+    pub grid: usize,
+    pub outputs: Range<usize>,
+}
+
+/// Code that changes particles, and what each of its outputs is for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    pub code: Code,
+    /// Whether the first output says that the particle is alive. The others are harmless for a
+    /// dead one, so this is only a way to skip work.
+    pub guarded: bool,
+    /// Each column, with the output that it gets.
+    pub stores: Vec<(u16, usize)>,
+    /// The row of the trail, then the position to keep there.
+    pub trail: Option<Range<usize>>,
+    pub cues: Vec<Cue>,
+    pub deposits: Vec<Deposit>,
+    /// Whether the particle is to be born again.
+    pub reborn: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Emitter {
+    pub name: String,
+    /// Where it is declared, for errors that are found later.
+    pub place: Diagnostic,
+    /// Its position among the file's emitters.
+    pub declared: usize,
+    /// Whether it only feeds an emitter that has both amounts of its own and parents.
+    pub relay: bool,
+    pub backend: Backend,
+    pub reason: String,
+    /// Emitters that `emit` or a grid joins have the same number here.
+    pub group: usize,
+    pub births: Births,
+    /// Whether all of an instance's particles are born at one moment.
+    pub single_birth: bool,
+    /// Whether positions are in the instance's frame, and not relative to its anchor.
+    pub local: bool,
+    /// Gives the fields of [`Amounts`], then the most children of each site.
+    pub amounts: Formula,
+    pub sites: Vec<Site>,
+    pub columns: Vec<Column>,
+    pub trail: Option<Trail>,
+    pub born: Kernel,
+    /// None where a step changes nothing.
+    pub update: Option<Kernel>,
+    /// Gives whether a particle is alive.
+    pub census: Code,
+    /// Gives whether it is alive, its birth number, then each of `attributes`.
+    pub inspect: Code,
+    /// Each attribute's name, with a value of its type.
+    pub attributes: Vec<(String, crate::Value)>,
+    pub draws: Vec<Draw>,
+}
+
+impl Emitter {
+    pub fn is_standing(&self) -> bool {
+        matches!(self.births, Births::Standing { .. })
+    }
+
+    pub fn generation_column(&self) -> Option<u16> {
+        match self.births {
+            Births::Standing { generation } => generation,
+            _ => None,
+        }
+    }
+
+    /// The words that each of its parents' `emit`s passes on.
+    pub fn payload(&self) -> Option<usize> {
+        match self.births {
+            Births::Emitted { payload } => Some(payload),
+            _ => None,
+        }
+    }
+}
+
+/// An emitter's settings at one moment, made safe to count with.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Amounts {
+    pub burst: f64,
+    /// 0 for a single burst.
+    pub every: f64,
+    pub rate: f64,
+    pub per_meter: f64,
+    pub count: f64,
+    pub delay: f64,
+    pub duration: f64,
+    pub prewarm: f64,
+    pub linger: f64,
+    /// Infinite where none is set, like the duration and the longest life.
+    pub capacity: f64,
+    pub priority: f64,
+    pub shortest_life: f64,
+    pub longest_life: f64,
+}
+
+impl Amounts {
+    /// Reads the fields in the order that they are declared in.
+    pub fn read(values: &mut impl Iterator<Item = f64>) -> Self {
+        let mut signed = || values.next().unwrap_or_default();
+        let size = |value: f64| if value >= ENDLESS { f64::INFINITY } else { value.max(0.0) };
+        Self {
+            burst: size(signed()).round(),
+            every: size(signed()),
+            rate: size(signed()),
+            per_meter: size(signed()),
+            count: size(signed()).round(),
+            delay: size(signed()),
+            duration: size(signed()),
+            prewarm: size(signed()),
+            linger: size(signed()),
+            capacity: size(signed()).round(),
+            priority: signed(),
+            shortest_life: size(signed()),
+            longest_life: size(signed()),
+        }
+    }
+}

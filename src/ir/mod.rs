@@ -1,0 +1,32 @@
+//! The one representation that both back ends read: pure scalar operations in an arena.
+//!
+//! This module knows no syntax, no file system and no graphics.
+
+mod code;
+mod draw;
+mod emitter;
+mod graph;
+mod input;
+mod op;
+mod room;
+mod simplify;
+
+pub use code::{Code, Formula, Program};
+pub use draw::{Blend, Draw, DrawKind, Field, Paint};
+pub use emitter::{
+    Amounts, Backend, Births, Column, Cue, Deposit, Effect, Emitter, Grid, Kernel, List, Param,
+    Phase, Site, Trail,
+};
+pub use graph::{Graph, Node, Value};
+pub use input::{Fact, Input, Varies, ViewFact};
+pub use op::{GOLDEN, Op, Type, mix, word};
+pub use room::{Demand, horizon};
+
+/// The life of an immortal particle, and the end of an interval that has none.
+pub const FOREVER: f64 = 1e30;
+/// Seconds or counts from here up stand for [`FOREVER`], whatever it was multiplied by.
+pub const ENDLESS: f64 = 1e15;
+/// The most particles of one emitter in one instance.
+pub const MOST_PARTICLES: u32 = 1 << 30;
+/// The most seconds that are simulated to catch an emitter up with its instance.
+pub const MOST_PREWARM: f64 = 60.0;

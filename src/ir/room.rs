@@ -1,0 +1,142 @@
+//! How many slots an emitter needs so that nothing is dropped.
+
+use smallvec::SmallVec;
+
+use super::{Amounts, Births, ENDLESS, Phase, Site};
+
+/// What one emitter asks for, at its peak.
+#[derive(Clone, Debug)]
+pub struct Demand {
+    pub births: Births,
+    pub amounts: Amounts,
+    /// Each `emit`, with the most children that it starts at once.
+    pub sites: SmallVec<[(Site, f64); 2]>,
+}
+
+impl Demand {
+    /// From the outputs of an emitter's `amounts` formula.
+    pub fn read(births: Births, sites: &[Site], mut values: impl Iterator<Item = f64>) -> Self {
+        let amounts = Amounts::read(&mut values);
+        let most = |children: f64| if children < ENDLESS { children.max(0.0) } else { f64::INFINITY };
+        Self { births, amounts, sites: sites.iter().copied().zip(values.map(most)).collect() }
+    }
+
+    /// Keeps the more demanding of each figure.
+    pub fn raise_to(&mut self, other: &Demand) {
+        let (own, new) = (self.amounts, other.amounts);
+        self.amounts = Amounts {
+            burst: own.burst.max(new.burst),
+            every: if own.every > 0.0 && own.every < new.every { own.every } else { new.every },
+            rate: own.rate.max(new.rate),
+            count: own.count.max(new.count),
+            shortest_life: own.shortest_life.min(new.shortest_life),
+            longest_life: own.longest_life.max(new.longest_life),
+            ..new
+        };
+        for (own, new) in self.sites.iter_mut().zip(&other.sites) {
+            own.1 = own.1.max(new.1);
+        }
+    }
+
+    /// The slots that each of an effect's emitters needs; infinite where nothing bounds them.
+    /// Parents come before their children.
+    pub fn rooms(demands: &[Demand], step: f64) -> Vec<f64> {
+        let mut flows = vec![Flow::NONE; demands.len()];
+        let mut rooms = Vec::with_capacity(demands.len());
+        for (index, Demand { births, amounts, sites }) in demands.iter().enumerate() {
+            // A particle holds its slot until the step after its last.
+            let stay = amounts.longest_life + 2.0 * step;
+            let flow = match births {
+                Births::Emitted { .. } => flows[index],
+                Births::Scheduled => Flow::scheduled(amounts),
+                Births::Standing { generation } => {
+                    let turnover = amounts.count / amounts.shortest_life.max(step);
+                    let per_second = if generation.is_some() { turnover } else { 0.0 };
+                    Flow { at_once: amounts.count, per_second, total: f64::INFINITY }
+                }
+            };
+            let room = match births {
+                Births::Standing { .. } => amounts.count,
+                _ => flow.within(stay).ceil(),
+            }
+            .min(amounts.capacity);
+            rooms.push(room);
+            for &(site, children) in sites {
+                let parents = match site.phase {
+                    Phase::Born => flow,
+                    Phase::Died if matches!(births, Births::Standing { .. }) => flow,
+                    Phase::Died => Flow { at_once: flow.within(stay - amounts.shortest_life), ..flow },
+                    Phase::Update if site.conditional && room > 0.0 => Flow::ENDLESS,
+                    Phase::Update => Flow {
+                        at_once: room,
+                        per_second: room / step,
+                        total: product(flow.within(f64::INFINITY), stay / step),
+                    },
+                };
+                flows[site.child] = flows[site.child].plus(parents.times(children));
+            }
+        }
+        rooms
+    }
+}
+
+/// The most seconds that a group's particles depend on: a life, its children's lives, and so on.
+pub fn horizon(demands: &[Demand], roots: impl Iterator<Item = usize>) -> f64 {
+    let mut reach = vec![0.0; demands.len()];
+    for (index, Demand { births, amounts, sites }) in demands.iter().enumerate().rev() {
+        let children = sites.iter().map(|(site, _)| reach[site.child]).fold(0.0, f64::max);
+        let standing = matches!(births, Births::Standing { .. });
+        reach[index] = if standing { f64::INFINITY } else { amounts.longest_life + children };
+    }
+    roots.map(|root| reach[root]).fold(0.0, f64::max)
+}
+
+/// A bound on births: in any `t` seconds at most `at_once + per_second * t`, and `total` ever.
+#[derive(Clone, Copy)]
+struct Flow {
+    at_once: f64,
+    per_second: f64,
+    total: f64,
+}
+
+impl Flow {
+    const NONE: Self = Self { at_once: 0.0, per_second: 0.0, total: 0.0 };
+    const ENDLESS: Self = Self { at_once: f64::INFINITY, per_second: 0.0, total: f64::INFINITY };
+
+    fn scheduled(amounts: &Amounts) -> Self {
+        let repeats = if amounts.every > 0.0 { amounts.burst / amounts.every } else { 0.0 };
+        let per_second = amounts.rate + repeats;
+        let total = amounts.burst + product(per_second, amounts.duration);
+        Self { at_once: amounts.burst, per_second, total }
+    }
+
+    fn within(self, seconds: f64) -> f64 {
+        (self.at_once + product(self.per_second, seconds)).min(self.total)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            at_once: self.at_once + other.at_once,
+            per_second: self.per_second + other.per_second,
+            total: self.total + other.total,
+        }
+    }
+
+    /// With `children` for each birth. A fraction is met by chance, so it gets a margin of a
+    /// quarter and 256, which the count exceeds less than once in 10^15 times.
+    fn times(self, children: f64) -> Self {
+        let by_chance = children * 1.25;
+        let (each, margin) =
+            if by_chance < children.ceil() { (by_chance, 256.0) } else { (children.ceil(), 0.0) };
+        Self {
+            at_once: product(self.at_once, each) + margin,
+            per_second: product(self.per_second, each),
+            total: product(self.total, children.ceil()),
+        }
+    }
+}
+
+/// A product in which none of something endless is none.
+fn product(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
+}
