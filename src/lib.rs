@@ -1,8 +1,10 @@
 //! Particle effects as text files, compiled to WGSL kernels and vectorised CPU recipes.
 
 pub mod asset;
+mod compile;
 mod diagnostic;
 pub mod gpu;
+mod ir;
 pub mod pack;
 mod render;
 #[cfg(feature = "stage")]

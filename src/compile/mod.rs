@@ -8,11 +8,11 @@ mod modules;
 mod plan;
 mod vocabulary;
 
-pub use modules::{Files, LibraryEntry, library};
+pub use modules::{LibraryEntry, library};
 pub use vocabulary::{Role, Shape, Word, draw_kinds};
 
 use crate::{
-    Diagnostics, Tier,
+    Diagnostics, Pack, Tier,
     ir::{Backend, Effect},
 };
 
@@ -34,7 +34,7 @@ pub struct Request<'a> {
 }
 
 /// Compiles the effect at `path`.
-pub fn compile(files: &dyn Files, path: &str, request: Request) -> Result<Effect, Diagnostics> {
+pub fn compile(files: &Pack, path: &str, request: Request) -> Result<Effect, Diagnostics> {
     let modules = modules::load(files, path)?;
     plan::plan(check::check(files, &modules, request)?, request)
 }

@@ -1,26 +1,16 @@
 //! The files that an effect is made of: itself, what it `use`s, and the library.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Diagnostic, Diagnostics, Source,
-    asset::{Model, Texture},
+    Diagnostic, Diagnostics, Pack, Source,
     syntax::{
         self,
         tree::{Binding, Expr, File, Function, Item, Name},
     },
 };
-
-/// Where the compiler gets files from. An error is a message for the line that names the file.
-pub trait Files {
-    /// The path that `relative` means in the file at `from`.
-    fn resolve(&self, from: &str, relative: &str) -> Result<String, String>;
-    fn source(&self, path: &str) -> Result<Source, String>;
-    fn texture(&self, path: &str) -> Result<Arc<Texture>, String>;
-    fn model(&self, path: &str) -> Result<Arc<Model>, String>;
-}
 
 /// A parsed file.
 pub struct Module {
@@ -78,7 +68,7 @@ pub fn value_name(item: &Item) -> Option<&Name> {
 }
 
 /// The effect's own file, then all that it uses.
-pub fn load(files: &dyn Files, path: &str) -> Result<Vec<Module>, Diagnostics> {
+pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
     let source = files.source(path).map_err(|message| Diagnostic::in_file(path, message))?;
     let mut modules = vec![Module::parse(path, source)?];
     let mut errors = Vec::new();

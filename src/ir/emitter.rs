@@ -136,7 +136,7 @@ pub struct Kernel {
     pub guarded: bool,
     /// Each column, with the output that it gets.
     pub stores: Vec<(u16, usize)>,
-    /// The row of the trail, then the position to keep there.
+    /// A position for the trail, then the row to keep it in. A birth gives no row, and fills all.
     pub trail: Option<Range<usize>>,
     pub cues: Vec<Cue>,
     pub deposits: Vec<Deposit>,
@@ -160,6 +160,10 @@ pub struct Emitter {
     pub births: Births,
     /// Whether all of an instance's particles are born at one moment.
     pub single_birth: bool,
+    /// Whether its particles are born with no end to their life.
+    pub immortal: bool,
+    /// A hash of its name, which is mixed with an instance's seed.
+    pub seed: u32,
     /// Whether positions are in the instance's frame, and not relative to its anchor.
     pub local: bool,
     /// Gives the fields of [`Amounts`], then the most children of each site.

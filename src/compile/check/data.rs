@@ -8,9 +8,9 @@ use super::{
     term::{Numbers, Term},
 };
 use crate::{
-    Span,
+    Pack, Span,
     compile::{
-        Files, Shape,
+        Shape,
         lowered::{Deed, triple},
     },
     diagnostic::suggestion,
@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
     pub(super) fn open<T>(
         &mut self,
         (term, span): &Given,
-        read: impl FnOnce(&dyn Files, &str) -> Result<T, String>,
+        read: impl FnOnce(&Pack, &str) -> Result<T, String>,
     ) -> Checked<T> {
         let Term::Text(module, relative) = term else {
             let message = format!("expected a file's name in quotes, not {}", term.describe());

@@ -19,11 +19,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::names::is_attribute;
 use self::{data::GridShape, particle::Particle, scope::Scope, term::Term};
 use super::{
-    Files, MOST_OPERATIONS, Request, lowered,
+    MOST_OPERATIONS, Request, lowered,
     modules::{LIBRARY, Module, library},
 };
 use crate::{
-    Diagnostic, Diagnostics, Span,
+    Diagnostic, Diagnostics, Pack, Span,
     ir::{Graph, List, Param, Value, mix},
     syntax::tree::Name,
 };
@@ -78,7 +78,7 @@ struct Frame<'a> {
 
 struct Checker<'a> {
     graph: Graph,
-    files: &'a dyn Files,
+    files: &'a Pack,
     modules: &'a [Module],
     request: Request<'a>,
     errors: Vec<Diagnostic>,
@@ -110,7 +110,7 @@ struct Checker<'a> {
 }
 
 pub fn check(
-    files: &dyn Files,
+    files: &Pack,
     modules: &[Module],
     request: Request,
 ) -> Result<lowered::Effect, Diagnostics> {
@@ -136,7 +136,7 @@ pub fn name_hash(start: u32, text: &str) -> u32 {
 
 impl<'a> Checker<'a> {
     fn run(
-        files: &'a dyn Files,
+        files: &'a Pack,
         modules: &'a [Module],
         request: Request<'a>,
         deposit_widths: FxHashMap<usize, usize>,

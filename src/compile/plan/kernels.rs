@@ -5,20 +5,20 @@ use std::ops::Range;
 use super::{
     amounts::{births, can_die_early, is_kept},
     birth::{Passed, birth, earlier_frame, has_stream},
-    draws::History,
+    history::History,
     storage::{Hidden, Storage, Variable, absolute, relative},
 };
 use crate::{
-    compile::lowered::{AGE, Action, Deed, Emitter, LIFE, POSITION, VELOCITY, triple},
+    compile::lowered::{AGE, Deed, Emitter, LIFE, POSITION, VELOCITY},
     ir::{
-        Backend, Births, Code, Column, Cue, Deposit, ENDLESS, Fact, Graph, Input, Kernel,
-        MOST_PARTICLES, Node, Op, Trail, Type, Value, Varies,
+        Backend, Births, Code, Column, ENDLESS, Fact, Graph, Input, Kernel,
+        Op, Trail, Value, Varies,
     },
 };
 
 pub struct Planner<'a> {
     pub graph: &'a mut Graph,
-    emitters: &'a [Emitter],
+    pub emitters: &'a [Emitter],
     index: usize,
     pub emitter: &'a Emitter,
     pub backend: Backend,
@@ -42,13 +42,13 @@ pub struct Programs {
 
 /// A kernel whose code has not yet been cut out.
 #[derive(Default)]
-struct Draft {
+pub struct Draft {
     outputs: Vec<Value>,
-    kernel: Kernel,
+    pub kernel: Kernel,
 }
 
 impl Draft {
-    fn push(&mut self, values: &[Value]) -> Range<usize> {
+    pub fn push(&mut self, values: &[Value]) -> Range<usize> {
         self.outputs.extend(values);
         self.outputs.len() - values.len()..self.outputs.len()
     }
@@ -69,10 +69,12 @@ impl<'a> Planner<'a> {
         let changes = |&slot: &usize| !kept(slot) || slot < VELOCITY && moves(slot);
         let mut changing: Vec<_> = (0..birth.stage.slots.len()).filter(changes).map(Variable::Slot).collect();
         let has_trail = emitter.draws.iter().any(|draw| draw.paint.kind == crate::ir::DrawKind::Trail);
+        let is_reborn = matches!(births, Births::Standing { generation: Some(_) });
         let hidden = [
-            (Hidden::Stamp, can_die_early(graph, emitter)),
+            // Marking the dead lets a population find those that a reload has aged past their life.
+            (Hidden::Stamp, can_die_early(graph, emitter) || is_reborn),
             (Hidden::Cut, has_trail && graph.known(emitter.update.cuts) != Some(0.0)),
-            (Hidden::Generation, matches!(births, Births::Standing { generation: Some(_) })),
+            (Hidden::Generation, is_reborn),
         ];
         changing.extend(hidden.into_iter().filter(|it| it.1).map(|it| Variable::Hidden(it.0)));
         let single_birth = match births {
@@ -89,7 +91,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The steps from the particle's birth to `back` steps ago.
-    fn steps(&mut self, back: u32) -> Value {
+    pub fn steps(&mut self, back: u32) -> Value {
         let born = self.storage.hidden(self.graph, Hidden::Stamp);
         let (now, back) = (self.graph.fact(Fact::Stamp), self.graph.whole(back));
         let then = self.graph.whole_subtract(now, back);
@@ -143,7 +145,7 @@ impl<'a> Planner<'a> {
         self.is_unmarked().unwrap_or_else(|| {
             let life = self.slot(LIFE, 1);
             let young = self.is_young(life, 1);
-            if self.emitter.died.actions.is_empty() && !self.storage.standing || self.graph.known(young).is_some() {
+            if self.emitter.died.actions.is_empty() || self.graph.known(young).is_some() {
                 return young;
             }
             let (steps, zero) = (self.steps(1), self.graph.number(0.0));
@@ -152,8 +154,8 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// Rewrites `values` for the particle as `slot` gives it, keeping only what `action`s use.
-    fn resolve<'v>(&mut self, values: impl IntoIterator<Item = &'v mut Value>, mut slot: impl FnMut(&mut Self, usize) -> Value, seconds_ago: f64) {
+    /// Rewrites `values` for the particle as `slot` gives it.
+    pub fn resolve<'v>(&mut self, values: impl IntoIterator<Item = &'v mut Value>, mut slot: impl FnMut(&mut Self, usize) -> Value, time_ahead: Value) {
         let mut values: Vec<_> = values.into_iter().collect();
         let roots: Vec<_> = values.iter().map(|value| **value).collect();
         let inputs: Vec<_> = self.graph.reads(&roots).collect();
@@ -162,7 +164,7 @@ impl<'a> Planner<'a> {
                 Input::Attribute(index) => slot(self, index.into()),
                 Input::Now(Fact::Time) => {
                     let now = self.graph.fact(Fact::Time);
-                    self.graph.offset(now, -seconds_ago)
+                    self.graph.add(now, time_ahead)
                 }
                 _ => self.storage.identity(self.graph, input)?,
             };
@@ -188,10 +190,11 @@ impl<'a> Planner<'a> {
         }
         let mut changed: Vec<_> = (0..after.len()).filter(|&slot| self.storage.changing.contains(&Variable::Slot(slot))).map(|slot| (slot, after[slot])).collect();
         let (mut dies, mut cuts) = (source.update.dies, source.update.cuts);
-        let cuts_matter = self.storage.column(Variable::Hidden(Hidden::Cut)).is_some() && self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
+        let cuts_matter = self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
         let mut during = self.actions(&source.update.actions, payloads, false);
         let values = changed.iter_mut().map(|(_, value)| value).chain([&mut dies]).chain(cuts_matter.then_some(&mut cuts));
-        self.resolve(values.chain(during.iter_mut().flatten()), |it, slot| it.slot(slot, 1), step);
+        let [step_start, step_end] = [-step, 0.0].map(|ahead| self.graph.number(ahead));
+        self.resolve(values.chain(during.iter_mut().flatten()), |it, slot| it.slot(slot, 1), step_start);
         let at_end = |planner: &mut Self, slot| match changed.iter().find(|it| it.0 == slot) {
             Some(&(_, value)) => value,
             None => planner.slot(slot, 0),
@@ -202,7 +205,7 @@ impl<'a> Planner<'a> {
         let ends = self.graph.not(survives);
         let dying = self.graph.and(pending, ends);
         let mut at_death = self.actions(&source.died.actions, payloads, false);
-        self.resolve(at_death.iter_mut().flatten(), at_end, 0.0);
+        self.resolve(at_death.iter_mut().flatten(), at_end, step_end);
 
         let mut stores: Vec<_> = changed.iter().map(|&(slot, value)| {
             let stored = if slot < VELOCITY { relative(self.graph, local, [value; 3])[slot] } else { value };
@@ -225,7 +228,7 @@ impl<'a> Planner<'a> {
             let stored = [0, 1, 2].map(|axis| self.storage.read(self.graph, Variable::Slot(POSITION + axis)));
             let row = history.written_row(self.graph);
             let [x, y, z] = self.trail_point(stored, 1.0);
-            draft.kernel.trail = Some(draft.push(&[row, x, y, z]));
+            draft.kernel.trail = Some(draft.push(&[x, y, z, row]));
         }
         let mut site = first_site;
         self.add_actions(&mut draft, &source.update.actions, during, pending, &mut site);
@@ -251,24 +254,75 @@ impl<'a> Planner<'a> {
         point
     }
 
-    fn add_actions(&mut self, draft: &mut Draft, actions: &[Action], outputs: Vec<Vec<Value>>, happens: Value, site: &mut usize) {
-        for (action, mut values) in actions.iter().zip(outputs) {
-            values[0] = match self.graph.ty(values[0]) {
-                Type::Bool => self.graph.and(values[0], happens),
-                _ => {
-                    let none = self.graph.whole(0);
-                    self.graph.select(happens, values[0], none)
-                }
-            };
-            let outputs = draft.push(&values);
-            match &action.deed {
-                Deed::Emit(_) => {
-                    draft.kernel.cues.push(Cue::Emit { site: *site, outputs });
-                    *site += 1;
-                }
-                Deed::Signal(name) => draft.kernel.cues.push(Cue::Signal { name: name.clone(), outputs }),
-                &Deed::Deposit(grid) => draft.kernel.deposits.push(Deposit { grid, outputs }),
+    /// Cuts out the programs. Drawing has been planned, so all that must be stored is now known.
+    pub fn finish(mut self, payloads: &mut [Vec<Passed>]) -> Programs {
+        let born_sites = self.emitter.born.actions.iter().filter(|it| matches!(it.deed, Deed::Emit(_)));
+        let update = self.update(payloads, born_sites.count());
+        let alive = self.is_alive();
+        let (inspected, attributes) = self.inspect(alive);
+        let mut born = self.born(payloads);
+
+        let graph = &mut *self.graph;
+        let first_values = born.kernel.stores.iter().map(|&(_, output)| born.outputs[output]);
+        let described = self.storage.columns.iter().zip(first_values);
+        let mut columns: Vec<_> = described.map(|(&it, first)| Storage::describe(graph, self.emitter, it, first)).collect();
+        let trail = self.history.map(|history| history.add_columns(&mut columns));
+        let payload = &mut payloads[self.index];
+        graph.substitute(&mut born.outputs, |graph, input| {
+            let Input::Parent(word, ty) = input else { return None };
+            payload.push(self.storage.birth.passed[usize::from(word)]);
+            Some(graph.input(Input::Parent(payload.len() as u16 - 1, ty)))
+        });
+        let births = match self.births {
+            Births::Emitted { .. } => Births::Emitted { payload: payload.len() },
+            Births::Standing { .. } => {
+                Births::Standing { generation: self.storage.column(Variable::Hidden(Hidden::Generation)) }
             }
+            Births::Scheduled => Births::Scheduled,
+        };
+        Programs {
+            births,
+            single_birth: self.storage.single_birth,
+            columns,
+            trail,
+            born: born.finish(graph),
+            update: update.map(|draft| draft.finish(graph)),
+            census: Code::new(graph, &[alive]),
+            inspect: Code::new(graph, &inspected),
+            attributes,
         }
+    }
+
+    fn inspect(&mut self, alive: Value) -> (Vec<Value>, Vec<(String, crate::Value)>) {
+        // Reports are rare, so nothing is stored to make them faster.
+        self.storage.allowance = usize::MAX;
+        let mut outputs = vec![alive, self.storage.hidden(self.graph, Hidden::Number)];
+        let mut attributes = Vec::new();
+        for attribute in self.emitter.attributes.iter().filter(|it| !it.is_fixed) {
+            outputs.extend(attribute.slots.clone().map(|slot| match slot {
+                ..VELOCITY => self.storage.read(self.graph, Variable::Slot(slot)),
+                _ => self.slot(slot, 0),
+            }));
+            let example = crate::Value::of(&vec![0.0; attribute.slots.len()], attribute.is_bool);
+            attributes.push((attribute.name.clone(), example));
+        }
+        (outputs, attributes)
+    }
+
+    fn born(&mut self, payloads: &[Vec<Passed>]) -> Draft {
+        let mut draft = Draft::default();
+        for (column, &variable) in self.storage.columns.iter().enumerate() {
+            let output = draft.push(&[self.storage.at_birth(variable)]).start;
+            draft.kernel.stores.push((column as u16, output));
+        }
+        if self.history.is_some() {
+            let [x, y, z] = self.trail_point(self.storage.birth.origin, 0.0);
+            draft.kernel.trail = Some(draft.push(&[x, y, z]));
+        }
+        let actions = self.storage.birth.stage.actions.clone();
+        let (outputs, always) = (self.actions(&actions, payloads, true), self.graph.bool(true));
+        self.add_actions(&mut draft, &actions, outputs, always, &mut 0);
+        self.storage.while_born(self.graph, &mut draft.outputs);
+        draft
     }
 }

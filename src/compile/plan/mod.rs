@@ -1,18 +1,20 @@
 //! Decides, for one tier, where each emitter runs and what it stores, and cuts out its programs.
 
+mod actions;
 mod amounts;
 mod backend;
 mod birth;
 mod draws;
+mod history;
 mod kernels;
 mod links;
 mod storage;
 
 use self::{birth::Passed, kernels::Planner};
-use super::{MOST_OPERATIONS, Request, lowered};
+use super::{MOST_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
     Diagnostic, Diagnostics,
-    ir::{Effect, Emitter, Formula},
+    ir::{ENDLESS, Effect, Emitter, Formula},
 };
 
 fn error(place: &Diagnostic, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
@@ -51,6 +53,8 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             group: groups[index],
             births: programs.births,
             single_birth: programs.single_birth,
+            immortal: graph.known(source.born.slots[lowered::LIFE]).is_some_and(|life| life >= ENDLESS),
+            seed: name_hash(source.relay.into(), &source.name),
             local: source.local,
             amounts: Formula::new(&graph, &needs[index].values),
             sites: needs[index].sites.clone(),
