@@ -1,6 +1,7 @@
 //! Particle effects as text files, compiled to WGSL kernels and vectorised CPU recipes.
 
 pub mod asset;
+pub mod assist;
 mod compile;
 mod diagnostic;
 pub mod gpu;

@@ -135,7 +135,7 @@ impl FromStr for Value {
     }
 }
 
-fn hex_color(digits: &str) -> Option<[u8; 3]> {
+pub(crate) fn hex_color(digits: &str) -> Option<[u8; 3]> {
     let digits: Option<Vec<_>> = digits.chars().map(|c| Some(c.to_digit(16)? as u8)).collect();
     match digits?[..] {
         [r, g, b] => Some([r, g, b].map(|digit| digit * 17)),

@@ -183,6 +183,14 @@ pub(super) fn neighbours(root: &Path, path: &str) -> Vec<String> {
     paths
 }
 
+/// The first few thousand paths under `root`, which may be a whole home folder.
+pub(super) fn nearby(root: &Path) -> Vec<String> {
+    let pack_path = |found: &Path| path::from_native(found.strip_prefix(root).unwrap_or(found));
+    let walk = WalkDir::new(root).max_depth(4).sort_by_file_name().into_iter();
+    let kept = walk.filter_entry(|entry| !path::is_ignored(&pack_path(entry.path())));
+    kept.flatten().take(5000).map(|entry| pack_path(entry.path())).collect()
+}
+
 fn unreadable(path: &str, error: &io::Error) -> String {
     format!("`{path}` cannot be read: {error}")
 }

@@ -111,6 +111,14 @@ impl Pack {
         contents.filter_map(|(path, content)| Some((path.as_str(), content.as_deref().ok()?)))
     }
 
+    /// The paths that an effect could name. For a lone effect, they are looked for on disk.
+    pub(crate) fn paths(&self) -> Vec<String> {
+        match (self.root(), self.lone()) {
+            (Some(root), Some(_)) => disk::nearby(root),
+            _ => self.files().map(|(path, _)| path.into()).collect(),
+        }
+    }
+
     /// The path of each effect, by its name: the stem of its file.
     pub fn effects(&self) -> &BTreeMap<String, String> {
         &self.0.index.effects

@@ -10,6 +10,7 @@ pub mod tree;
 
 pub use convert::convert;
 pub use format::format;
+pub(crate) use token::lazy_tokens;
 pub use token::{TokenKind, tokens};
 
 use crate::{Diagnostic, Diagnostics, Source};

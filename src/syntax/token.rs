@@ -39,7 +39,11 @@ pub enum TokenKind {
 /// assert_eq!(kinds, [TokenKind::Function, TokenKind::Punctuation, TokenKind::Number]);
 /// ```
 pub fn tokens(text: &str) -> Vec<(Span, TokenKind)> {
-    scan(text).map(|token| (token.span, token.kind)).collect()
+    lazy_tokens(text).collect()
+}
+
+pub(crate) fn lazy_tokens(text: &str) -> impl Iterator<Item = (Span, TokenKind)> {
+    scan(text).map(|token| (token.span, token.kind))
 }
 
 /// Words that are never names.

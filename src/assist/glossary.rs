@@ -1,0 +1,199 @@
+//! The language's own names as entries.
+
+use super::{Entry, Kind, outline::Block};
+use crate::{
+    Tier, Value,
+    compile::{self, Role, Shape, Word},
+};
+
+/// Each is a name, an example and a meaning.
+type Table = [(&'static str, &'static str, &'static str)];
+
+const LET: (&str, &str, &str) = ("let", "let name = value", "Names a value.");
+
+const OF_FILE: &Table = &[
+    ("emitter", "emitter name { }", "A source of particles, with their motion and look."),
+    ("param", "param name = default in low..high", "A value that the game may set, live."),
+    LET,
+    ("fn", "fn name(a, b = 1) { }", "A function. Its last expression is its value."),
+    ("use", "use \"common.fx\"", "Brings in the functions and values of another file."),
+    ("grid", "grid name { }", "Cells that particles `deposit` into, to feel each other."),
+];
+
+const OF_EMITTER: &Table = &[
+    ("born", "born { }", "Runs once for each particle, in the instance's frame."),
+    ("update", "update { }", "Runs every step, before the particle moves and ages."),
+    ("died", "died { }", "Runs once, when the particle's life ends."),
+    ("draw", "draw sprite { }", "Shows the particles. What it assigns is not stored."),
+    ("attr", "attr name = 0", "Adds an attribute to each particle."),
+    LET,
+];
+
+const OF_DRAW: &Table = &[
+    ("shade", "shade { }", "Runs for each pixel, and replaces the default shape. It reads `uv`."),
+    ("place", "place { }", "Runs for each `corner`, and sets its `position`."),
+];
+
+const OF_CODE: &Table = &[
+    LET,
+    ("if", "if condition { } else { }", "Chooses between statements, or between values."),
+    ("else", "else { }", "What happens when the `if` before it does not."),
+    ("for", "for i in 0..4 { }", "Repeats, from the low bound up to but short of the high one."),
+];
+
+const GRID_SETTINGS: &Table = &[
+    ("cells", "cells: vec3", "How many cells lie along each axis."),
+    ("low", "low: vec3", "The grid's lowest corner."),
+    ("high", "high: vec3", "The grid's highest corner."),
+];
+
+pub const GRID_FUNCTIONS: &Table = &[
+    ("mean", "mean(p)", "The mean of what was deposited near `p` in the previous step."),
+    ("density", "density(p)", "How many particles deposited near `p` in the previous step."),
+];
+
+pub const INSTANCE_FIELDS: &Table = &[
+    ("position", "instance.position: vec3", "Where the instance is, in the world."),
+    ("velocity", "instance.velocity: vec3", "How fast the instance moves, in the world."),
+];
+
+pub const CAMERA_FIELDS: &Table = &[
+    ("position", "camera.position: vec3", "Where the camera is."),
+    ("forward", "camera.forward: vec3", "The way the camera looks."),
+];
+
+pub const LIST_FIELDS: &Table = &[("count", "count: number", "How many points the list has.")];
+
+pub const POINT_FIELDS: &Table = &[
+    ("position", "position: vec3", "Where the point is."),
+    ("normal", "normal: vec3", "The way the surface faces there."),
+    ("color", "color: vec3", "Its colour, in linear light."),
+];
+
+pub fn entries(kind: Kind, table: &'static Table) -> impl Iterator<Item = Entry> {
+    table.iter().map(move |(name, example, meaning)| Entry::new(kind, name, example, meaning))
+}
+
+/// The words that only a statement directly in `block` can start with.
+pub fn openers(block: Block) -> Vec<Entry> {
+    let keywords = |table| entries(Kind::Keyword, table);
+    match block {
+        Block::File => keywords(OF_FILE).collect(),
+        Block::Emitter => Word::all(Role::Setting).map(word).chain(keywords(OF_EMITTER)).collect(),
+        Block::Grid => entries(Kind::Setting, GRID_SETTINGS).collect(),
+        Block::Draw(kind) => {
+            let inner = keywords(OF_DRAW).filter(|inner| {
+                !matches!((kind, &*inner.name), ("points" | "light", _) | ("mesh", "place"))
+            });
+            of_draw(Role::DrawSetting, kind).chain(inner).chain(keywords(OF_CODE)).collect()
+        }
+        _ => keywords(OF_CODE).collect(),
+    }
+}
+
+/// Every word, so that one in the wrong place still explains itself.
+pub fn anywhere() -> impl Iterator<Item = Entry> {
+    use Role::*;
+    let words = [Setting, Attribute, Identity, DrawSetting, DrawAttribute, BuiltIn];
+    let keywords = [OF_FILE, OF_EMITTER, OF_CODE].map(|table| entries(Kind::Keyword, table));
+    words.into_iter().flat_map(Word::all).map(word).chain(keywords.into_iter().flatten())
+}
+
+pub fn of_draw(role: Role, kind: &str) -> impl Iterator<Item = Entry> {
+    let belongs =
+        move |word: &&Word| word.draws().next().is_none() || word.draws().any(|it| it == kind);
+    Word::all(role).filter(belongs).map(word)
+}
+
+pub fn word(word: &Word) -> Entry {
+    let (name, default) = (word.name, word.default);
+    let signature = match (word.shape, default) {
+        (Shape::Group, _) => name.into(),
+        (Shape::Choice(choices), _) => format!("{name} = {}", choices.join(" | ")),
+        (Shape::Bool, _) => format!("{name}: bool = {}", default == Some(1.0)),
+        (Shape::Numbers(width), _) => {
+            let kind = if width == 1 { "number".into() } else { format!("vec{width}") };
+            let default =
+                default.map(|it| format!(" = {}", Value::of(&vec![it; width.into()], false)));
+            format!("{name}: {kind}{}", default.unwrap_or_default())
+        }
+    };
+    let kind = match word.role {
+        Role::Setting | Role::DrawSetting => Kind::Setting,
+        Role::Attribute | Role::Identity | Role::DrawAttribute => Kind::Attribute,
+        Role::BuiltIn => Kind::Value,
+    };
+    Entry::new(kind, name, &signature, word.meaning)
+}
+
+/// What the setting `name` may be set to, if that is a fixed set of words.
+pub fn choices(name: &str) -> Option<Vec<Entry>> {
+    let word = Word::find(name)?;
+    let Shape::Choice(choices) = word.shape else { return None };
+    let entry = |choice: &&str| {
+        Entry::new(Kind::Choice, choice, &format!("{name} = {choice}"), word.meaning)
+    };
+    Some(choices.iter().map(entry).chain(library().filter(|it| it.name == "tier")).collect())
+}
+
+pub fn draw_kinds() -> Vec<Entry> {
+    let entry = |(name, meaning)| Entry::new(Kind::Choice, name, &format!("draw {name}"), meaning);
+    compile::draw_kinds().map(entry).collect()
+}
+
+pub fn library() -> impl Iterator<Item = Entry> {
+    compile::library().map(|entry| {
+        let kind = if entry.signature.contains('(') { Kind::Function } else { Kind::Value };
+        Entry::new(kind, entry.name, &entry.signature, entry.meaning)
+    })
+}
+
+pub fn bools() -> [Entry; 2] {
+    ["true", "false"].map(|name| Entry::new(Kind::Value, name, &format!("{name}: bool"), ""))
+}
+
+pub fn components() -> Vec<Entry> {
+    let entry = |name| Entry::new(Kind::Field, name, &format!(".{name}"), "Part of a vector.");
+    ["x", "y", "z", "xy", "xz", "yz", "r", "g", "b"].map(entry).into()
+}
+
+pub fn tiers(tiers: &[Tier]) -> Vec<Entry> {
+    let entry = |tier: &Tier| {
+        let compute = if tier.compute { "with" } else { "without" };
+        let meaning = format!("A tier {compute} compute, and a burst cap of {}.", tier.burst_cap);
+        Entry::new(Kind::Label, &tier.name, &format!("{}: value", tier.name), &meaning)
+    };
+    tiers.iter().map(entry).collect()
+}
+
+/// Each budget, with its value on every tier.
+pub fn budgets(tiers: &[Tier]) -> Vec<Entry> {
+    let entry = |name: &str| {
+        let amounts = tiers.iter().filter_map(|tier| {
+            let cap = (name == "burst_cap").then_some(f64::from(tier.burst_cap));
+            Some(format!("{} on {}", cap.or(tier.budget.get(name).copied())?, tier.name))
+        });
+        let meaning = format!("From `tiers.ron`: {}.", amounts.collect::<Vec<_>>().join(", "));
+        Entry::new(Kind::Field, name, &format!("budget.{name}: number"), &meaning)
+    };
+    let names = tiers.iter().flat_map(|tier| tier.budget.keys().map(String::as_str));
+    names.chain(["burst_cap"]).map(entry).collect()
+}
+
+/// What a colour, or a number with a unit, comes to.
+pub fn literal(text: &str) -> Option<Entry> {
+    let meaning = match text {
+        _ if text.starts_with('#') => "An sRGB colour, here in linear light.",
+        _ if text.ends_with("deg") => "In radians.",
+        _ if text.ends_with("ms") => "In seconds.",
+        _ => return None,
+    };
+    let value: Value = text.parse().ok()?;
+    let rounded: Vec<_> = value.components().iter().map(|it| (it * 1e4).round() / 1e4).collect();
+    Some(Entry::new(
+        Kind::Value,
+        text,
+        &format!("{text} = {}", Value::of(&rounded, false)),
+        meaning,
+    ))
+}
