@@ -163,6 +163,15 @@ impl std::error::Error for Diagnostic {}
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
+impl Diagnostics {
+    /// All of them, in order, with an error that several tiers or effects share given once.
+    pub(crate) fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let all = parts.into_iter().flat_map(|part| part.0);
+        Self(all.filter(|it| seen.insert((it.file.clone(), it.line, it.column, it.message.clone()))).collect())
+    }
+}
+
 impl From<Diagnostic> for Diagnostics {
     fn from(diagnostic: Diagnostic) -> Self {
         Self(vec![diagnostic])

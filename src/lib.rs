@@ -3,11 +3,13 @@
 pub mod asset;
 pub mod assist;
 mod compile;
+mod cpu;
 mod diagnostic;
 pub mod gpu;
 mod ir;
 pub mod pack;
 mod render;
+mod runtime;
 #[cfg(feature = "stage")]
 pub mod stage;
 pub mod syntax;
@@ -15,8 +17,12 @@ mod tier;
 mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Source, Span};
+pub use ir::{Backend, Param};
 pub use pack::Pack;
-pub use render::{Camera, Haze, Light, Lighting, Target, View};
+pub use render::{Camera, Haze, HostLighting, Light, Lighting, Target, View};
+pub use runtime::{
+    Detail, Effects, EmitterPlan, EmitterReport, Error, Group, Handle, Listing, Loaded, Loader, Options, Particle, Player, Pose, Report, Script, Signal, Spawn, Usage, check, explain,
+};
 pub use tier::Tier;
 pub use value::Value;
 pub use {glam, wgpu};

@@ -35,6 +35,7 @@ pub struct Effect {
     pub grids: Vec<Grid>,
     /// As declared.
     pub emitters: Vec<Emitter>,
+    pub files: Option<Vec<String>>,
 }
 
 #[derive(Clone)]
@@ -67,6 +68,12 @@ pub struct Emitter {
 impl Emitter {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// Whether it goes on until it is stopped.
+    pub fn is_endless(&self) -> bool {
+        let has = |name| self.settings.contains_key(name);
+        ["rate", "per_meter", "count", "every"].into_iter().any(has) && !has("duration")
     }
 
     pub fn stages(&self) -> [&Stage; 3] {

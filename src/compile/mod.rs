@@ -3,7 +3,7 @@
 mod bounds;
 mod check;
 mod derivative;
-mod lowered;
+pub(crate) mod lowered;
 mod modules;
 mod plan;
 mod vocabulary;

@@ -1,5 +1,28 @@
-//! The GPU back end.
+//! The GPU back end: generated kernels, the memory that they work on, and their dispatches.
 
+mod cache;
+mod heap;
+mod jobs;
+mod kernels;
+mod recorder;
 mod sort;
+mod table;
+pub(crate) mod wgsl;
+mod workbench;
 
+pub(crate) use cache::Cache;
+pub(crate) use heap::{Heap, Ring};
+pub(crate) use jobs::{Job, Jobs, Window};
+pub(crate) use kernels::{Kernels, Pass, Sources};
+pub(crate) use recorder::{Buffers, Reading, Recorder, dispatch};
 pub use sort::{SortSpace, Sorter};
+pub(crate) use table::{Call, Table};
+pub(crate) use workbench::{Workbench, guarded};
+
+/// Joins files of `shaders/` into one text.
+macro_rules! shaders {
+    ($($file:literal),+) => {
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $file, ".wgsl")), "\n"),+)
+    };
+}
+pub(crate) use shaders;

@@ -76,6 +76,11 @@ impl Formula {
         Self(Program::extract(graph, outputs, |value| graph.known(value).is_some(), number))
     }
 
+    /// How many outputs it has.
+    pub fn len(&self) -> usize {
+        self.0.outputs.len()
+    }
+
     /// Whether only the seed and the parameters can change its outputs.
     pub fn is_steady(&self) -> bool {
         use Fact::*;

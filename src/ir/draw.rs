@@ -101,8 +101,8 @@ pub struct Draw {
 impl Draw {
     /// Where [`Field::Shown`] is in a feed.
     pub const SHOWN: usize = 3;
-    /// Where [`Field::Strand`] is in a feed.
-    pub const STRAND: usize = 4;
+    /// Where a light's size is in its feed. Its colour follows.
+    pub const LIGHT: usize = 5;
 
     /// The words of `vertex` that are fields.
     pub fn field_words(&self) -> usize {
@@ -112,5 +112,22 @@ impl Draw {
     /// The code that reads particles and uniforms.
     pub fn first_stage(&self) -> &Code {
         self.feed.as_ref().unwrap_or(&self.vertex)
+    }
+}
+
+impl Paint {
+    /// Whether it writes depth.
+    pub fn is_solid(self) -> bool {
+        matches!(self.blend, Blend::Opaque | Blend::Nearest)
+    }
+
+    /// Whether it is drawn into a layer of its own, which has no depth buffer.
+    pub fn is_layered(self) -> bool {
+        self.reduction > 0 || self.blend == Blend::Translucent
+    }
+
+    /// Whether its pixels compare their depth with the scene's.
+    pub fn reads_scene(self) -> bool {
+        self.is_layered() || self.soft && !self.is_solid()
     }
 }

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Code, Draw, ENDLESS, Formula};
+use super::{Code, Demand, Draw, ENDLESS, Formula};
 use crate::{Diagnostic, asset::Point};
 
 /// Where an emitter's particles are simulated.
@@ -17,6 +17,12 @@ pub enum Backend {
     Gpu,
 }
 
+impl std::fmt::Display for Backend {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(if *self == Self::Cpu { "cpu" } else { "gpu" })
+    }
+}
+
 #[derive(Debug)]
 pub struct Effect {
     pub params: Vec<Param>,
@@ -24,6 +30,23 @@ pub struct Effect {
     pub grids: Vec<Grid>,
     /// Parents come before their children.
     pub emitters: Vec<Emitter>,
+    /// How many emitters the file has, on any tier.
+    pub declared: usize,
+    /// Whether an instance runs until it is stopped, even on a tier that leaves it no emitter.
+    pub endless: bool,
+    /// The files that it is made from, unless it also reads textures or models.
+    pub files: Option<Vec<String>>,
+}
+
+impl Effect {
+    pub fn param_words(&self) -> usize {
+        self.params.last().map_or(0, |param| param.words.end)
+    }
+
+    /// What each emitter asks for in an instance with nothing set, at one metre a second.
+    pub fn demands_at_rest(&self) -> Vec<Demand> {
+        self.emitters.iter().map(|it| Demand::at_rest(it.births, &it.sites, &it.amounts)).collect()
+    }
 }
 
 /// A parameter that the game may set for each instance.
@@ -186,6 +209,15 @@ pub struct Emitter {
 impl Emitter {
     pub fn is_standing(&self) -> bool {
         matches!(self.births, Births::Standing { .. })
+    }
+
+    /// Whether its particles count towards the burst cap.
+    pub fn is_capped(&self) -> bool {
+        self.backend == Backend::Cpu && !self.is_standing() && !self.relay
+    }
+
+    pub fn particle_bytes(&self) -> u64 {
+        self.columns.len() as u64 * 4
     }
 
     pub fn generation_column(&self) -> Option<u16> {

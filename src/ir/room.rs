@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Amounts, Births, ENDLESS, Phase, Site};
+use super::{Amounts, Births, ENDLESS, Formula, Phase, Site};
 
 /// What one emitter asks for, at its peak.
 #[derive(Clone, Debug)]
@@ -19,6 +19,13 @@ impl Demand {
         let amounts = Amounts::read(&mut values);
         let most = |children: f64| if children < ENDLESS { children.max(0.0) } else { f64::INFINITY };
         Self { births, amounts, sites: sites.iter().copied().zip(values.map(most)).collect() }
+    }
+
+    /// In an instance with nothing set, at one metre a second.
+    pub fn at_rest(births: Births, sites: &[Site], amounts: &Formula) -> Self {
+        let mut demand = Self::read(births, sites, amounts.at_rest().into_iter());
+        demand.amounts.rate += demand.amounts.per_meter;
+        demand
     }
 
     /// Keeps the more demanding of each figure.
@@ -41,8 +48,14 @@ impl Demand {
     /// The slots that each of an effect's emitters needs; infinite where nothing bounds them.
     /// Parents come before their children.
     pub fn rooms(demands: &[Demand], step: f64) -> Vec<f64> {
-        let mut flows = vec![Flow::NONE; demands.len()];
-        let mut rooms = Vec::with_capacity(demands.len());
+        let mut rooms = Vec::new();
+        Self::rooms_into(demands, step, &mut rooms);
+        rooms
+    }
+
+    /// Appends the [`rooms`](Self::rooms).
+    pub fn rooms_into(demands: &[Demand], step: f64, rooms: &mut Vec<f64>) {
+        let mut flows = SmallVec::<[_; 16]>::from_elem(Flow::NONE, demands.len());
         for (index, Demand { births, amounts, sites }) in demands.iter().enumerate() {
             // A particle holds its slot until the step after its last.
             let stay = amounts.longest_life + 2.0 * step;
@@ -76,13 +89,12 @@ impl Demand {
                 flows[site.child] = flows[site.child].plus(parents.times(children));
             }
         }
-        rooms
     }
 }
 
 /// The most seconds that a group's particles depend on: a life, its children's lives, and so on.
 pub fn horizon(demands: &[Demand], roots: impl Iterator<Item = usize>) -> f64 {
-    let mut reach = vec![0.0; demands.len()];
+    let mut reach = SmallVec::<[f64; 16]>::from_elem(0.0, demands.len());
     for (index, Demand { births, amounts, sites }) in demands.iter().enumerate().rev() {
         let children = sites.iter().map(|(site, _)| reach[site.child]).fold(0.0, f64::max);
         let standing = matches!(births, Births::Standing { .. });

@@ -179,6 +179,21 @@ impl Pack {
         })
     }
 
+    /// The tier with the name of `wanted`, or else the best that asks no more of a machine, or else
+    /// the last.
+    pub fn nearest_tier(&self, wanted: &Tier) -> &Tier {
+        let tiers = self.tiers();
+        let modest = |tier: &&Tier| tier.compute <= wanted.compute && tier.burst_cap <= wanted.burst_cap;
+        let best = Tier::built_in().first() == Some(wanted);
+        let named = tiers.iter().find(|tier| tier.name == wanted.name);
+        named.or_else(|| tiers.iter().find(|tier| best || modest(tier))).unwrap_or(&tiers[tiers.len() - 1])
+    }
+
+    /// Whether the two are clones of one snapshot.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The effects that run from the start.
     pub fn ambient(&self) -> &[String] {
         &self.0.index.manifest.ambient

@@ -86,3 +86,15 @@ pub struct View<'a> {
     /// What lights `lit` particles.
     pub lighting: &'a Lighting,
 }
+
+/// A host's own lighting and shadows, for `lit` particles.
+#[derive(Clone, Debug)]
+pub struct HostLighting {
+    /// WGSL that defines
+    /// `fn host_light(position: vec3f, normal: vec3f, built_in: vec3f) -> vec3f`: the light that a
+    /// pixel's colour is multiplied by. `built_in` is what [`Lighting`] gives there. Its other
+    /// names should start with `host_`, and its bindings are in group 3.
+    pub wgsl: String,
+    /// The layout of group 3, if it has bindings.
+    pub layout: Option<wgpu::BindGroupLayout>,
+}

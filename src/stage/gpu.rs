@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock, mpsc};
 
 use super::StageError;
+use crate::{Detail, Effects, Report};
 
 /// A graphics device that needs no window. Its errors never panic: see [`Gpu::check`].
 #[derive(Clone, Debug)]
@@ -58,6 +59,25 @@ impl Gpu {
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         polled.map(drop).map_err(readback_error)
+    }
+
+    /// Runs the effects' waiting GPU work, and blocks for a report of this moment.
+    pub fn report(&self, effects: &mut Effects, detail: Detail) -> Result<Report, StageError> {
+        // The first round takes any report that was asked for earlier.
+        let mut report = None;
+        for _ in 0..1 + usize::from(effects.is_reporting()) {
+            effects.request_report(detail);
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            effects.prepare(&self.queue, &mut encoder);
+            self.queue.submit([encoder.finish()]);
+            report = None;
+            while report.is_none() {
+                self.wait()?;
+                // Another thread's poll may be the one that delivers it.
+                report = effects.report();
+            }
+        }
+        report.ok_or_else(|| readback_error("no report came"))
     }
 
     /// Waits for all submitted work and returns the bytes of a `MAP_READ` buffer.

@@ -83,6 +83,7 @@ impl<'a> Checker<'a> {
             let message = format!("expected a file's name in quotes, not {}", term.describe());
             return Err(self.fail(*span, message));
         };
+        self.reads_assets = true;
         let path = self.files.resolve(&self.module(*module).path, relative);
         path.and_then(|path| read(self.files, &path)).map_err(|message| self.fail(*span, message))
     }

@@ -107,6 +107,7 @@ struct Checker<'a> {
     steps: usize,
     work_limit: usize,
     exhausted: bool,
+    reads_assets: bool,
 }
 
 pub fn check(
@@ -119,14 +120,15 @@ pub fn check(
     if checker.deposit_widths.values().any(|&width| width != 3) {
         checker = Checker::run(files, modules, request, checker.deposit_widths);
     }
-    let Checker { graph, mut errors, params, lists, grids, emitters, .. } = checker;
+    let Checker { graph, mut errors, params, lists, grids, emitters, reads_assets, .. } = checker;
     if !errors.is_empty() {
         errors.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
         return Err(Diagnostics(errors));
     }
     let grids = grids.into_iter().map(GridShape::into_grid).collect();
     let emitters = emitters.into_iter().flatten().collect();
-    Ok(lowered::Effect { graph, params, lists, grids, emitters })
+    let files = (!reads_assets).then(|| modules.iter().map(|module| module.path.clone()).collect());
+    Ok(lowered::Effect { graph, params, lists, grids, emitters, files })
 }
 
 /// A hash of `text` that is the same on every machine and in every release.
@@ -168,6 +170,7 @@ impl<'a> Checker<'a> {
             steps: 0,
             work_limit: EMITTER_WORK,
             exhausted: false,
+            reads_assets: false,
         };
         checker.check_globals();
         checker.check_emitters();

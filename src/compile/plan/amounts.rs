@@ -11,7 +11,7 @@ use crate::{
         lowered::{AGE, AMOUNTS, Deed, Emitter, LIFE, ParentRead},
     },
     ir::{
-        Births, Demand, ENDLESS, FOREVER, Graph, Input, MOST_PARTICLES, MOST_PREWARM, Phase, Site,
+        Births, Demand, ENDLESS, FOREVER, Formula, Graph, Input, MOST_PARTICLES, MOST_PREWARM, Phase, Site,
         Value, horizon,
     },
 };
@@ -123,9 +123,7 @@ impl Ranges<'_> {
                 }
             }
         }
-        let at_rest = crate::ir::Formula::new(self.graph, &values).at_rest();
-        let mut at_rest = Demand::read(births(self.graph, emitter), &sites, at_rest.into_iter());
-        at_rest.amounts.rate += at_rest.amounts.per_meter;
+        let at_rest = Demand::at_rest(births(self.graph, emitter), &sites, &Formula::new(self.graph, &values));
         Need { values, sites, at_rest }
     }
 

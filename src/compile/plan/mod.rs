@@ -26,7 +26,8 @@ fn refuse_if_any(errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
 }
 
 pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnostics> {
-    let lowered::Effect { mut graph, params, lists, mut grids, emitters } = effect;
+    let lowered::Effect { mut graph, params, lists, mut grids, emitters, files } = effect;
+    let (declared, endless) = (emitters.len(), emitters.iter().any(lowered::Emitter::is_endless));
     let emitters = links::link(&mut graph, emitters)?;
     let groups = links::groups(&graph, &emitters, &mut grids);
     let needs = amounts::needs(&mut graph, &emitters, &groups, request.step)?;
@@ -76,7 +77,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
     errors.reverse();
     refuse_if_any(errors)?;
     planned.reverse();
-    Ok(Effect { params, lists, grids, emitters: planned })
+    Ok(Effect { params, lists, grids, emitters: planned, declared, endless, files })
 }
 
 fn operations(emitter: &Emitter) -> usize {

@@ -1,0 +1,8 @@
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    let surface = surface_at(in);
+    if surface.alpha <= 0.0 {
+        discard;
+    }
+    return vec4f(surface.color * surface.alpha + surface.glow, surface.alpha);
+}

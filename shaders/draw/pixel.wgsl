@@ -1,0 +1,27 @@
+// A pixel's colour, its share of what is behind it, and the light that it adds besides.
+
+fn storable(light: vec3f) -> vec3f {
+    return clamp(bitcast<vec3f>(vec3u(finite(light.x), finite(light.y), finite(light.z))), vec3f(), vec3f(65000.0));
+}
+
+fn surface_at(in: Varyings) -> Surface {
+    let normal = normal_of(in);
+    var surface = shade(in, in.at.xy, normal);
+    var share = in.at.z;
+    if !SHADED {
+        share *= coverage(in.at.xy, in.at.w);
+    }
+    if READS_SCENE && view.has_scene != 0u {
+        let ahead = scene_depth(vec2i(in.clip.xy)) - depth_of(in.world);
+        share *= saturate(ahead / max(bitcast<f32>(call.extra.z), 1e-5));
+    }
+    surface.color *= in.tint;
+    if LIT {
+        let haze = haze_at(in.world);
+        let light = host_light(in.world, normal, built_in_light(in.world, normal));
+        surface.color = mix(surface.color * light, select(view.haze_color, vec3f(), ADDS), haze);
+        surface.glow *= 1.0 - haze;
+    }
+    let alpha = clamp(bitcast<f32>(finite(surface.alpha)), 0.0, select(1.0, 65000.0, ADDS));
+    return Surface(storable(surface.color), alpha * share, storable(surface.glow * share));
+}

@@ -1,0 +1,17 @@
+fn shape(element: u32, corner: vec2f) -> Varyings {
+    let it = shown_particle(spot_of(element), corner);
+    if it.shown == 0.0 {
+        return nothing();
+    }
+    let outward = plane_of(it) * corner;
+    let normal = select(outward, it.axis, FACED);
+    if PLACED {
+        return finish(it.out, it.position, corner, 1.0, 0.0, normal);
+    }
+    let reach = widened(it.size * 0.5, it.position);
+    return finish(it.out, it.position + outward * reach.x, corner, reach.y * reach.y, 0.0, normal);
+}
+
+fn coverage(uv: vec2f, extra: f32) -> f32 {
+    return soft_edge(length(uv));
+}

@@ -1,0 +1,51 @@
+// What all shapes share.
+
+fn element_at(place: u32) -> u32 {
+    if place >= call.extra.x {
+        return 0xffffffffu;
+    }
+    if SORTED {
+        return sorted(place);
+    }
+    return place;
+}
+
+fn shown_particle(spot: Spot, corner: vec2f) -> Particle {
+    if !spot.live {
+        return Particle();
+    }
+    return particle(spot, corner);
+}
+
+fn nothing() -> Varyings {
+    var out = Varyings();
+    out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
+    return out;
+}
+
+fn pixel_at(position: vec3f) -> f32 {
+    return max(view.pixel_base + view.pixel_slope * depth_of(position), 0.0) * PIXEL_SCALE;
+}
+
+// A soft shape that reaches less than a pixel either way would flicker as it crosses pixels. Gives
+// the reach to draw, and what to dim it by so that its light stays the same.
+fn widened(reach: f32, position: vec3f) -> vec2f {
+    let drawn = select(max(abs(reach), pixel_at(position)), abs(reach), OPAQUE);
+    return vec2f(drawn, divide(abs(reach), drawn));
+}
+
+// `extra` is for the shape's own `coverage`.
+fn finish(carried: Varyings, position: vec3f, uv: vec2f, dimming: f32, extra: f32, normal: vec3f) -> Varyings {
+    var out = carried;
+    out.clip = clip_of(position);
+    out.at = vec4f(uv, dimming, extra);
+    out.world = position;
+    out.normal = normal;
+    out.tint = vec3f(1.0);
+    return out;
+}
+
+fn soft_edge(distance: f32) -> f32 {
+    let inside = saturate(1.0 - distance);
+    return inside * inside * (3.0 - 2.0 * inside);
+}

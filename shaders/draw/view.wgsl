@@ -1,0 +1,58 @@
+// The picture that is being drawn.
+
+struct Light {
+    position: vec3f,
+    inverse_radius: f32,
+    color: vec3f,
+}
+
+struct View {
+    // From an offset from the eye, which stays precise far from the origin, to clip space.
+    to_clip: mat4x4f,
+    eye: vec3f,
+    // One pixel covers `pixel_base + pixel_slope * depth` metres.
+    pixel_base: f32,
+    forward: vec3f,
+    pixel_slope: f32,
+    right: vec3f,
+    haze_start: f32,
+    up: vec3f,
+    haze_slope: f32,
+    // A depth buffer's `d` is `(x * d + y) / (z * d + w)` metres deep.
+    unproject: vec4f,
+    size: vec2f,
+    light_count: u32,
+    has_scene: u32,
+    sun_direction: vec3f,
+    sun_color: vec3f,
+    ambient: vec3f,
+    haze_color: vec3f,
+    lights: array<Light, 16>,
+}
+
+@group(1) @binding(0) var<uniform> view: View;
+// The scene's depth in metres, at the resolution that is being drawn. Every device can draw to integers.
+@group(1) @binding(1) var scene: texture_2d<u32>;
+// For each sorted draw of the CPU, its elements from far to near.
+@group(1) @binding(2) var sorted_on_cpu: texture_2d<u32>;
+
+fn depth_of(position: vec3f) -> f32 {
+    return dot(position - view.eye, view.forward);
+}
+
+fn clip_of(position: vec3f) -> vec4f {
+    return view.to_clip * vec4f(position - view.eye, 1.0);
+}
+
+fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
+    let square = dot(vector, vector);
+    return select(otherwise, vector * inverseSqrt(square), square > 1e-20);
+}
+
+fn towards_eye(position: vec3f) -> vec3f {
+    return select(direction_or(view.eye - position, -view.forward), -view.forward, view.pixel_slope == 0.0);
+}
+
+fn scene_depth(pixel: vec2i) -> f32 {
+    return bitcast<f32>(textureLoad(scene, pixel, 0).x);
+}

@@ -1,0 +1,10 @@
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let spot = locate(lane_of(thread));
+    if spot.lane < call.lanes {
+        clear_sites(spot);
+    }
+    if spot.live {
+        update(spot);
+    }
+}

@@ -1,0 +1,138 @@
+//! All that is fixed for one draw on one device.
+
+use std::sync::Arc;
+
+use wgpu::{BindingResource, BlendState};
+
+use super::{
+    Kit, Shader,
+    assets::{Image, Mesh},
+    kit::{BATCH, Setup, layout, texture_entry},
+    layers::{Composite, LAYER_FORMAT, Measure},
+};
+use crate::{
+    gpu::{Sorter, guarded},
+    ir::{Backend, Blend, Draw, Emitter, Paint},
+};
+
+pub struct Material {
+    pub paint: Paint,
+    pub order: f64,
+    pub soft: f32,
+    pub points: u32,
+    pub tunables: Vec<u32>,
+    pub textures: wgpu::BindGroup,
+    pub images: Vec<Arc<Image>>,
+    /// Whether it binds the host's lighting.
+    pub hosted: bool,
+    pipeline: Arc<wgpu::RenderPipeline>,
+    mesh: Option<Arc<Mesh>>,
+    pub sorting: Option<(Arc<wgpu::ComputePipeline>, Arc<Sorter>)>,
+    pub measure: Option<Measure>,
+    pub composite: Option<Composite>,
+}
+
+impl Material {
+    /// `blend` replaces the blend state of a draw that goes straight to the target.
+    pub fn new(kit: &Kit, emitter: &Emitter, draw: &Draw, blend: Option<BlendState>) -> Result<Self, String> {
+        let paint = draw.paint;
+        let images = draw.textures.iter().map(|(texture, _)| Image::of(kit, texture));
+        let images = images.collect::<Result<Vec<_>, _>>()?;
+        let (textures_layout, textures) = guarded(&kit.device, || bind_textures(kit, draw, &images))?;
+        let host = kit.host.as_ref().filter(|_| paint.lit);
+        let host_layout = host.and_then(|host| host.layout.as_ref());
+        let Shader { render, keys } = Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
+        let source = kit.from_gpu.as_ref().filter(|_| emitter.backend == Backend::Gpu).unwrap_or(&kit.from_cpu);
+        let groups = [source, &kit.view, &textures_layout].into_iter().chain(host_layout).cloned().collect();
+        let setup = Setup { has_vertices: draw.model.is_some(), ..setup(kit, paint, groups, blend) };
+        let sorting = |(keys, bench): (String, &Arc<crate::gpu::Workbench>)| -> Result<_, String> {
+            let (keys, sorter) = rayon::join(
+                || bench.pipeline(&keys, "main", &[&kit.view, &textures_layout]),
+                || kit.sorter.get((), || guarded(&kit.device, || Sorter::new(&kit.device))),
+            );
+            Ok((keys?, sorter?))
+        };
+        let ((pipeline, sorting), (measure, composite)) = rayon::join(
+            || rayon::join(|| kit.pipeline(render, setup), || keys.zip(kit.bench.as_ref()).map(sorting)),
+            || {
+                let measures = paint.reads_scene() && kit.target.depth.is_some();
+                rayon::join(|| measures.then(|| Measure::new(kit)), || paint.is_layered().then(|| Composite::new(kit, paint)))
+            },
+        );
+        Ok(Self {
+            paint,
+            order: draw.order,
+            soft: draw.soft,
+            points: draw.points,
+            tunables: [&draw.vertex.tunables[..], &draw.pixel.tunables].concat(),
+            textures,
+            images,
+            hosted: host_layout.is_some(),
+            pipeline: pipeline?,
+            mesh: draw.model.as_ref().map(|model| Mesh::of(kit, model)).transpose()?,
+            sorting: sorting.transpose()?,
+            measure: measure.transpose()?,
+            composite: composite.transpose()?,
+        })
+    }
+
+    /// Draws with the groups of particles and view that are set.
+    pub fn draw(&self, kit: &Kit, pass: &mut wgpu::RenderPass, elements: u32) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(2, &self.textures, &[]);
+        if let Some(mesh) = &self.mesh {
+            return mesh.draw(pass, elements);
+        }
+        pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.draw_indexed(0..elements.min(BATCH) * 6, 0, 0..elements.div_ceil(BATCH));
+    }
+}
+
+fn setup(kit: &Kit, paint: Paint, groups: Vec<wgpu::BindGroupLayout>, blend: Option<BlendState>) -> Setup {
+    let over = BlendState::PREMULTIPLIED_ALPHA_BLENDING;
+    let layer = Setup { groups, colors: vec![LAYER_FORMAT], blend: Some(over), depth: None, samples: 1, has_vertices: false };
+    if paint.blend == Blend::Translucent {
+        let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+        return Setup { colors: vec![LAYER_FORMAT; 2], blend: Some(BlendState { color: sum, alpha: sum }), ..layer };
+    }
+    if paint.is_layered() {
+        return layer;
+    }
+    let target = kit.target;
+    let compare = if target.reversed_depth { wgpu::CompareFunction::GreaterEqual } else { wgpu::CompareFunction::LessEqual };
+    let depth = target.depth.map(|format| wgpu::DepthStencilState {
+        format,
+        depth_write_enabled: Some(paint.is_solid()),
+        depth_compare: Some(compare),
+        stencil: Default::default(),
+        bias: Default::default(),
+    });
+    let blend = blend.or((paint.blend != Blend::Opaque).then_some(over));
+    Setup { colors: vec![target.color], blend, depth, samples: target.samples, ..layer }
+}
+
+fn bind_textures(kit: &Kit, draw: &Draw, images: &[Arc<Image>]) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
+    let visibility = Kit::stages(kit.bench.is_some());
+    let entries = (0..images.len() as u32).flat_map(|slot| {
+        let ty = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let image = texture_entry(slot * 2, visibility, wgpu::TextureSampleType::Float { filterable: true }, false);
+        [image, wgpu::BindGroupLayoutEntry { binding: slot * 2 + 1, visibility, ty, count: None }]
+    });
+    let layout = layout(&kit.device, &entries.collect::<Vec<_>>());
+    let samplers = draw.textures.iter().map(|&(_, tiles)| {
+        let mode = if tiles { wgpu::AddressMode::Repeat } else { wgpu::AddressMode::ClampToEdge };
+        kit.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: mode,
+            address_mode_v: mode,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        })
+    });
+    let samplers: Vec<_> = samplers.collect();
+    let resources = images.iter().zip(&samplers);
+    let resources = resources.flat_map(|(image, it)| [BindingResource::TextureView(&image.view), BindingResource::Sampler(it)]);
+    let group = kit.bind(&layout, resources);
+    (layout, group)
+}

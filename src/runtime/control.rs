@@ -1,0 +1,333 @@
+//! Starting instances, and what a game does to them afterwards.
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::{
+    Effects, Error, Group, Handle, Pose, Spawn, facts::State, flow::Flow, instance::Instance, show::Show,
+};
+use crate::{
+    Param, Value,
+    asset::Point,
+    ir::{List, MOST_PREWARM, mix},
+};
+
+const MOST_INSTANCES: usize = 1 << 16;
+/// Seconds for which a key is remembered, however soon its instances finish.
+const KEY_MEMORY: f64 = 10.0;
+/// Seconds: over a hundred days.
+const MOST_AGE: f64 = 1e7;
+/// The step of the last teleport, before there has been one.
+const NEVER: i64 = -(1 << 40);
+
+pub struct Keyed {
+    handles: SmallVec<[Handle; 2]>,
+    time: f64,
+}
+
+fn check_value(param: &Param, value: Value) -> Result<(), Error> {
+    let (given, wanted) = (value.components(), param.default.components());
+    let is_bool = |value: &Value| matches!(value, Value::Bool(_));
+    if is_bool(&value) != is_bool(&param.default) || given.len() != wanted.len() && given.len() != 1 {
+        return Err(Error::Value(format!("`{}` takes a value such as {}, not {value}", param.name, param.default)));
+    }
+    if !given.iter().all(|&number| (number as f32).is_finite()) {
+        return Err(Error::Value(format!("`{}` must be finite, not {value}", param.name)));
+    }
+    Ok(())
+}
+
+impl State {
+    /// A number sets every component of a vector.
+    fn set(&mut self, param: &Param, value: Value) {
+        let numbers = self.params[param.words.clone()].iter_mut().zip(value.components().iter().cycle());
+        numbers.for_each(|(word, &number)| *word = Some(number));
+    }
+}
+
+/// A rate of time that is safe to multiply by.
+fn speed_of(speed: f64) -> f64 {
+    if speed.is_finite() { speed.max(0.0) } else { 0.0 }
+}
+
+impl Show {
+    fn param(&self, name: &str) -> Option<&Param> {
+        self.built.ir.params.iter().find(|param| param.name == name)
+    }
+}
+
+impl Effects {
+    fn show_named(&self, name: &str) -> Option<usize> {
+        self.shows.binary_search_by(|show| (*show.built.name).cmp(name)).ok()
+    }
+
+    /// Starts the effects of a game event, or the effect of that name, and forgets them. Each
+    /// takes those of the parameters that it has.
+    pub fn trigger(&mut self, event: &str, spawn: Spawn) -> Result<(), Error> {
+        let shows = self.shows_of(event)?;
+        self.start(&shows, &spawn).map(drop)
+    }
+
+    /// Starts an effect, and gives a handle to it.
+    pub fn spawn(&mut self, effect: &str, spawn: Spawn) -> Result<Handle, Error> {
+        self.start(&[self.show_of(effect)?], &spawn)
+    }
+
+    pub(super) fn show_of(&self, effect: &str) -> Result<usize, Error> {
+        self.show_named(effect).ok_or_else(|| self.unknown("effect", effect, []))
+    }
+
+    pub(super) fn shows_of(&self, event: &str) -> Result<SmallVec<[usize; 4]>, Error> {
+        let events = self.loaded.pack.events();
+        match (events.get(event), self.show_named(event)) {
+            (Some(effects), _) => Ok(effects.iter().filter_map(|name| self.show_named(name)).collect()),
+            (None, Some(show)) => Ok([show][..].into()),
+            (None, None) => Err(self.unknown("event or effect", event, events.keys().map(String::as_str))),
+        }
+    }
+
+    fn unknown<'a>(&'a self, what: &str, name: &str, more: impl IntoIterator<Item = &'a str>) -> Error {
+        if self.loaded.pack.effects().contains_key(name) {
+            return Error::Name(format!("the effect `{name}` has errors, so it cannot start"));
+        }
+        Error::unknown(what, name, self.effects().map(|(name, _)| name).chain(more))
+    }
+
+    /// Checks that one of `shows` has this parameter, and that all that do can take the value.
+    pub(super) fn check_param(&self, shows: &[usize], name: &str, value: Value) -> Result<(), Error> {
+        let shows = shows.iter().map(|&show| &self.shows[show]);
+        let mut params = shows.clone().filter_map(|show| show.param(name)).peekable();
+        if params.peek().is_none() {
+            return Err(Error::unknown("parameter", name, shows.flat_map(|show| &show.built.ir.params).map(|it| &*it.name)));
+        }
+        params.try_for_each(|param| check_value(param, value))
+    }
+
+    /// Gives the handle of the first instance.
+    fn start(&mut self, shows: &[usize], spawn: &Spawn) -> Result<Handle, Error> {
+        let pose = spawn.pose.checked()?;
+        spawn.params.iter().filter(|_| !shows.is_empty()).try_for_each(|&(name, value)| self.check_param(shows, name, value))?;
+        if !(0.0..=MOST_AGE).contains(&spawn.age) {
+            return Err(Error::Value(format!("an age is from 0 to {MOST_AGE} seconds, not {}", spawn.age)));
+        }
+        if let Some(known) = spawn.key.and_then(|key| self.keys.get(&key)) {
+            return Ok(known.handles.first().copied().unwrap_or_default());
+        }
+        if self.handles.len() + shows.len() > MOST_INSTANCES {
+            self.refused += 1;
+            return Err(Error::Limit(format!("at most {MOST_INSTANCES} instances can run at once")));
+        }
+        let keyed_seed = spawn.key.map(|key| mix(mix(self.seed, key as u32), (key >> 32) as u32));
+        let seed = spawn.seed.or(keyed_seed).unwrap_or_else(|| mix(self.seed, self.spawns as u32));
+        let mut handles = SmallVec::<[Handle; 2]>::new();
+        for (&show, nth) in shows.iter().zip(0..) {
+            match self.start_one(show, spawn, pose, if nth == 0 { seed } else { mix(seed, nth) }) {
+                Ok(handle) => handles.push(handle),
+                Err(cause) => {
+                    handles.into_iter().for_each(|handle| self.kill(handle));
+                    self.refused += 1;
+                    return Err(Error::Limit(format!("`{}` cannot start: {cause}", self.shows[show].built.name)));
+                }
+            }
+        }
+        let first = handles.first().copied().unwrap_or_default();
+        self.keys.extend(spawn.key.map(|key| (key, Keyed { handles, time: self.clock })));
+        Ok(first)
+    }
+
+    fn start_one(&mut self, place: usize, spawn: &Spawn, pose: Pose, seed: u32) -> Result<Handle, String> {
+        let (show, shop) = (&mut self.shows[place], &mut self.shop);
+        if show.data.bytes() > self.loaded.loader.0.options.memory_limit {
+            return Err("its lists and grids are over the memory limit".into());
+        }
+        show.open_heaps(shop);
+        let mut instance = show.spare.pop().unwrap_or_default();
+        let state = &mut instance.stance.state;
+        show.data.equip(&show.built.ir, state, shop.recorder.as_mut())?;
+        (state.seed, state.stop, state.teleported) = (seed, f64::INFINITY, NEVER);
+        state.params.clear();
+        state.params.resize(show.built.ir.param_words(), None);
+        for &(name, value) in &spawn.params {
+            show.param(name).into_iter().for_each(|param| state.set(param, value));
+        }
+        self.spawns += 1;
+        instance.handle = self.handles.insert((place, self.spawns));
+        (instance.serial, instance.started, instance.clock) = (self.spawns, self.clock - spawn.age, spawn.age);
+        (instance.group, instance.speed, instance.hidden, instance.stance.dt) = (spawn.group, 1.0, false, show.built.dt);
+        instance.first_live_step = instance.target();
+        instance.anchor_at(pose.position);
+        instance.place(pose);
+        instance.flows.resize_with(show.layers.len(), Flow::default);
+        instance.flows.iter_mut().for_each(Flow::reset);
+        instance.measure_afresh(&show.built, 0, &show.data.words, &mut shop.numbers);
+        (0..show.built.groups.len()).for_each(|group| instance.rewind(&show.built, group, MOST_PREWARM));
+        let handle = instance.handle;
+        show.instances.push(instance);
+        show.started += 1;
+        self.unsettled = true;
+        Ok(handle)
+    }
+
+    /// Starts the ambient effects that are not running, and ends those that are no longer listed.
+    pub(super) fn start_ambient(&mut self) {
+        let Some(mut running) = self.ambient.take() else { return };
+        let pack = self.loaded.pack.clone();
+        for (_, handle) in running.extract_if(.., |(name, _)| !pack.ambient().contains(name)) {
+            self.kill(handle);
+        }
+        for (name, nth) in pack.ambient().iter().zip(0..) {
+            if running.iter().all(|(known, _)| known != name) {
+                let seed = if nth == 0 { self.seed } else { mix(self.seed, !nth) };
+                let started = self.spawn(name, Spawn::default().group(Group::AMBIENT).seed(seed));
+                running.extend(started.ok().map(|handle| (name.clone(), handle)));
+            }
+        }
+        self.ambient = Some(running);
+    }
+
+    /// The handle of one of the pack's ambient effects.
+    pub fn ambient(&self, effect: &str) -> Option<Handle> {
+        self.ambient.iter().flatten().find(|(name, _)| name == effect).map(|&(_, handle)| handle)
+    }
+
+    fn locate(&self, handle: Handle) -> Option<(usize, usize)> {
+        let &(show, serial) = self.handles.get(handle)?;
+        Some((show, self.shows[show].find(serial)?))
+    }
+
+    fn change(&mut self, handle: Handle, change: impl FnOnce(&mut Instance)) {
+        if let Some((show, place)) = self.locate(handle) {
+            change(&mut self.shows[show].instances[place]);
+        }
+    }
+
+    /// Whether the instance has ended, with all of its particles.
+    pub fn is_finished(&self, handle: Handle) -> bool {
+        !self.handles.contains_key(handle)
+    }
+
+    /// Says where an instance is at the end of the next update. Particles are born along the way.
+    pub fn move_to(&mut self, handle: Handle, pose: impl Into<Pose>) -> Result<(), Error> {
+        let pose = pose.into().checked()?;
+        self.change(handle, |instance| instance.destination = Some(pose));
+        Ok(())
+    }
+
+    /// Puts an instance somewhere at once. Nothing is born on the way, and its strips break.
+    pub fn teleport(&mut self, handle: Handle, pose: impl Into<Pose>) -> Result<(), Error> {
+        let pose = pose.into().checked()?;
+        self.change(handle, |instance| {
+            if instance.flows.iter().all(Flow::is_empty) {
+                instance.anchor_at(pose.position);
+            }
+            instance.stance.state.teleported = instance.target() + 1;
+            instance.place(pose);
+        });
+        Ok(())
+    }
+
+    /// Sets a parameter of a running instance. It is clamped to the parameter's range.
+    pub fn set(&mut self, handle: Handle, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let (Some((show, place)), value) = (self.locate(handle), value.into()) else { return Ok(()) };
+        self.check_param(&[show], name, value)?;
+        let Show { built, instances, .. } = &mut self.shows[show];
+        for param in built.ir.params.iter().filter(|param| param.name == name) {
+            instances[place].stance.state.set(param, value);
+            instances[place].touched = true;
+        }
+        Ok(())
+    }
+
+    /// Replaces a `points(...)` parameter of a running instance, with at most 2^20 points.
+    pub fn set_points(&mut self, handle: Handle, name: &str, points: &[Point]) -> Result<(), Error> {
+        let Some((show, place)) = self.locate(handle) else { return Ok(()) };
+        let Show { built, instances, data, .. } = &mut self.shows[show];
+        let names = built.ir.lists.iter().map(|list| &*list.name);
+        let list = names.clone().position(|known| known == name && !name.is_empty());
+        let list = list.ok_or_else(|| Error::unknown("list", name, names.filter(|name| !name.is_empty())))?;
+        if points.len() > List::MOST_POINTS {
+            return Err(Error::Limit(format!("a list holds at most {} points, not {}", List::MOST_POINTS, points.len())));
+        }
+        data.set_list(&mut instances[place].stance.state.lists[list], points, self.shop.recorder.as_mut()).map_err(Error::Limit)
+    }
+
+    /// Ends an instance's births. It finishes when its particles have.
+    pub fn stop(&mut self, handle: Handle) {
+        self.change(handle, |it| it.stance.state.stop = it.stance.state.stop.min(it.clock));
+    }
+
+    /// Undoes a [`stop`](Self::stop), if the instance has not yet finished.
+    pub fn resume(&mut self, handle: Handle) {
+        let Some((show, place)) = self.locate(handle) else { return };
+        let Show { built, instances, .. } = &mut self.shows[show];
+        let instance = &mut instances[place];
+        let stop = std::mem::replace(&mut instance.stance.state.stop, f64::INFINITY);
+        // A population whose slots have begun to empty starts anew.
+        let flows = instance.flows.iter_mut().zip(&built.ir.emitters).filter(|(_, it)| it.generation_column().is_some());
+        flows.filter(|_| stop < instance.clock).for_each(|(flow, emitter)| flow.clear(emitter));
+    }
+
+    /// Removes an instance and its particles at once.
+    pub fn kill(&mut self, handle: Handle) {
+        if let Some((show, serial)) = self.handles.remove(handle) {
+            self.shows[show].remove(|instance, _| instance.serial == serial, |_| {});
+        }
+    }
+
+    /// Kills what a [keyed](Spawn::key) spawn started, and frees the key.
+    pub fn retract(&mut self, key: u64) {
+        self.keys.remove(&key).into_iter().flat_map(|keyed| keyed.handles).for_each(|handle| self.kill(handle));
+    }
+
+    pub(super) fn forget_keys(&mut self) {
+        let is_running = |handle: &Handle| self.handles.contains_key(*handle);
+        self.keys.retain(|_, keyed| self.clock < keyed.time + KEY_MEMORY || keyed.handles.iter().any(is_running));
+    }
+
+    /// Kills every instance but the ambient ones.
+    pub fn clear(&mut self) {
+        let is_ambient = |handle| self.ambient.iter().flatten().any(|it| it.1 == handle);
+        for show in &mut self.shows {
+            show.remove(|instance, _| !is_ambient(instance.handle), |it| drop(self.handles.remove(it.handle)));
+        }
+        self.keys.clear();
+        self.shop.signals.clear();
+    }
+
+    /// Goes back to the start: no instances but the `ambient` ones, no counts, and this seed.
+    pub fn restart(&mut self, seed: u32, ambient: bool) {
+        self.ambient = ambient.then(Vec::new);
+        self.clear();
+        self.shows.iter_mut().for_each(Show::restart);
+        (self.seed, self.spawns, self.refused, self.clock, self.preview) = (seed, 0, 0, 0.0, 0.0);
+        (self.speeds, self.survey) = ([1.0; 256], None);
+        self.start_ambient();
+    }
+
+    /// Multiplies the time of one instance; 0 freezes it.
+    pub fn set_speed(&mut self, handle: Handle, speed: f64) {
+        self.change(handle, |instance| instance.speed = speed_of(speed));
+    }
+
+    /// Multiplies the time of a group of instances, now and to come; 0 freezes them.
+    pub fn set_group_speed(&mut self, group: Group, speed: f64) {
+        self.speeds[usize::from(group.0)] = speed_of(speed);
+    }
+
+    /// Shows or hides an instance. Its clock runs on.
+    pub fn set_visible(&mut self, handle: Handle, visible: bool) {
+        self.change(handle, |instance| instance.hidden = !visible);
+    }
+
+    /// Adds `offset` to every instance and particle, when the game moves its origin.
+    pub fn shift_origin(&mut self, offset: DVec3) -> Result<(), Error> {
+        Pose::from(offset).checked()?;
+        for instance in self.shows.iter_mut().flat_map(|show| &mut show.instances) {
+            instance.track.shift(offset);
+            instance.destination.iter_mut().for_each(|pose| pose.position += offset);
+            let births = instance.flows.iter_mut().flat_map(|flow| &mut flow.birth).map(|birth| &mut birth.state);
+            births.chain([&mut instance.stance.state]).for_each(|state| state.anchor += offset);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! What the compiler makes of a pack, without a device.
+
+use rayon::prelude::*;
+
+use crate::{
+    Backend, Diagnostics, Pack, Tier,
+    compile::{Request, compile},
+    cpu::Recipes,
+    gpu::Sources,
+    ir::{Demand, DrawKind, Effect, Emitter, Phase},
+    render::Shader,
+};
+
+/// A piece of generated code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listing {
+    /// What it is for, such as `update` or `draw 1`.
+    pub name: String,
+    /// The code.
+    pub text: String,
+}
+
+/// How one emitter runs on one tier, with no parameter set.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EmitterPlan {
+    /// Its name.
+    pub name: String,
+    /// The line that it is declared on, from 1.
+    pub line: usize,
+    /// Where it runs, on a device that has compute shaders.
+    pub backend: Backend,
+    /// Why there.
+    pub reason: String,
+    /// Its slots in one instance.
+    pub capacity: u64,
+    /// What is stored for each particle, four bytes each. The rest is worked out when needed.
+    pub columns: Vec<String>,
+    /// The bytes of those.
+    pub bytes_per_particle: u64,
+    /// When it can first give birth, in seconds from the instance's start.
+    pub start: f64,
+    /// When it can last give birth; infinite if it goes on until it is stopped.
+    pub last_birth: f64,
+    /// When its last particle is gone; infinite likewise.
+    pub end: f64,
+    /// Its kernels if it runs on the GPU, and its draws' shaders.
+    pub wgsl: Vec<Listing>,
+    /// Its recipes, if it runs on the CPU.
+    pub recipes: Vec<Listing>,
+}
+
+fn compile_for(pack: &Pack, path: &str, tier: &Tier, forced: Option<Backend>) -> Result<Effect, Diagnostics> {
+    compile(pack, path, Request { tier, tiers: pack.tiers(), step: pack.step(), no_compute: None, forced })
+}
+
+fn listings(named: Vec<(String, String)>) -> Vec<Listing> {
+    named.into_iter().map(|(name, text)| Listing { name, text }).collect()
+}
+
+fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
+    let mut all = if emitter.backend == Backend::Gpu { Sources::new(emitter).listings() } else { Vec::new() };
+    for (draw, nth) in emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.paint.kind != DrawKind::Light) {
+        let Shader { render, keys } = Shader::new(emitter, draw, None);
+        all.push((format!("draw {nth}"), render));
+        all.extend(keys.map(|keys| (format!("sort keys {nth}"), keys)));
+    }
+    all
+}
+
+/// The emitters that an effect has on a tier, as declared. `forced` is as
+/// [`Options::backend`](crate::Options::backend).
+pub fn explain(pack: &Pack, effect: &str, tier: &Tier, forced: Option<Backend>) -> Result<Vec<EmitterPlan>, Diagnostics> {
+    let unknown = || {
+        let error = super::Error::unknown("effect", effect, pack.effects().keys().map(String::as_str));
+        crate::Diagnostic::in_file(pack.name(), error.to_string())
+    };
+    let effect = compile_for(pack, pack.effects().get(effect).ok_or_else(unknown)?, tier, forced)?;
+    let demands = effect.demands_at_rest();
+    let rooms = Demand::rooms(&demands, pack.step());
+    let mut births = vec![[f64::INFINITY, 0.0]; demands.len()];
+    let mut plans = Vec::new();
+    for (index, (emitter, Demand { amounts, .. })) in effect.emitters.iter().zip(&demands).enumerate() {
+        if emitter.payload().is_none() {
+            let lasts = if emitter.single_birth && !emitter.is_standing() { 0.0 } else { amounts.duration };
+            births[index] = [amounts.delay, (amounts.start() + lasts).max(amounts.delay)];
+        }
+        let [start, last_birth] = births[index];
+        let end = last_birth + amounts.longest_life;
+        for site in &emitter.sites {
+            let [first, last] = match site.phase {
+                Phase::Born => [start, last_birth],
+                Phase::Update => [start, end],
+                Phase::Died => [start + amounts.shortest_life, end],
+            };
+            births[site.child] = [births[site.child][0].min(first), births[site.child][1].max(last)];
+        }
+        let plan = EmitterPlan {
+            name: emitter.name.clone(),
+            line: emitter.place.line,
+            backend: emitter.backend,
+            reason: emitter.reason.clone(),
+            capacity: rooms[index] as u64,
+            columns: emitter.columns.iter().map(|column| column.name.clone()).collect(),
+            bytes_per_particle: emitter.particle_bytes(),
+            start,
+            last_birth,
+            end,
+            wgsl: listings(wgsl(emitter)),
+            recipes: listings(if emitter.backend == Backend::Cpu { Recipes::new(emitter).listings() } else { Vec::new() }),
+        };
+        plans.extend((!emitter.relay).then_some((emitter.declared, plan)));
+    }
+    plans.sort_by_key(|(declared, _)| *declared);
+    Ok(plans.into_iter().map(|(_, plan)| plan).collect())
+}
+
+/// Compiles every effect for every tier, and validates each shader that this makes.
+pub fn check(pack: &Pack) -> Result<(), Diagnostics> {
+    let validated = std::sync::Mutex::new(rustc_hash::FxHashSet::default());
+    let is_new = |text: &str| {
+        let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, text);
+        validated.lock().is_ok_and(|mut seen| seen.insert(hash))
+    };
+    let on_tier = |path: &str, tier| -> Result<(), Diagnostics> {
+        for emitter in &compile_for(pack, path, tier, None)?.emitters {
+            let mut shaders = wgsl(emitter).into_iter().filter(|(_, text)| is_new(text));
+            shaders.try_for_each(|(name, text)| {
+                validate(&text).map_err(|cause| super::loader::fault(emitter, &format!("its `{name}` shader is not valid: {cause}")))
+            })?;
+        }
+        Ok(())
+    };
+    let errors = pack.effects().par_iter().flat_map_iter(|(_, path)| pack.tiers().iter().filter_map(|tier| on_tier(path, tier).err()));
+    let errors = Diagnostics::merged(errors.collect::<Vec<_>>());
+    if errors.0.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+fn validate(text: &str) -> Result<(), String> {
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default());
+    validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(text))
+}

@@ -1,0 +1,117 @@
+//! What formulas read of an instance.
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::{schedule::Batch, track::Placement};
+use crate::ir::{Fact, Formula, Input, mix};
+
+/// A list's place in its effect's data.
+#[derive(Clone, Copy, Default)]
+pub struct ListPlace {
+    pub address: u32,
+    pub length: u32,
+    /// The words that the instance owns there; 0 while it shares the effect's default.
+    pub owned: u32,
+}
+
+/// What the game has told an instance.
+#[derive(Clone, Default)]
+pub struct State {
+    pub seed: u32,
+    pub params: SmallVec<[Option<f64>; 8]>,
+    /// When it was stopped; infinite until then.
+    pub stop: f64,
+    /// The step that its last teleport fell in.
+    pub teleported: i64,
+    pub anchor: DVec3,
+    pub lists: SmallVec<[ListPlace; 1]>,
+    pub grids: SmallVec<[u32; 1]>,
+}
+
+/// An instance as one of its emitters sees it at one moment.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub state: &'a State,
+    pub placement: &'a Placement,
+    pub emitter_seed: u32,
+    pub step: i64,
+    pub dt: f64,
+    pub lead: f64,
+    pub emitting: bool,
+    pub batch: Batch,
+    /// The moment of birth, for an emitter that has only one.
+    pub birth: Option<&'a Snapshot>,
+}
+
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub state: State,
+    placement: Placement,
+    step: i64,
+    batch: Batch,
+}
+
+impl<'a> Facts<'a> {
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { state: self.state.clone(), placement: *self.placement, step: self.step, batch: self.batch }
+    }
+
+    /// These facts as they were at the one moment of birth, if there was one.
+    pub fn at_birth(&self) -> Self {
+        self.birth.map_or(*self, |Snapshot { state, placement, step, batch }| Self {
+            state,
+            placement,
+            step: *step,
+            batch: *batch,
+            lead: 0.0,
+            ..*self
+        })
+    }
+
+    fn get(&self, fact: Fact) -> f64 {
+        let Self { state, placement, batch, .. } = self;
+        let list = |list: u8| state.lists.get(usize::from(list)).copied().unwrap_or_default();
+        let param = |word: u16| state.params.get(usize::from(word)).copied().flatten();
+        match fact {
+            Fact::Seed => state.seed.into(),
+            Fact::EmitterSeed => mix(state.seed, self.emitter_seed).into(),
+            Fact::Stamp => (self.step as u32).wrapping_add(1 << 31).into(),
+            Fact::Step => self.step as f64,
+            Fact::Time => self.step as f64 * self.dt,
+            Fact::Lead => self.lead,
+            Fact::SinceStop => (self.step as f64 * self.dt + self.lead - state.stop).max(0.0),
+            Fact::Emitting => self.emitting.into(),
+            Fact::Param(word) => param(word).unwrap_or_default(),
+            Fact::ParamIsSet(word) => param(word).is_some().into(),
+            Fact::Anchor(axis) => state.anchor[axis.into()],
+            Fact::Frame(entry) => placement.frame[usize::from(entry)],
+            Fact::FrameSlope(entry) => placement.slope[usize::from(entry)],
+            Fact::FrameBend(entry) => placement.bend[usize::from(entry)],
+            Fact::Inverse(entry) => placement.inverse[usize::from(entry)],
+            Fact::Velocity(axis) => placement.velocity[axis.into()],
+            Fact::Scale => placement.scale,
+            Fact::Teleported => state.teleported as f64,
+            Fact::BatchStart => (batch.start as u32).into(),
+            Fact::BatchSize => batch.size as f64,
+            Fact::BatchRest => batch.rest,
+            Fact::BatchSpacing => batch.spacing,
+            Fact::ListAddress(which) => list(which).address.into(),
+            Fact::ListLength(which) => list(which).length.into(),
+            Fact::GridAddress(which) => state.grids.get(usize::from(which)).map_or(0.0, |&it| it.into()),
+        }
+    }
+
+    pub fn input(&self, input: Input) -> f64 {
+        match input {
+            Input::Now(fact) => self.get(fact),
+            Input::AtBirth(fact) => self.at_birth().get(fact),
+            _ => 0.0,
+        }
+    }
+
+    /// Appends a formula's outputs to `record`.
+    pub fn write(&self, formula: &Formula, data: &[f32], scratch: &mut Vec<f64>, record: &mut Vec<u32>) {
+        formula.write(|input| self.input(input), data, scratch, record);
+    }
+}

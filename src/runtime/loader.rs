@@ -1,0 +1,244 @@
+//! Compiling a pack and building its pipelines, on any thread.
+
+use std::sync::{
+    Arc, Mutex, PoisonError, Weak,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Options;
+use crate::{
+    Diagnostic, Diagnostics, Pack, Target, Tier,
+    compile::{Request, compile},
+    cpu::Recipes,
+    gpu::{Kernels, Workbench},
+    ir::{Backend, Demand, DrawKind, Effect, Emitter},
+    render::{Kit, Material},
+};
+
+/// Turns packs into what [`Effects`](crate::Effects) run. Clones share what has been built, and
+/// can be sent to other threads.
+///
+/// Loading again costs only what changed, and an edit to a number builds no shader.
+#[derive(Clone)]
+pub struct Loader(pub(super) Arc<Shared>);
+
+pub(super) struct Shared {
+    pub options: Options,
+    pub bench: Result<Arc<Workbench>, &'static str>,
+    pub kit: Option<Arc<Kit>>,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    /// By effect and tier.
+    built: FxHashMap<(String, String), Weak<Built>>,
+    /// The last pack in which each effect compiled, and whether it had emitters there.
+    good: FxHashMap<String, (Pack, bool)>,
+}
+
+/// A pack that is ready to run on one tier. Cloning is cheap.
+#[derive(Clone)]
+pub struct Loaded {
+    pub(super) loader: Loader,
+    pub(super) pack: Pack,
+    pub(super) tier: Tier,
+    /// In order of name.
+    pub(super) effects: Arc<[Arc<Built>]>,
+    errors: Diagnostics,
+}
+
+pub(super) enum Engine {
+    Cpu(Box<Recipes>),
+    Gpu(Box<Kernels>),
+}
+
+pub(super) struct Equipment {
+    engine: Engine,
+    /// For each draw that has a pipeline.
+    pub materials: Vec<Option<Arc<Material>>>,
+}
+
+/// One effect on one tier.
+pub(super) struct Built {
+    pub name: String,
+    pub ir: Effect,
+    pub tier: Tier,
+    pub dt: f64,
+    /// For each emitter, or why it is switched off.
+    pub equipment: Vec<Result<Equipment, Diagnostic>>,
+    /// The emitters of each group.
+    pub groups: Vec<Vec<usize>>,
+    /// Whether only a parameter can change each emitter's amounts.
+    pub steady: Vec<bool>,
+    tier_names: Vec<String>,
+    /// The files that it was made from, if they are known.
+    sources: Option<Vec<(String, Arc<[u8]>)>>,
+}
+
+pub(super) fn fault(emitter: &Emitter, cause: &str) -> Diagnostic {
+    Diagnostic { message: format!("`{}` is switched off: {cause}", emitter.name), ..emitter.place.clone() }
+}
+
+impl Built {
+    pub fn engine(&self, index: usize) -> Option<&Engine> {
+        self.equipment[index].as_ref().ok().map(|equipment| &equipment.engine)
+    }
+
+    /// The scratch words for each lane, if all of a group's dispatches were under way at once.
+    pub fn scratch_words(&self, group: usize) -> usize {
+        self.groups[group].iter().filter_map(|&index| self.on_gpu(index)).map(|(_, kernels)| kernels.scratch_words()).sum()
+    }
+
+    fn is_current(&self, pack: &Pack, path: &str, request: Request) -> bool {
+        let unchanged = |(path, bytes): &(String, Arc<[u8]>)| pack.bytes(path).is_ok_and(|now| now == *bytes);
+        (&self.tier, self.dt) == (request.tier, request.step)
+            && request.tiers.iter().map(|tier| &tier.name).eq(&self.tier_names)
+            && self.sources.as_ref().is_some_and(|sources| sources[0].0 == path && sources.iter().all(unchanged))
+    }
+}
+
+impl Loaded {
+    /// What is wrong with the pack's effects. Each such effect is here as it last compiled in
+    /// this loader, or else absent.
+    pub fn errors(&self) -> &Diagnostics {
+        &self.errors
+    }
+
+    /// Itself, if it has no errors.
+    pub fn strict(self) -> Result<Self, Diagnostics> {
+        if self.errors.0.is_empty() { Ok(self) } else { Err(self.errors) }
+    }
+}
+
+impl Loader {
+    /// Without a device, every emitter runs on the CPU. Without a target, nothing is drawn.
+    pub fn new(device: Option<&wgpu::Device>, target: Option<Target>, options: Options) -> Self {
+        let bench = device.ok_or("there is no graphics device").and_then(Workbench::new).map(Arc::new);
+        let kit = |(device, target)| Arc::new(Kit::new(device, target, options.host_lighting.clone(), bench.clone().ok()));
+        Self(Arc::new(Shared { kit: device.zip(target).map(kit), bench, options, memory: Mutex::default() }))
+    }
+
+    /// Compiles every effect for the pack's [nearest tier](Pack::nearest_tier), and builds their
+    /// pipelines, in parallel.
+    pub fn load(&self, pack: &Pack, tier: &Tier) -> Loaded {
+        self.load_with_progress(pack, tier, |_, _| {})
+    }
+
+    /// As [`load`](Self::load), telling `progress` how many effects are done, and of how many.
+    pub fn load_with_progress(&self, pack: &Pack, tier: &Tier, progress: impl Fn(usize, usize) + Sync) -> Loaded {
+        let (tier, options) = (pack.nearest_tier(tier), &self.0.options);
+        let no_compute = self.0.bench.as_ref().err().copied();
+        let request = Request { tier, tiers: pack.tiers(), step: pack.step(), no_compute, forced: options.backend };
+        let done = AtomicUsize::new(0);
+        let results = pack.effects().par_iter().map(|(name, _)| {
+            let result = self.load_effect(pack, name, request);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, pack.effects().len());
+            result
+        });
+        let (effects, errors): (Vec<_>, Vec<_>) = results.unzip();
+        let mut memory = self.memory();
+        memory.built.retain(|_, built| built.strong_count() > 0);
+        memory.good.retain(|name, _| pack.effects().contains_key(name));
+        self.pipelines();
+        let (effects, errors) = (effects.into_iter().flatten().collect(), Diagnostics::merged(errors));
+        Loaded { loader: self.clone(), pack: pack.clone(), tier: tier.clone(), effects, errors }
+    }
+
+    /// How many pipelines are in use, and how many have ever been built.
+    pub(super) fn pipelines(&self) -> (usize, usize) {
+        let compute = self.0.bench.as_ref().map_or((0, 0), |it| (it.pipelines.prune(), it.pipelines.builds()));
+        let render = self.0.kit.as_ref().map_or((0, 0), |kit| {
+            kit.images.prune();
+            kit.meshes.prune();
+            (kit.pipelines.prune(), kit.pipelines.builds())
+        });
+        (compute.0 + render.0, compute.1 + render.1)
+    }
+
+    fn memory(&self) -> std::sync::MutexGuard<'_, Memory> {
+        self.0.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn load_effect(&self, pack: &Pack, name: &str, request: Request) -> (Option<Arc<Built>>, Diagnostics) {
+        let good = self.memory().good.get(name).cloned();
+        let built = self.build(pack, name, request).and_then(|built| {
+            if built.ir.declared > 0 || !good.as_ref().is_some_and(|(_, had_emitters)| *had_emitters) {
+                return Ok(built);
+            }
+            // A file that is being written often looks like this.
+            let file = pack.source(&pack.effects()[name]).map_or_else(|_| name.into(), |source| source.name);
+            Err(Diagnostic::in_file(&file, "the effect has no emitter").hint("add one, such as `emitter sparks { burst = 10 }`").into())
+        });
+        match built {
+            Ok(built) => {
+                self.memory().good.insert(name.into(), (pack.clone(), built.ir.declared > 0));
+                self.memory().built.insert((name.into(), request.tier.name.clone()), Arc::downgrade(&built));
+                (Some(built), Diagnostics::default())
+            }
+            Err(errors) => {
+                let last_good = good.and_then(|(good, _)| {
+                    let old = Request { tier: good.nearest_tier(request.tier), tiers: good.tiers(), ..request };
+                    self.build(&good, name, request).or_else(|_| self.build(&good, name, old)).ok()
+                });
+                (last_good, errors)
+            }
+        }
+    }
+
+    fn build(&self, pack: &Pack, name: &str, request: Request) -> Result<Arc<Built>, Diagnostics> {
+        let path = &pack.effects()[name];
+        let known = self.memory().built.get(&(name.into(), request.tier.name.clone())).and_then(Weak::upgrade);
+        if let Some(known) = known.filter(|known| known.is_current(pack, path, request)) {
+            return Ok(known);
+        }
+        let ir = compile(pack, path, request)?;
+        check_memory(&ir, request.step, self.0.options.memory_limit)?;
+        let equip = |emitter| self.equip(name, &ir, emitter).map_err(|cause| fault(emitter, &cause));
+        let mut groups = vec![Vec::new(); ir.emitters.iter().map(|it| it.group + 1).max().unwrap_or(0)];
+        ir.emitters.iter().enumerate().for_each(|(index, emitter)| groups[emitter.group].push(index));
+        let source = |path: &String| Some((path.clone(), pack.bytes(path).ok()?));
+        Ok(Arc::new(Built {
+            name: name.into(),
+            tier: request.tier.clone(),
+            dt: request.step,
+            equipment: ir.emitters.par_iter().map(equip).collect(),
+            groups,
+            steady: ir.emitters.iter().map(|emitter| emitter.amounts.is_steady()).collect(),
+            tier_names: request.tiers.iter().map(|tier| tier.name.clone()).collect(),
+            sources: ir.files.as_ref().and_then(|files| files.iter().map(source).collect()),
+            ir,
+        }))
+    }
+
+    fn equip(&self, name: &str, effect: &Effect, emitter: &Emitter) -> Result<Equipment, String> {
+        let Shared { options, bench, kit, .. } = &*self.0;
+        let engine = || match bench.as_ref().ok().filter(|_| emitter.backend == Backend::Gpu) {
+            Some(bench) => {
+                let has_grids = effect.grids.iter().any(|grid| grid.group == Some(emitter.group));
+                Kernels::new(bench, emitter, has_grids).map(|kernels| Engine::Gpu(kernels.into()))
+            }
+            None => Ok(Engine::Cpu(Recipes::new(emitter).into())),
+        };
+        let blend = options.blends.iter().find(|(whose, _)| whose.rsplit_once('.') == Some((name, &emitter.name)));
+        let materials = emitter.draws.par_iter().map(|draw| {
+            let kit = kit.as_ref().filter(|_| draw.paint.kind != DrawKind::Light);
+            kit.map(|kit| Material::new(kit, emitter, draw, blend.map(|it| it.1)).map(Arc::new)).transpose()
+        });
+        let (engine, materials): (_, Result<_, String>) = rayon::join(engine, || materials.collect());
+        Ok(Equipment { engine: engine?, materials: materials? })
+    }
+}
+
+fn check_memory(effect: &Effect, step: f64, limit: u64) -> Result<(), Diagnostics> {
+    let rooms = Demand::rooms(&effect.demands_at_rest(), step);
+    let needs = effect.emitters.iter().zip(rooms).map(|(emitter, room)| (emitter, room as u64 * emitter.particle_bytes()));
+    let total: u64 = needs.clone().map(|(_, bytes)| bytes).sum();
+    let Some((emitter, bytes)) = needs.max_by_key(|&(_, bytes)| bytes).filter(|_| total > limit) else { return Ok(()) };
+    let [bytes, total, limit] = [bytes, total, limit].map(|bytes| bytes as f64 / f64::from(1 << 20));
+    let message = format!("`{}` needs {bytes:.1} MiB of the effect's {total:.1}, over the memory limit of {limit:.1} MiB", emitter.name);
+    Err(Diagnostic { message, ..emitter.place.clone() }.hint("lower its amount or life, or set a `capacity`").into())
+}

@@ -1,0 +1,28 @@
+//! What a host may choose when it loads a pack.
+
+use crate::{Backend, HostLighting};
+
+/// Settings for a [`Loader`](crate::Loader). The defaults suit a game.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// What instances without a seed of their own take theirs from.
+    pub seed: u32,
+    /// Whether the pack's ambient effects start by themselves.
+    pub ambient: bool,
+    /// Puts every emitter that can run there on this back end, and lifts the burst cap.
+    pub backend: Option<Backend>,
+    /// The most bytes of particles, 4 GiB unless set. An effect that needs more is refused at load,
+    /// and births past it are dropped.
+    pub memory_limit: u64,
+    /// The host's own lighting for `lit` draws.
+    pub host_lighting: Option<HostLighting>,
+    /// Blend states for the full-resolution draws of emitters, each named `effect.emitter`. A draw's
+    /// colour is premultiplied; its alpha is 0 under `blend = add`.
+    pub blends: Vec<(String, wgpu::BlendState)>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { seed: 0, ambient: true, backend: None, memory_limit: 4 << 30, host_lighting: None, blends: Vec::new() }
+    }
+}
