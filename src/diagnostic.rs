@@ -168,7 +168,10 @@ impl Diagnostics {
     pub(crate) fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = rustc_hash::FxHashSet::default();
         let all = parts.into_iter().flat_map(|part| part.0);
-        Self(all.filter(|it| seen.insert((it.file.clone(), it.line, it.column, it.message.clone()))).collect())
+        Self(
+            all.filter(|it| seen.insert((it.file.clone(), it.line, it.column, it.message.clone())))
+                .collect(),
+        )
     }
 }
 

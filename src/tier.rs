@@ -25,7 +25,8 @@ impl Tier {
     pub fn detect(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Tier {
         use wgpu::{DeviceType, DownlevelFlags};
         let flags = adapter.get_downlevel_capabilities().flags;
-        let compute = flags.contains(DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::VERTEX_STORAGE)
+        let compute = flags
+            .contains(DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::VERTEX_STORAGE)
             && crate::gpu::Workbench::lack(&device.limits()).is_none();
         let rank = match adapter.get_info().device_type {
             DeviceType::Cpu => 3,

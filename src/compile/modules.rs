@@ -146,11 +146,12 @@ pub fn library() -> impl Iterator<Item = LibraryEntry> {
 
 /// `name(a, b = 1)`, with defaults as `text` spells them.
 pub fn signature(function: &Function, text: &str) -> String {
-    let spell = |(name, default): &(Name, Option<Expr>)| {
-        match default.as_ref().and_then(|default| text.get(default.span.range())) {
-            Some(default) => format!("{} = {default}", name.text),
-            None => name.text.clone(),
-        }
+    let spell = |(name, default): &(Name, Option<Expr>)| match default
+        .as_ref()
+        .and_then(|default| text.get(default.span.range()))
+    {
+        Some(default) => format!("{} = {default}", name.text),
+        None => name.text.clone(),
     };
     let parameters: Vec<_> = function.parameters.iter().map(spell).collect();
     format!("{}({})", function.name.text, parameters.join(", "))

@@ -128,7 +128,11 @@ impl Machine {
     }
 
     /// Lets `fill` write each input that the particles do not hold.
-    pub(super) fn supply(&mut self, recipe: &Recipe, mut fill: impl FnMut(Input, &mut [u32; LANES])) {
+    pub(super) fn supply(
+        &mut self,
+        recipe: &Recipe,
+        mut fill: impl FnMut(Input, &mut [u32; LANES]),
+    ) {
         if self.registers.len() < recipe.registers {
             self.registers.resize(recipe.registers, Row::zeroed());
         }
@@ -146,7 +150,9 @@ impl Machine {
         lanes: Range<usize>,
         surroundings: Surroundings<'a>,
     ) -> Outputs<'a> {
-        let cells = |rows| Cell::from_mut(bytemuck::cast_slice_mut::<Row, Vector>(rows)).as_slice_of_cells();
+        let cells = |rows| {
+            Cell::from_mut(bytemuck::cast_slice_mut::<Row, Vector>(rows)).as_slice_of_cells()
+        };
         let memory = Memory {
             recipe,
             registers: cells(&mut self.registers),
@@ -163,7 +169,8 @@ impl Machine {
 /// Makes each number that overflowed or became subnormal 0. Subnormals are very slow on some
 /// processors, and drag leads to them.
 pub fn tidy(row: &mut [u32]) {
-    row.iter_mut().for_each(|word| *word = if *word & 0x7f80_0000 == 0 { 0 } else { finite(*word) });
+    row.iter_mut()
+        .for_each(|word| *word = if *word & 0x7f80_0000 == 0 { 0 } else { finite(*word) });
 }
 
 struct Memory<'a> {
@@ -251,7 +258,9 @@ impl<'a> Memory<'a> {
             spoiled |= sum.is_nan().any_true();
         }
         for &column in self.recipe.written.iter().filter(|_| spoiled) {
-            self.row(self.columns, column.into()).iter().for_each(|it| it.update(|it| Vector(it.0.map(finite))));
+            self.row(self.columns, column.into())
+                .iter()
+                .for_each(|it| it.update(|it| Vector(it.0.map(finite))));
         }
     }
 
@@ -272,11 +281,17 @@ impl<'a> Memory<'a> {
             Action::Apply(op) => op,
             Action::Copy => return each!(|a: u32x16| a),
             Action::MultiplyAdd => return each!(|a: f32x16, b: f32x16, c: f32x16| a.mul_add(b, c)),
-            Action::MultiplySubtract => return each!(|a: f32x16, b: f32x16, c: f32x16| a.mul_sub(b, c)),
-            Action::SubtractProduct => return each!(|a: f32x16, b: f32x16, c: f32x16| (-a).mul_add(b, c)),
+            Action::MultiplySubtract => {
+                return each!(|a: f32x16, b: f32x16, c: f32x16| a.mul_sub(b, c));
+            }
+            Action::SubtractProduct => {
+                return each!(|a: f32x16, b: f32x16, c: f32x16| (-a).mul_add(b, c));
+            }
             Action::Clamp => return each!(|a: f32x16, b: f32x16, c: f32x16| a.max(b).min(c)),
             Action::SelectIfLess => {
-                return each!(|a: f32x16, b: f32x16, c: u32x16, d: u32x16| a.simd_lt(b).select(c, d));
+                return each!(|a: f32x16, b: f32x16, c: u32x16, d: u32x16| a
+                    .simd_lt(b)
+                    .select(c, d));
             }
         };
         match op {

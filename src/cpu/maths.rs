@@ -70,7 +70,8 @@ pub fn atan2<S: Simd>(y: f32x16<S>, x: f32x16<S>) -> f32x16<S> {
     let slope = divide(rise.min(run), rise.max(run));
     // Halving the angle makes the series short.
     let half = slope / (slope.mul_add(slope, 1.0).sqrt() + 1.0);
-    let terms = [2.0, -2.0 / 3.0, 2.0 / 5.0, -2.0 / 7.0, 2.0 / 9.0, -2.0 / 11.0, 2.0 / 13.0, -2.0 / 15.0];
+    let terms =
+        [2.0, -2.0 / 3.0, 2.0 / 5.0, -2.0 / 7.0, 2.0 / 9.0, -2.0 / 11.0, 2.0 / 13.0, -2.0 / 15.0];
     let angle = polynomial(half * half, terms) * half;
     let angle = run.simd_lt(rise).select(-angle + FRAC_PI_2, angle);
     let angle = x.simd_lt(0.0).select(-angle + PI, angle);

@@ -37,8 +37,10 @@ impl Recipes {
     /// Each recipe's purpose and text.
     pub fn listings(&self) -> Vec<(String, String)> {
         let steps = [("born", Some(&self.born)), ("update", self.update.as_ref())];
-        let steps = steps.into_iter().filter_map(|(name, recipe)| Some((name.into(), recipe?.to_string())));
-        let feeds = self.feeds.iter().zip(1..).map(|(feed, nth)| (format!("draw {nth}"), feed.to_string()));
+        let steps =
+            steps.into_iter().filter_map(|(name, recipe)| Some((name.into(), recipe?.to_string())));
+        let feeds =
+            self.feeds.iter().zip(1..).map(|(feed, nth)| (format!("draw {nth}"), feed.to_string()));
         steps.chain(feeds).collect()
     }
 }

@@ -32,16 +32,22 @@ impl Outbox {
             let (Cue::Emit { outputs, .. } | Cue::Signal { outputs, .. }) = cue;
             for lane in lanes_where(results.get(outputs.start), lanes.clone()) {
                 match cue {
-                    &Cue::Emit { site, .. } => self.site(site).extend(outputs.clone().map(|it| results.finite(it, lane))),
+                    &Cue::Emit { site, .. } => {
+                        self.site(site).extend(outputs.clone().map(|it| results.finite(it, lane)))
+                    }
                     Cue::Signal { name, .. } => {
-                        self.signals.push((name.clone(), [1, 2, 3].map(|it| number(outputs.start + it, lane))));
+                        self.signals.push((
+                            name.clone(),
+                            [1, 2, 3].map(|it| number(outputs.start + it, lane)),
+                        ));
                     }
                 }
             }
         }
         for first in kernel.deposits.iter().map(|deposit| deposit.outputs.start) {
             self.deposits.extend(lanes_where(results.get(first), lanes.clone()).map(|lane| {
-                let fixed = |it| (number(first + it, lane) * Grid::PRECISION).round_ties_even() as i32;
+                let fixed =
+                    |it| (number(first + it, lane) * Grid::PRECISION).round_ties_even() as i32;
                 (results.get(first + 1).at(lane), [2, 3, 4].map(fixed))
             }));
         }

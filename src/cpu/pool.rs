@@ -62,15 +62,22 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn surroundings(&self) -> Surroundings<'a> {
-        Surroundings { uniforms: self.uniforms, data: self.data, trail: self.emitter.trail, trail_point: 0 }
+        Surroundings {
+            uniforms: self.uniforms,
+            data: self.data,
+            trail: self.emitter.trail,
+            trail_point: 0,
+        }
     }
 
     /// Each column that a birth fills, with the output that it gets.
     fn born_columns(&self) -> impl Iterator<Item = (usize, usize)> {
         let born = &self.emitter.born;
-        let trail = self.emitter.trail.zip(born.trail.clone()).into_iter().flat_map(|(trail, outputs)| {
-            (0..usize::from(trail.rows) * 3).map(move |it| (usize::from(trail.first_column) + it, outputs.start + it % 3))
-        });
+        let trail =
+            self.emitter.trail.zip(born.trail.clone()).into_iter().flat_map(|(trail, outputs)| {
+                (0..usize::from(trail.rows) * 3)
+                    .map(move |it| (usize::from(trail.first_column) + it, outputs.start + it % 3))
+            });
         born.stores.iter().map(|&(column, output)| (column.into(), output)).chain(trail)
     }
 }
@@ -84,7 +91,12 @@ struct Span<'a> {
 }
 
 impl Span<'_> {
-    fn run<'a>(&'a mut self, machine: &'a mut Machine, recipe: &'a Recipe, surroundings: Surroundings<'a>) -> Outputs<'a> {
+    fn run<'a>(
+        &'a mut self,
+        machine: &'a mut Machine,
+        recipe: &'a Recipe,
+        surroundings: Surroundings<'a>,
+    ) -> Outputs<'a> {
         machine.supply(recipe, |input, words| self.supply(input, words));
         machine.run(recipe, self.block, self.lanes.clone(), surroundings)
     }
@@ -101,9 +113,14 @@ impl Span<'_> {
     }
 
     fn give_birth(&mut self, run: Run, machine: &mut Machine, outbox: &mut Outbox) {
-        let results = machine.run(&run.recipes.born, &mut [], self.lanes.clone(), run.surroundings());
+        let results =
+            machine.run(&run.recipes.born, &mut [], self.lanes.clone(), run.surroundings());
         for (column, output) in run.born_columns() {
-            results.copy(output, self.lanes.start, &mut self.block[column].words_mut()[self.lanes.clone()]);
+            results.copy(
+                output,
+                self.lanes.start,
+                &mut self.block[column].words_mut()[self.lanes.clone()],
+            );
         }
         outbox.collect(&run.emitter.born, &results, self.lanes.clone());
     }
@@ -118,7 +135,11 @@ pub struct Pool {
 impl Pool {
     /// Holds blocks for just these particles, keeping those that it has.
     pub fn cover(&mut self, particles: Range<u64>, columns: usize, spares: &mut Spares) {
-        let wanted = if particles.is_empty() { 0..0 } else { particles.start / BLOCK..particles.end.div_ceil(BLOCK) };
+        let wanted = if particles.is_empty() {
+            0..0
+        } else {
+            particles.start / BLOCK..particles.end.div_ceil(BLOCK)
+        };
         let passed = wanted.start.saturating_sub(self.first_block).min(self.blocks.len() as u64);
         self.blocks.drain(..passed as usize).for_each(|block| spares.give(block));
         self.first_block = wanted.start;
@@ -135,7 +156,8 @@ impl Pool {
         };
         self.blocks.range_mut(blocks).zip(particles.start / BLOCK..).map(move |(block, number)| {
             let base = number * BLOCK;
-            let lanes = particles.start.saturating_sub(base) as usize..(particles.end - base).min(BLOCK) as usize;
+            let lanes = particles.start.saturating_sub(base) as usize
+                ..(particles.end - base).min(BLOCK) as usize;
             Span { block, base, lanes }
         })
     }
@@ -150,7 +172,9 @@ impl Pool {
         work: impl Fn(&mut Span, &mut Machine, &mut Outbox) + Sync,
     ) {
         let task = TASK_WORK.div_ceil(recipe.instructions.len() + 4);
-        if particles.end - particles.start < 4 * task as u64 * BLOCK || rayon::current_num_threads() == 1 {
+        if particles.end - particles.start < 4 * task as u64 * BLOCK
+            || rayon::current_num_threads() == 1
+        {
             return self.spans(particles).for_each(|mut span| work(&mut span, machine, outbox));
         }
         let mut spans: Vec<_> = self.spans(particles).collect();
@@ -165,30 +189,52 @@ impl Pool {
         tasks.collect::<Vec<_>>().into_iter().for_each(|part| outbox.append(part));
     }
 
-    pub fn update(&mut self, run: Run, particles: Range<u64>, step: i64, machine: &mut Machine, outbox: &mut Outbox) {
-        let (Some(recipe), Some(kernel)) = (&run.recipes.update, &run.emitter.update) else { return };
+    pub fn update(
+        &mut self,
+        run: Run,
+        particles: Range<u64>,
+        step: i64,
+        machine: &mut Machine,
+        outbox: &mut Outbox,
+    ) {
+        let (Some(recipe), Some(kernel)) = (&run.recipes.update, &run.emitter.update) else {
+            return;
+        };
         self.share_out(particles, recipe, machine, outbox, |span, machine, outbox| {
             let (lanes, base) = (span.lanes.clone(), span.base);
             let results = span.run(machine, recipe, run.surroundings());
             outbox.collect(kernel, &results, lanes.clone());
             if let Some(reborn) = kernel.reborn {
-                outbox.reborn.extend(lanes_where(results.get(reborn), lanes.clone()).map(|lane| base as u32 + lane as u32));
+                outbox.reborn.extend(
+                    lanes_where(results.get(reborn), lanes.clone())
+                        .map(|lane| base as u32 + lane as u32),
+                );
             }
             if let Some((trail, outputs)) = run.emitter.trail.zip(kernel.trail.clone()) {
                 let mut point = [Row::zeroed(); 3];
                 for (row, output) in point.iter_mut().zip(outputs.clone()) {
                     results.copy(output, lanes.start, &mut row.words_mut()[lanes.clone()]);
                 }
-                let row = results.get(outputs.start + 3).at(lanes.start).min(u32::from(trail.rows) - 1);
-                span.block[usize::from(trail.first_column) + row as usize * 3..][..3].copy_from_slice(&point);
+                let row =
+                    results.get(outputs.start + 3).at(lanes.start).min(u32::from(trail.rows) - 1);
+                span.block[usize::from(trail.first_column) + row as usize * 3..][..3]
+                    .copy_from_slice(&point);
             }
             if (step as u64).wrapping_add(base / BLOCK).is_multiple_of(64) {
-                recipe.written.iter().for_each(|&it| tidy(&mut span.block[usize::from(it)].words_mut()[lanes.clone()]));
+                recipe.written.iter().for_each(|&it| {
+                    tidy(&mut span.block[usize::from(it)].words_mut()[lanes.clone()])
+                });
             }
         });
     }
 
-    pub fn give_birth(&mut self, run: Run, particles: Range<u64>, machine: &mut Machine, outbox: &mut Outbox) {
+    pub fn give_birth(
+        &mut self,
+        run: Run,
+        particles: Range<u64>,
+        machine: &mut Machine,
+        outbox: &mut Outbox,
+    ) {
         self.share_out(particles, &run.recipes.born, machine, outbox, |span, machine, outbox| {
             machine.supply(&run.recipes.born, |input, words| span.supply(input, words));
             span.give_birth(run, machine, outbox);
@@ -212,7 +258,9 @@ impl Pool {
                 let lanes = words[span.lanes.clone()].iter_mut().zip(&*family);
                 match input {
                     Input::Sibling => lanes.for_each(|(word, child)| *word = child.0),
-                    Input::Parent(place, _) => lanes.for_each(|(word, child)| *word = child.1[usize::from(place)]),
+                    Input::Parent(place, _) => {
+                        lanes.for_each(|(word, child)| *word = child.1[usize::from(place)])
+                    }
                     _ => span.supply(input, words),
                 }
             });
@@ -229,11 +277,13 @@ impl Pool {
             machine.supply(&run.recipes.born, |input, words| {
                 for (word, &slot) in words.iter_mut().zip(slots) {
                     let (block, lane) = place(slot);
-                    let next = self.blocks[block][usize::from(generation)].words()[lane].wrapping_add(1);
+                    let next =
+                        self.blocks[block][usize::from(generation)].words()[lane].wrapping_add(1);
                     *word = if input == Input::Generation { next } else { slot };
                 }
             });
-            let results = machine.run(&run.recipes.born, &mut [], 0..slots.len(), run.surroundings());
+            let results =
+                machine.run(&run.recipes.born, &mut [], 0..slots.len(), run.surroundings());
             for (column, output) in run.born_columns() {
                 for (from, (block, lane)) in slots.iter().map(|&slot| place(slot)).enumerate() {
                     self.blocks[block][column].words_mut()[lane] = results.finite(output, from);
@@ -246,7 +296,13 @@ impl Pool {
     }
 
     /// Counts the living, up to `most`. Also gives the index of the first that was not counted.
-    pub fn census(&mut self, run: Run, particles: Range<u64>, most: u64, machine: &mut Machine) -> (u64, u64) {
+    pub fn census(
+        &mut self,
+        run: Run,
+        particles: Range<u64>,
+        most: u64,
+        machine: &mut Machine,
+    ) -> (u64, u64) {
         let mut count = 0;
         for mut span in self.spans(particles.clone()) {
             let (lanes, base) = (span.lanes.clone(), span.base);
@@ -254,7 +310,10 @@ impl Pool {
             let living = lanes.filter(|&lane| alive.at(lane) != 0);
             let here = living.clone().count() as u64;
             if here > most - count {
-                return (most, base + living.clone().nth((most - count) as usize).unwrap_or_default() as u64);
+                return (
+                    most,
+                    base + living.clone().nth((most - count) as usize).unwrap_or_default() as u64,
+                );
             }
             count += here;
         }
@@ -262,27 +321,48 @@ impl Pool {
     }
 
     /// Appends the outputs of the emitter's `inspect` for each particle.
-    pub fn inspect(&mut self, run: Run, particles: Range<u64>, machine: &mut Machine, into: &mut Vec<u32>) {
+    pub fn inspect(
+        &mut self,
+        run: Run,
+        particles: Range<u64>,
+        machine: &mut Machine,
+        into: &mut Vec<u32>,
+    ) {
         let recipe = &run.recipes.inspect;
         for mut span in self.spans(particles) {
             let lanes = span.lanes.clone();
             let results = span.run(machine, recipe, run.surroundings());
-            lanes.for_each(|lane| into.extend((0..recipe.outputs.len()).map(|output| results.finite(output, lane))));
+            lanes.for_each(|lane| {
+                into.extend((0..recipe.outputs.len()).map(|output| results.finite(output, lane)))
+            });
         }
     }
 
     /// Writes a draw's feed from the start of `planes`, each `stride` long: one for each point of
     /// its first output, then of its second, and so on.
-    pub fn feed(&mut self, run: Run, draw: usize, particles: Range<u64>, machine: &mut Machine, planes: &mut [u32], stride: usize) {
+    pub fn feed(
+        &mut self,
+        run: Run,
+        draw: usize,
+        particles: Range<u64>,
+        machine: &mut Machine,
+        planes: &mut [u32],
+        stride: usize,
+    ) {
         let (recipe, points) = (&run.recipes.feeds[draw], run.emitter.draws[draw].points);
         let mut start = 0;
         for mut span in self.spans(particles) {
             let lanes = span.lanes.clone();
             for trail_point in 0..points {
-                let results = span.run(machine, recipe, Surroundings { trail_point, ..run.surroundings() });
+                let results =
+                    span.run(machine, recipe, Surroundings { trail_point, ..run.surroundings() });
                 for output in 0..recipe.outputs.len() {
                     let plane = output * points as usize + trail_point as usize;
-                    results.copy(output, lanes.start, &mut planes[plane * stride + start..][..lanes.len()]);
+                    results.copy(
+                        output,
+                        lanes.start,
+                        &mut planes[plane * stride + start..][..lanes.len()],
+                    );
                 }
             }
             start += lanes.len();
@@ -291,7 +371,11 @@ impl Pool {
 
     /// Takes each column that `sources` names from a pool that covers these particles too.
     pub fn inherit(&mut self, old: &Pool, sources: &[Option<u16>]) {
-        for (block, old) in self.blocks.iter_mut().zip(old.blocks.iter().skip((self.first_block - old.first_block) as usize)) {
+        for (block, old) in self
+            .blocks
+            .iter_mut()
+            .zip(old.blocks.iter().skip((self.first_block - old.first_block) as usize))
+        {
             for (row, source) in block.iter_mut().zip(sources) {
                 *row = source.map_or(*row, |source| old[usize::from(source)]);
             }

@@ -70,8 +70,12 @@ impl Recipe {
 
     /// A recipe that also stores. The guard is left out: a dead lane costs no more than a test.
     pub fn changing(kernel: &Kernel) -> Self {
-        let mut outputs: Vec<_> = kernel.code.program.outputs.iter().map(|it| Some(it.index())).collect();
-        let stores = kernel.stores.iter().filter_map(|&(column, output)| Some((column, outputs[output].take()?)));
+        let mut outputs: Vec<_> =
+            kernel.code.program.outputs.iter().map(|it| Some(it.index())).collect();
+        let stores = kernel
+            .stores
+            .iter()
+            .filter_map(|&(column, output)| Some((column, outputs[output].take()?)));
         let stores = stores.collect();
         outputs.iter_mut().take(kernel.guarded.into()).for_each(|guard| *guard = None);
         Self::new(&kernel.code, outputs, stores)
@@ -79,7 +83,8 @@ impl Recipe {
 
     fn new(code: &Code, mut outputs: Vec<Option<usize>>, mut stores: Vec<(u16, usize)>) -> Self {
         let program = &code.program;
-        let roots: Vec<_> = outputs.iter().flatten().copied().chain(stores.iter().map(|it| it.1)).collect();
+        let roots: Vec<_> =
+            outputs.iter().flatten().copied().chain(stores.iter().map(|it| it.1)).collect();
         let (mut steps, uses) = fuse(program, &roots);
         let mut recipe = Self {
             instructions: Vec::new(),
@@ -88,27 +93,49 @@ impl Recipe {
             registers: 0,
             outputs: Vec::new(),
             output_types: program.output_types().collect(),
-            written: stores.iter().filter(|it| program.types[it.1] == Type::Number).map(|it| it.0).collect(),
+            written: stores
+                .iter()
+                .filter(|it| program.types[it.1] == Type::Number)
+                .map(|it| it.0)
+                .collect(),
         };
         let mut places = recipe.place_leaves(program, &uses);
 
         // What is only stored goes last, where it can overwrite its column.
-        steps.sort_by_key(|step| uses[step.result] == 1 && stores.iter().any(|it| it.1 == step.result));
+        steps.sort_by_key(|step| {
+            uses[step.result] == 1 && stores.iter().any(|it| it.1 == step.result)
+        });
         let stored: Vec<_> = stores.iter().map(|it| Some(Place::Column(it.0))).collect();
         for value in outputs.iter_mut().flatten().chain(stores.iter_mut().map(|it| &mut it.1)) {
             if stored.contains(&places[*value]) {
-                steps.insert(0, Step { action: Action::Copy, operands: [*value][..].into(), result: places.len() });
+                steps.insert(
+                    0,
+                    Step {
+                        action: Action::Copy,
+                        operands: [*value][..].into(),
+                        result: places.len(),
+                    },
+                );
                 *value = places.len();
                 places.push(None);
             }
         }
         for (column, value) in stores {
-            let reads_old = |step: &Step| step.operands.iter().any(|&it| places[it] == Some(Place::Column(column)));
-            let made = steps.iter().position(|step| step.result == value).filter(|_| places[value].is_none());
+            let reads_old = |step: &Step| {
+                step.operands.iter().any(|&it| places[it] == Some(Place::Column(column)))
+            };
+            let made = steps
+                .iter()
+                .position(|step| step.result == value)
+                .filter(|_| places[value].is_none());
             if made.is_some_and(|made| !steps[made + 1..].iter().any(reads_old)) {
                 places[value] = Some(Place::Column(column));
             } else {
-                steps.push(Step { action: Action::Copy, operands: [value][..].into(), result: places.len() });
+                steps.push(Step {
+                    action: Action::Copy,
+                    operands: [value][..].into(),
+                    result: places.len(),
+                });
                 places.push(Some(Place::Column(column)));
             }
         }
@@ -117,7 +144,8 @@ impl Recipe {
     }
 
     fn place_leaves(&mut self, program: &Program, uses: &[u32]) -> Vec<Option<Place>> {
-        let constants = program.nodes.iter().filter(|node| !matches!(node, Node::Input(_) | Node::Apply(..)));
+        let constants =
+            program.nodes.iter().filter(|node| !matches!(node, Node::Input(_) | Node::Apply(..)));
         let first_uniform = (self.words.len() + constants.count()) as u32;
         let place = |(node, &uses): (&Node, &u32)| match *node {
             Node::Constant(ty, bits) | Node::Literal(ty, bits) => {
@@ -125,7 +153,9 @@ impl Recipe {
                 Some(Place::Word(self.words.len() as u32 - 1))
             }
             Node::Input(Input::Tunable(place, _)) => Some(Place::Word(place.into())),
-            Node::Input(Input::Uniform(place, _)) => Some(Place::Word(first_uniform + u32::from(place))),
+            Node::Input(Input::Uniform(place, _)) => {
+                Some(Place::Word(first_uniform + u32::from(place)))
+            }
             Node::Input(Input::Column(column, _)) => Some(Place::Column(column)),
             Node::Input(Input::TrailPoint) => Some(Place::TrailPoint),
             Node::Input(input) if uses > 0 => {
@@ -137,7 +167,12 @@ impl Recipe {
         program.nodes.iter().zip(uses).map(place).collect()
     }
 
-    fn allocate(&mut self, steps: &[Step], outputs: &[Option<usize>], mut places: Vec<Option<Place>>) {
+    fn allocate(
+        &mut self,
+        steps: &[Step],
+        outputs: &[Option<usize>],
+        mut places: Vec<Option<Place>>,
+    ) {
         const UNUSED: Place = Place::TrailPoint;
         let mut last_use = vec![0; places.len()];
         for (position, step) in steps.iter().enumerate() {
@@ -147,10 +182,15 @@ impl Recipe {
         let mut free = Vec::new();
         self.registers = self.supplied.len();
         for (position, step) in steps.iter().enumerate() {
-            let operand = |i: usize| places[*step.operands.get(i).unwrap_or(&step.operands[0])].unwrap_or(UNUSED);
+            let operand = |i: usize| {
+                places[*step.operands.get(i).unwrap_or(&step.operands[0])].unwrap_or(UNUSED)
+            };
             let operands = std::array::from_fn(operand);
             for (&value, place) in step.operands.iter().zip(operands) {
-                if last_use[value] == position && matches!(place, Place::Register(_)) && !free.contains(&place) {
+                if last_use[value] == position
+                    && matches!(place, Place::Register(_))
+                    && !free.contains(&place)
+                {
                     free.push(place);
                 }
             }
@@ -160,9 +200,17 @@ impl Recipe {
                     Place::Register(self.registers as u32 - 1)
                 })
             });
-            self.instructions.push(Instruction { action: step.action, operands, arity: step.operands.len() as u8, result });
+            self.instructions.push(Instruction {
+                action: step.action,
+                operands,
+                arity: step.operands.len() as u8,
+                result,
+            });
         }
-        self.outputs = outputs.iter().map(|output| output.and_then(|it| places[it]).unwrap_or(UNUSED)).collect();
+        self.outputs = outputs
+            .iter()
+            .map(|output| output.and_then(|it| places[it]).unwrap_or(UNUSED))
+            .collect();
     }
 }
 
@@ -178,23 +226,39 @@ fn fuse(program: &Program, roots: &[usize]) -> (Vec<Step>, Vec<u32>) {
         }
     }
     let inner = |wanted, value: Value| match program.nodes[value.index()] {
-        Node::Apply(op, [a, b, _]) if op == wanted && direct_uses[value.index()] == 1 => Some([a, b]),
+        Node::Apply(op, [a, b, _]) if op == wanted && direct_uses[value.index()] == 1 => {
+            Some([a, b])
+        }
         _ => None,
     };
     let mut steps = Vec::new();
     for (result, node) in program.nodes.iter().enumerate().rev() {
         let (&Node::Apply(op, [a, b, c]), 1..) = (node, uses[result]) else { continue };
         let (action, operands): (_, &[Value]) = match op {
-            Op::Add if let Some([x, y]) = inner(Op::Multiply, a) => (Action::MultiplyAdd, &[x, y, b]),
-            Op::Add if let Some([x, y]) = inner(Op::Multiply, b) => (Action::MultiplyAdd, &[x, y, a]),
-            Op::Subtract if let Some([x, y]) = inner(Op::Multiply, a) => (Action::MultiplySubtract, &[x, y, b]),
-            Op::Subtract if let Some([x, y]) = inner(Op::Multiply, b) => (Action::SubtractProduct, &[x, y, a]),
-            Op::Select if let Some([x, y]) = inner(Op::Less, a) => (Action::SelectIfLess, &[x, y, b, c]),
+            Op::Add if let Some([x, y]) = inner(Op::Multiply, a) => {
+                (Action::MultiplyAdd, &[x, y, b])
+            }
+            Op::Add if let Some([x, y]) = inner(Op::Multiply, b) => {
+                (Action::MultiplyAdd, &[x, y, a])
+            }
+            Op::Subtract if let Some([x, y]) = inner(Op::Multiply, a) => {
+                (Action::MultiplySubtract, &[x, y, b])
+            }
+            Op::Subtract if let Some([x, y]) = inner(Op::Multiply, b) => {
+                (Action::SubtractProduct, &[x, y, a])
+            }
+            Op::Select if let Some([x, y]) = inner(Op::Less, a) => {
+                (Action::SelectIfLess, &[x, y, b, c])
+            }
             Op::Min if let Some([x, low]) = inner(Op::Max, a) => (Action::Clamp, &[x, low, b]),
             _ => (Action::Apply(op), node.operands()),
         };
         operands.iter().for_each(|operand| uses[operand.index()] += 1);
-        steps.push(Step { action, operands: operands.iter().map(|it| it.index()).collect(), result });
+        steps.push(Step {
+            action,
+            operands: operands.iter().map(|it| it.index()).collect(),
+            result,
+        });
     }
     steps.reverse();
     (steps, uses)

@@ -24,7 +24,13 @@ impl<K, V> Default for Cache<K, V> {
 
 impl<K: Hash + Eq, V> Cache<K, V> {
     pub fn get(&self, key: K, build: impl FnOnce() -> Result<V, String>) -> Result<Arc<V>, String> {
-        let slot = self.slots.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = self
+            .slots
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(value) = slot.upgrade() {
             return Ok(value);
@@ -38,7 +44,9 @@ impl<K: Hash + Eq, V> Cache<K, V> {
     /// Forgets the keys of what is gone, and counts the rest.
     pub fn prune(&self) -> usize {
         let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
-        slots.retain(|_, slot| Arc::strong_count(slot) > 1 || slot.lock().is_ok_and(|it| it.strong_count() > 0));
+        slots.retain(|_, slot| {
+            Arc::strong_count(slot) > 1 || slot.lock().is_ok_and(|it| it.strong_count() > 0)
+        });
         slots.len()
     }
 

@@ -43,7 +43,8 @@ impl Ring {
     pub fn jobs(&self, particles: Range<u64>) -> impl Iterator<Item = (usize, Job)> {
         let mut left = if self.header == 0 { particles } else { 0..self.len.into() };
         std::iter::from_fn(move || {
-            let mut start = (left.start.checked_sub(self.origin)?.checked_rem(self.len.into())?) as u32;
+            let mut start =
+                (left.start.checked_sub(self.origin)?.checked_rem(self.len.into())?) as u32;
             let &Part { page, base, len } = self.parts.iter().find(|part| {
                 let inside = start < part.len;
                 start -= if inside { 0 } else { part.len };
@@ -52,7 +53,15 @@ impl Ring {
             // A shader wraps around a ring of one part by itself.
             let reach = if len == self.len { len } else { len - start };
             let lanes = left.end.saturating_sub(left.start).min(reach.into()) as u32;
-            let job = Job { lanes, base, len, start, index: left.start as u32, window: self.header, ..Job::default() };
+            let job = Job {
+                lanes,
+                base,
+                len,
+                start,
+                index: left.start as u32,
+                window: self.header,
+                ..Job::default()
+            };
             left.start += u64::from(lanes);
             (lanes > 0).then_some((page, job))
         })
@@ -76,7 +85,12 @@ pub struct Heap {
 
 impl Heap {
     /// A dispatch over a page may need `scratch_words` for each of its slots.
-    pub fn new(bench: &Workbench, columns: usize, scratch_words: usize, emitted: bool) -> Result<Self, String> {
+    pub fn new(
+        bench: &Workbench,
+        columns: usize,
+        scratch_words: usize,
+        emitted: bool,
+    ) -> Result<Self, String> {
         let slot_bytes = 4 * columns.max(scratch_words + scratch_words / 8).max(1) as u64;
         Ok(Self {
             columns: columns as u32,
@@ -96,11 +110,8 @@ impl Heap {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.pages.iter().flatten().map(|page| page.buffer.size()).sum::<u64>() + self.counters.size()
-    }
-
-    pub fn slot_bytes(&self) -> u64 {
-        u64::from(self.columns) * 4
+        self.pages.iter().flatten().map(|page| page.buffer.size()).sum::<u64>()
+            + self.counters.size()
     }
 
     /// What a kernel binds to work on one page.
@@ -110,9 +121,17 @@ impl Heap {
     }
 
     /// Makes a ring at least `len` long, keeping these particles.
-    pub fn resize(&mut self, ring: &mut Ring, len: u32, particles: Range<u64>, kernels: &Kernels, recorder: &mut Recorder) -> Result<(), String> {
+    pub fn resize(
+        &mut self,
+        ring: &mut Ring,
+        len: u32,
+        particles: Range<u64>,
+        kernels: &Kernels,
+        recorder: &mut Recorder,
+    ) -> Result<(), String> {
         let mut new = self.allocate(len, particles.start, ring, kernels, recorder)?;
-        let unchanged: Vec<_> = if ring.len == 0 { Vec::new() } else { (0..self.columns as u16).map(Some).collect() };
+        let unchanged: Vec<_> =
+            if ring.len == 0 { Vec::new() } else { (0..self.columns as u16).map(Some).collect() };
         self.carry((self, ring), &new, particles, &unchanged, kernels, recorder);
         std::mem::swap(ring, &mut new);
         new.header = 0;
@@ -121,11 +140,25 @@ impl Heap {
     }
 
     /// A ring whose first slot is for the particle `origin`. It shares the header of `old`.
-    pub fn allocate(&mut self, len: u32, origin: u64, old: &Ring, kernels: &Kernels, recorder: &mut Recorder) -> Result<Ring, String> {
+    pub fn allocate(
+        &mut self,
+        len: u32,
+        origin: u64,
+        old: &Ring,
+        kernels: &Kernels,
+        recorder: &mut Recorder,
+    ) -> Result<Ring, String> {
         if self.emitted && len > self.page_slots {
-            return Err(format!("it needs {len} slots, and on this device `emit` can fill at most {}", self.page_slots));
+            return Err(format!(
+                "it needs {len} slots, and on this device `emit` can fill at most {}",
+                self.page_slots
+            ));
         }
-        let mut ring = Ring { origin: if self.emitted { 0 } else { origin }, header: old.header, ..Ring::default() };
+        let mut ring = Ring {
+            origin: if self.emitted { 0 } else { origin },
+            header: old.header,
+            ..Ring::default()
+        };
         while ring.len < len {
             let part = self.allocate_part((len - ring.len).min(self.page_slots), recorder)?;
             ring.len += part.len;
@@ -140,9 +173,13 @@ impl Heap {
 
     fn allocate_part(&mut self, len: u32, recorder: &mut Recorder) -> Result<Part, String> {
         let columns = u64::from(self.columns);
-        let buffer = |recorder: &Recorder, slots| recorder.bench.buffer("mizzle particles", u64::from(slots) * columns);
+        let buffer = |recorder: &Recorder, slots| {
+            recorder.bench.buffer("mizzle particles", u64::from(slots) * columns)
+        };
         for grow in [false, true] {
-            for (index, page) in self.pages.iter_mut().enumerate().filter_map(|(i, page)| Some((i, page.as_mut()?))) {
+            for (index, page) in
+                self.pages.iter_mut().enumerate().filter_map(|(i, page)| Some((i, page.as_mut()?)))
+            {
                 let slots = page.slots.initial_range().end;
                 let grown = (slots + len.max(slots)).next_multiple_of(TILE);
                 if grow && grown <= self.page_slots && page.buffer.size() <= SMALL_PAGE_BYTES {
@@ -157,9 +194,13 @@ impl Heap {
             }
         }
         // Growing with what is there keeps the number of pages, and so of dispatches, small.
-        let held: u64 = self.pages.iter().flatten().map(|page| u64::from(page.slots.initial_range().end)).sum();
-        let slots = u64::from(len).max(held / 4).min(self.page_slots.into()).next_multiple_of(TILE.into()) as u32;
-        let mut page = Page { buffer: buffer(recorder, slots)?, slots: RangeAllocator::new(0..slots) };
+        let held: u64 =
+            self.pages.iter().flatten().map(|page| u64::from(page.slots.initial_range().end)).sum();
+        let slots =
+            u64::from(len).max(held / 4).min(self.page_slots.into()).next_multiple_of(TILE.into())
+                as u32;
+        let mut page =
+            Page { buffer: buffer(recorder, slots)?, slots: RangeAllocator::new(0..slots) };
         page.slots.allocate_range(len).ok();
         let index = self.pages.iter().position(Option::is_none).unwrap_or(self.pages.len());
         self.pages.resize_with(self.pages.len().max(index + 1), || None);
@@ -173,7 +214,8 @@ impl Heap {
         }
         let header = TALLY_WORDS + self.headers * HEADER_WORDS;
         if u64::from(header + HEADER_WORDS) * 4 > self.counters.size() {
-            let larger = recorder.bench.buffer("mizzle counters", u64::from(header + HEADER_WORDS) * 4)?;
+            let larger =
+                recorder.bench.buffer("mizzle counters", u64::from(header + HEADER_WORDS) * 4)?;
             recorder.copy(&self.counters, &larger, 0, self.counters.size());
             self.counters = larger;
         }
@@ -195,24 +237,48 @@ impl Heap {
     /// Moves the live window of a ring with a header to its first slot, and may empty it.
     pub fn rewind(&self, ring: &Ring, empty: bool, kernels: &Kernels, recorder: &mut Recorder) {
         if let Some(adoption) = kernels.adoption.as_ref().filter(|_| ring.header != 0) {
-            let call = recorder.table.jobs(&[Job { window: ring.header, lanes: 1, ..Job::default() }]);
+            let call =
+                recorder.table.jobs(&[Job { window: ring.header, lanes: 1, ..Job::default() }]);
             let buffers = Buffers { counters: Some(self.counters.clone()), ..Buffers::default() };
-            recorder.run(&adoption.rewind, buffers, Call { extra: [empty.into(), 0, 0, 0], ..call }, &[], 1);
+            recorder.run(
+                &adoption.rewind,
+                buffers,
+                Call { extra: [empty.into(), 0, 0, 0], ..call },
+                &[],
+                1,
+            );
         }
     }
 
     /// Copies particles into a new ring of this heap. `sources` gives each column's old one.
-    pub fn carry(&self, (heap, old): (&Heap, &Ring), new: &Ring, particles: Range<u64>, sources: &[Option<u16>], kernels: &Kernels, recorder: &mut Recorder) {
-        let sources: Vec<_> = sources.iter().map(|source| source.map_or(0, |column| u32::from(column) + 1)).collect();
+    pub fn carry(
+        &self,
+        (heap, old): (&Heap, &Ring),
+        new: &Ring,
+        particles: Range<u64>,
+        sources: &[Option<u16>],
+        kernels: &Kernels,
+        recorder: &mut Recorder,
+    ) {
+        let sources: Vec<_> =
+            sources.iter().map(|source| source.map_or(0, |column| u32::from(column) + 1)).collect();
         let mut left = if old.header == 0 { particles } else { 0..old.len.into() };
-        while let Some(((from_page, from), (to_page, to))) = old.jobs(left.clone()).next().zip(new.jobs(left.clone()).next()) {
+        while let Some(((from_page, from), (to_page, to))) =
+            old.jobs(left.clone()).next().zip(new.jobs(left.clone()).next())
+        {
             let most = if old.header == 0 { (1 << 22) / heap.columns.max(1) } else { u32::MAX };
             let lanes = from.lanes.min(to.lanes).min(most);
             recorder.reserve_scratch(u64::from(lanes) * u64::from(heap.columns));
-            let call = Call { extra: [heap.columns, 0, 0, 0], ..recorder.table.jobs(&[Job { lanes, ..from }]) };
+            let call = Call {
+                extra: [heap.columns, 0, 0, 0],
+                ..recorder.table.jobs(&[Job { lanes, ..from }])
+            };
             recorder.run(&kernels.gather, heap.buffers(from_page), call, &[], lanes);
             self.rewind(new, false, kernels, recorder);
-            let call = Call { extra: [self.columns, 0, 0, 0], ..recorder.table.jobs(&[Job { lanes, ..to }]) };
+            let call = Call {
+                extra: [self.columns, 0, 0, 0],
+                ..recorder.table.jobs(&[Job { lanes, ..to }])
+            };
             recorder.run(&kernels.scatter, self.buffers(to_page), call, &sources, lanes);
             left.start += u64::from(lanes);
             if old.header != 0 {

@@ -56,32 +56,50 @@ impl Sources {
             let planes = Planes::of(kernels.iter().rev().copied());
             let mut text = storage_constants(emitter);
             line!(text, "\nfn clear_sites(spot: Spot) {{");
-            planes.sites.iter().for_each(|(_, plane)| line!(text, "    hand_on(spot, {plane}u, 0u);"));
+            planes
+                .sites
+                .iter()
+                .for_each(|(_, plane)| line!(text, "    hand_on(spot, {plane}u, 0u);"));
             line!(text, "}}");
             for (nth, &kernel) in kernels.iter().enumerate() {
                 let body = Body::new(&kernel.code);
                 let body = if nth == 0 { body } else { body.after(&kernels[0].code) };
                 write_kernel(&mut text, emitter, kernel, body, &planes);
             }
-            let tunables = kernels.iter().flat_map(|kernel| &kernel.code.tunables).copied().collect();
+            let tunables =
+                kernels.iter().flat_map(|kernel| &kernel.code.tunables).copied().collect();
             Pass { pipeline: [&text, "\n", entry, PRELUDE, ACTIONS].concat(), tunables, planes }
         };
         let update = emitter.update.as_ref().map(|update| {
-            pass(shaders!("sim/update"), &[update, born][..1 + usize::from(update.reborn.is_some())])
+            pass(
+                shaders!("sim/update"),
+                &[update, born][..1 + usize::from(update.reborn.is_some())],
+            )
         });
         Self { born: pass(shaders!("sim/born"), &[born]), update, survey: survey(emitter) }
     }
 
     /// Each shader's purpose and text.
     pub fn listings(self) -> Vec<(String, String)> {
-        let all = [("born", Some(self.born)), ("update", self.update), ("survey", Some(self.survey))];
+        let all =
+            [("born", Some(self.born)), ("update", self.update), ("survey", Some(self.survey))];
         all.into_iter().filter_map(|(name, pass)| Some((name.into(), pass?.pipeline))).collect()
     }
 }
 
-fn write_kernel(text: &mut String, emitter: &Emitter, kernel: &Kernel, body: Body, planes: &Planes) {
+fn write_kernel(
+    text: &mut String,
+    emitter: &Emitter,
+    kernel: &Kernel,
+    body: Body,
+    planes: &Planes,
+) {
     let is_birth = std::ptr::eq(kernel, &emitter.born);
-    line!(text, "\nfn {} {{", if is_birth { "born(spot: Spot, origin: Origin)" } else { "update(spot: Spot)" });
+    line!(
+        text,
+        "\nfn {} {{",
+        if is_birth { "born(spot: Spot, origin: Origin)" } else { "update(spot: Spot)" }
+    );
     body.write(text, kernel.guarded);
     for &(column, output) in &kernel.stores {
         line!(text, "    store(spot, {column}u, {});", body.word(output));
@@ -92,7 +110,11 @@ fn write_kernel(text: &mut String, emitter: &Emitter, kernel: &Kernel, body: Bod
             false => line!(text, "    {{\n        let row = {};", body.output(outputs.start + 3)),
         }
         for axis in 0..3 {
-            line!(text, "        store(spot, trail_column(row, {axis}u), {});", body.word(outputs.start + axis));
+            line!(
+                text,
+                "        store(spot, trail_column(row, {axis}u), {});",
+                body.word(outputs.start + axis)
+            );
         }
         line!(text, "    }}");
     }
@@ -112,14 +134,18 @@ fn write_kernel(text: &mut String, emitter: &Emitter, kernel: &Kernel, body: Bod
     if let Some((reborn, generation)) = kernel.reborn.zip(emitter.generation_column()) {
         line!(text, "    if {} {{", body.output(reborn));
         line!(text, "        atomicAdd(&counters[BORN], 1u);");
-        line!(text, "        born(spot, Origin(column(spot, {generation}u) + 1u, 0u, 0u, false));\n    }}");
+        line!(
+            text,
+            "        born(spot, Origin(column(spot, {generation}u) + 1u, 0u, 0u, false));\n    }}"
+        );
     }
     line!(text, "}}");
 }
 
 fn survey(emitter: &Emitter) -> Pass<String> {
     let mut text = storage_constants(emitter);
-    let (census, inspect) = (Body::new(&emitter.census), Body::new(&emitter.inspect).after(&emitter.census));
+    let (census, inspect) =
+        (Body::new(&emitter.census), Body::new(&emitter.inspect).after(&emitter.census));
     line!(text, "\nfn census(spot: Spot) -> bool {{");
     census.write(&mut text, false);
     line!(text, "    return {};\n}}\n\nfn inspect(spot: Spot, row: u32) {{", census.output(0));
@@ -169,11 +195,15 @@ impl Kernels {
             (scan, "place_children"),
             (scan, "rewind"),
         ];
-        let built = wanted.par_iter().filter_map(|&(text, entry)| Some(bench.pipeline(text?, entry, &[])));
+        let built =
+            wanted.par_iter().filter_map(|&(text, entry)| Some(bench.pipeline(text?, entry, &[])));
         let mut built = built.collect::<Result<Vec<_>, _>>()?.into_iter();
         let mut next = || built.next().ok_or_else(String::new);
-        let mut pass = |Pass { tunables, planes, .. }| next().map(|pipeline| Pass { pipeline, tunables, planes });
-        let (born, update, survey) = (pass(born)?, update.map(&mut pass).transpose()?, pass(survey)?);
+        let mut pass = |Pass { tunables, planes, .. }| {
+            next().map(|pipeline| Pass { pipeline, tunables, planes })
+        };
+        let (born, update, survey) =
+            (pass(born)?, update.map(&mut pass).transpose()?, pass(survey)?);
         Ok(Self {
             born,
             update,
@@ -182,7 +212,11 @@ impl Kernels {
             scatter: next()?,
             settle_grids: has_grids.then(&mut next).transpose()?,
             adoption: match scan {
-                Some(_) => Some(Adoption { scan_blocks: next()?, place_children: next()?, rewind: next()? }),
+                Some(_) => Some(Adoption {
+                    scan_blocks: next()?,
+                    place_children: next()?,
+                    rewind: next()?,
+                }),
                 None => None,
             },
         })
@@ -190,6 +224,11 @@ impl Kernels {
 
     /// The scratch words that its dispatches need for each lane.
     pub fn scratch_words(&self) -> usize {
-        self.update.iter().chain([&self.born]).map(|pass| pass.planes.count as usize).max().unwrap_or(0)
+        self.update
+            .iter()
+            .chain([&self.born])
+            .map(|pass| pass.planes.count as usize)
+            .max()
+            .unwrap_or(0)
     }
 }

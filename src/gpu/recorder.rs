@@ -23,14 +23,26 @@ impl Buffers {
         std::array::from_fn(|i| own[i].as_ref().unwrap_or(&bench.stand_ins[i]))
     }
 
-    pub fn bind(&self, bench: &Workbench, table: &wgpu::Buffer, scratch: &wgpu::Buffer) -> wgpu::BindGroup {
+    pub fn bind(
+        &self,
+        bench: &Workbench,
+        table: &wgpu::Buffer,
+        scratch: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
         let [state, counters, data, sums] = self.or_stand_ins(bench);
         let storage = [table, state, counters, scratch, data, sums];
         let entries: [_; 7] = std::array::from_fn(|binding| match binding {
             0 => Call::entry(table),
-            _ => wgpu::BindGroupEntry { binding: binding as u32, resource: storage[binding - 1].as_entire_binding() },
+            _ => wgpu::BindGroupEntry {
+                binding: binding as u32,
+                resource: storage[binding - 1].as_entire_binding(),
+            },
         });
-        bench.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("mizzle kernel"), layout: &bench.layout, entries: &entries })
+        bench.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("mizzle kernel"),
+            layout: &bench.layout,
+            entries: &entries,
+        })
     }
 }
 
@@ -38,10 +50,24 @@ impl Buffers {
 pub type Reading = Arc<OnceLock<Vec<u32>>>;
 
 enum Command {
-    Run { pipeline: Arc<wgpu::ComputePipeline>, buffers: Buffers, call: u32, threads: u32 },
-    Copy { from: wgpu::Buffer, to: wgpu::Buffer, offset: u64, bytes: u64 },
+    Run {
+        pipeline: Arc<wgpu::ComputePipeline>,
+        buffers: Buffers,
+        call: u32,
+        threads: u32,
+    },
+    Copy {
+        from: wgpu::Buffer,
+        to: wgpu::Buffer,
+        offset: u64,
+        bytes: u64,
+    },
     /// Reads and then zeroes the start of a buffer, or reads that of the scratch.
-    Take { from: Option<wgpu::Buffer>, bytes: u64, into: Reading },
+    Take {
+        from: Option<wgpu::Buffer>,
+        bytes: u64,
+        into: Reading,
+    },
 }
 
 pub struct Recorder {
@@ -58,10 +84,25 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(bench: Arc<Workbench>) -> Self {
         let table = Table::new(&bench.device);
-        Self { bench, table, commands: Vec::new(), sheets: Vec::new(), scratch: None, scratch_words: 0, groups: Vec::new() }
+        Self {
+            bench,
+            table,
+            commands: Vec::new(),
+            sheets: Vec::new(),
+            scratch: None,
+            scratch_words: 0,
+            groups: Vec::new(),
+        }
     }
 
-    pub fn run(&mut self, pipeline: &Arc<wgpu::ComputePipeline>, buffers: Buffers, call: Call, tunables: &[u32], threads: u32) {
+    pub fn run(
+        &mut self,
+        pipeline: &Arc<wgpu::ComputePipeline>,
+        buffers: Buffers,
+        call: Call,
+        tunables: &[u32],
+        threads: u32,
+    ) {
         let call = self.table.call(call, tunables);
         self.commands.push(Command::Run { pipeline: pipeline.clone(), buffers, call, threads });
     }
@@ -74,7 +115,11 @@ impl Recorder {
     /// Reads and zeroes the first words of a buffer; with none, reads those of the scratch.
     pub fn take(&mut self, from: Option<&wgpu::Buffer>, words: u64) -> Reading {
         let into = Reading::default();
-        self.commands.push(Command::Take { from: from.cloned(), bytes: words * 4, into: into.clone() });
+        self.commands.push(Command::Take {
+            from: from.cloned(),
+            bytes: words * 4,
+            into: into.clone(),
+        });
         into
     }
 
@@ -138,12 +183,15 @@ impl Recorder {
                     transfer(&bench.device, encoder, command, &scratch);
                     continue;
                 };
-                let group = groups.iter().rposition(|known| known.0 == buffers).unwrap_or_else(|| {
-                    let group = buffers.bind(bench, &table, &scratch);
-                    groups.push((buffers, group));
-                    groups.len() - 1
+                let group =
+                    groups.iter().rposition(|known| known.0 == buffers).unwrap_or_else(|| {
+                        let group = buffers.bind(bench, &table, &scratch);
+                        groups.push((buffers, group));
+                        groups.len() - 1
+                    });
+                let pass = pass.get_or_insert_with(|| {
+                    encoder.begin_compute_pass(&Default::default()).forget_lifetime()
                 });
-                let pass = pass.get_or_insert_with(|| encoder.begin_compute_pass(&Default::default()).forget_lifetime());
                 pass.set_pipeline(&pipeline);
                 pass.set_bind_group(0, &groups[group].1, &[call]);
                 dispatch(bench, pass, threads);
@@ -162,10 +210,17 @@ pub fn dispatch(bench: &Workbench, pass: &mut wgpu::ComputePass, threads: u32) {
     pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
 }
 
-fn transfer(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, command: Command, scratch: &wgpu::Buffer) {
+fn transfer(
+    device: &wgpu::Device,
+    encoder: &mut wgpu::CommandEncoder,
+    command: Command,
+    scratch: &wgpu::Buffer,
+) {
     match command {
         Command::Run { .. } => {}
-        Command::Copy { from, to, offset, bytes } => encoder.copy_buffer_to_buffer(&from, 0, &to, offset, bytes),
+        Command::Copy { from, to, offset, bytes } => {
+            encoder.copy_buffer_to_buffer(&from, 0, &to, offset, bytes)
+        }
         Command::Take { from, bytes, into } => {
             let readback = device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("mizzle readback"),
@@ -175,10 +230,17 @@ fn transfer(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, command: 
             });
             encoder.copy_buffer_to_buffer(from.as_ref().unwrap_or(scratch), 0, &readback, 0, bytes);
             from.inspect(|from| encoder.clear_buffer(from, 0, Some(bytes)));
-            encoder.map_buffer_on_submit(&readback.clone(), wgpu::MapMode::Read, .., move |mapped| {
-                let bytes = mapped.ok().and_then(|()| readback.get_mapped_range(..).ok());
-                into.get_or_init(|| bytes.map(|bytes| bytemuck::pod_collect_to_vec(&bytes)).unwrap_or_default());
-            });
+            encoder.map_buffer_on_submit(
+                &readback.clone(),
+                wgpu::MapMode::Read,
+                ..,
+                move |mapped| {
+                    let bytes = mapped.ok().and_then(|()| readback.get_mapped_range(..).ok());
+                    into.get_or_init(|| {
+                        bytes.map(|bytes| bytemuck::pod_collect_to_vec(&bytes)).unwrap_or_default()
+                    });
+                },
+            );
         }
     }
 }

@@ -20,12 +20,20 @@ impl Call {
 
     pub fn layout_entry(visibility: wgpu::ShaderStages) -> wgpu::BindGroupLayoutEntry {
         let min_binding_size = wgpu::BufferSize::new(Self::BYTES);
-        let ty = wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size };
+        let ty = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: true,
+            min_binding_size,
+        };
         wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }
     }
 
     pub fn entry(table: &wgpu::Buffer) -> wgpu::BindGroupEntry<'_> {
-        let binding = wgpu::BufferBinding { buffer: table, offset: 0, size: wgpu::BufferSize::new(Self::BYTES) };
+        let binding = wgpu::BufferBinding {
+            buffer: table,
+            offset: 0,
+            size: wgpu::BufferSize::new(Self::BYTES),
+        };
         wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(binding) }
     }
 }
@@ -38,7 +46,10 @@ pub struct Table {
 
 impl Table {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { words: Vec::new(), call_alignment: device.limits().min_uniform_buffer_offset_alignment as usize / 4 }
+        Self {
+            words: Vec::new(),
+            call_alignment: device.limits().min_uniform_buffer_offset_alignment as usize / 4,
+        }
     }
 
     pub fn bytes(&self) -> usize {

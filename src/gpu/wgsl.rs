@@ -57,12 +57,22 @@ pub struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(code: &'a Code) -> Self {
-        Self { code, first_tunable: 0, first_uniform: 0, carried: &|_, _| String::new(), per_pixel: false }
+        Self {
+            code,
+            first_tunable: 0,
+            first_uniform: 0,
+            carried: &|_, _| String::new(),
+            per_pixel: false,
+        }
     }
 
     /// For a program whose data follows that of `earlier`.
     pub fn after(self, earlier: &Code) -> Self {
-        Self { first_tunable: earlier.tunables.len(), first_uniform: earlier.uniforms.len(), ..self }
+        Self {
+            first_tunable: earlier.tunables.len(),
+            first_uniform: earlier.uniforms.len(),
+            ..self
+        }
     }
 
     pub fn output(&self, output: usize) -> Value {
@@ -81,7 +91,8 @@ impl<'a> Body<'a> {
 
     /// Outputs as a number or a vector.
     pub fn numbers(&self, first: usize, width: usize) -> String {
-        let parts: Vec<_> = (first..first + width).map(|output| self.output(output).to_string()).collect();
+        let parts: Vec<_> =
+            (first..first + width).map(|output| self.output(output).to_string()).collect();
         if width == 1 { parts.concat() } else { format!("vec{width}f({})", parts.join(", ")) }
     }
 
@@ -91,7 +102,9 @@ impl<'a> Body<'a> {
         for (index, node) in program.nodes.iter().enumerate() {
             write!(text, "    let v{index} = ").ok();
             match *node {
-                Node::Constant(ty, bits) | Node::Literal(ty, bits) => line!(text, "{};", constant(ty, f64::from_bits(bits))),
+                Node::Constant(ty, bits) | Node::Literal(ty, bits) => {
+                    line!(text, "{};", constant(ty, f64::from_bits(bits)))
+                }
                 Node::Input(input) => line!(text, "{};", self.input(input)),
                 Node::Apply(op, operands) => line!(text, "{};", self.operation(op, operands)),
             }
@@ -166,7 +179,9 @@ impl<'a> Body<'a> {
                 format!("textureSample(image{it}, sampler{it}, vec2f({a}, {b}))[{channel}]")
             }
             Op::Sample { texture: it, channel } => {
-                format!("textureSampleLevel(image{it}, sampler{it}, vec2f({a}, {b}), 0.0)[{channel}]")
+                format!(
+                    "textureSampleLevel(image{it}, sampler{it}, vec2f({a}, {b}), 0.0)[{channel}]"
+                )
             }
             Op::Bind(_) | Op::Position(_) => a.to_string(),
         }

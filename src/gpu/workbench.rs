@@ -31,7 +31,9 @@ pub fn guarded<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, 
     let scopes = [Validation, OutOfMemory, Internal].map(|filter| device.push_error_scope(filter));
     let mut result = Ok(make());
     for scope in scopes.into_iter().rev() {
-        if let Poll::Ready(Some(error)) = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        if let Poll::Ready(Some(error)) =
+            pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()))
+        {
             result = Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "));
         }
     }
@@ -41,7 +43,8 @@ pub fn guarded<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, 
 impl Workbench {
     /// Why a device cannot run kernels, if it cannot.
     pub fn lack(limits: &wgpu::Limits) -> Option<&'static str> {
-        let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        let threads =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         if limits.max_compute_workgroups_per_dimension == 0 {
             Some("the device has no compute shaders")
         } else if limits.max_storage_buffers_per_shader_stage < STORAGE_BUFFERS {
@@ -56,45 +59,72 @@ impl Workbench {
         let limits = device.limits();
         Self::lack(&limits).map_or(Ok(()), Err)?;
         let stage = wgpu::ShaderStages::COMPUTE;
-        let storage = (1..=STORAGE_BUFFERS).map(|binding| Self::storage_entry(binding, stage, binding == 1));
+        let storage =
+            (1..=STORAGE_BUFFERS).map(|binding| Self::storage_entry(binding, stage, binding == 1));
         let entries: Vec<_> = storage.chain([Call::layout_entry(stage)]).collect();
         Ok(Self {
             device: device.clone(),
-            layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("mizzle kernel"), entries: &entries }),
+            layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: Some("mizzle kernel"),
+                entries: &entries,
+            }),
             stand_ins: [(); 4].map(|()| storage_buffer(device, "mizzle unused", 0)),
             // Some drivers address a binding with a signed 32-bit number of bytes.
-            binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64),
+            binding_bytes: limits
+                .max_storage_buffer_binding_size
+                .min(limits.max_buffer_size)
+                .min(i32::MAX as u64),
             most_groups: limits.max_compute_workgroups_per_dimension,
             pipelines: Cache::default(),
         })
     }
 
-    pub fn storage_entry(binding: u32, visibility: wgpu::ShaderStages, read_only: bool) -> wgpu::BindGroupLayoutEntry {
+    pub fn storage_entry(
+        binding: u32,
+        visibility: wgpu::ShaderStages,
+        read_only: bool,
+    ) -> wgpu::BindGroupLayoutEntry {
         let ty = wgpu::BufferBindingType::Storage { read_only };
-        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let ty =
+            wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
     }
 
     /// A zeroed storage buffer.
     pub fn buffer(&self, label: &str, words: u64) -> Result<wgpu::Buffer, String> {
         if words * 4 > self.binding_bytes {
-            return Err(format!("it needs a buffer of {} MiB, and the device binds at most {}", words >> 18, self.binding_bytes >> 20));
+            return Err(format!(
+                "it needs a buffer of {} MiB, and the device binds at most {}",
+                words >> 18,
+                self.binding_bytes >> 20
+            ));
         }
         guarded(&self.device, || storage_buffer(&self.device, label, words))
     }
 
     /// A kernel that binds `more` groups after the shared one.
-    pub fn pipeline(&self, text: &str, entry: &'static str, more: &[&wgpu::BindGroupLayout]) -> Result<Arc<wgpu::ComputePipeline>, String> {
+    pub fn pipeline(
+        &self,
+        text: &str,
+        entry: &'static str,
+        more: &[&wgpu::BindGroupLayout],
+    ) -> Result<Arc<wgpu::ComputePipeline>, String> {
         let device = &self.device;
         let build = || {
-            let groups: Vec<_> = [&self.layout].iter().chain(more).map(|&group| Some(group)).collect();
+            let groups: Vec<_> =
+                [&self.layout].iter().chain(more).map(|&group| Some(group)).collect();
             let label = Some("mizzle kernel");
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &groups, immediate_size: 0 });
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &groups,
+                immediate_size: 0,
+            });
             let source = wgpu::ShaderSource::Wgsl(text.into());
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: Some(&layout),
-                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                module: &device
+                    .create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
                 cache: None,

@@ -59,10 +59,6 @@ impl Program {
         self.nodes.iter().filter(|node| matches!(node, Node::Apply(..))).count()
     }
 
-    pub fn uses(&self, wanted: Op) -> bool {
-        self.nodes.iter().any(|node| matches!(node, Node::Apply(op, _) if *op == wanted))
-    }
-
     pub fn output_types(&self) -> impl ExactSizeIterator<Item = Type> {
         self.outputs.iter().map(|output| self.types[output.index()])
     }
@@ -139,14 +135,20 @@ impl Code {
     /// The code for `outputs`, with all that is uniform moved into its formula.
     pub fn new(graph: &Graph, outputs: &[Value]) -> Self {
         let mut hoisted = Vec::new();
-        let mut code = Self::cut(graph, outputs, Varies::WITHIN_INSTANCE, Input::Uniform, &mut hoisted);
+        let mut code =
+            Self::cut(graph, outputs, Varies::WITHIN_INSTANCE, Input::Uniform, &mut hoisted);
         code.uniforms = Formula::new(graph, &hoisted);
         code
     }
 
     /// The part of `outputs` that varies with `stage`. What it needs from the stage before is
     /// added to `carried`.
-    pub fn stage(graph: &Graph, outputs: &[Value], stage: Varies, carried: &mut Vec<Value>) -> Self {
+    pub fn stage(
+        graph: &Graph,
+        outputs: &[Value],
+        stage: Varies,
+        carried: &mut Vec<Value>,
+    ) -> Self {
         Self::cut(graph, outputs, stage, Input::Carried, carried)
     }
 

@@ -289,7 +289,11 @@ impl Graph {
     }
 
     /// What `make` gave the first time that `node` was asked for.
-    pub(super) fn remembered(&mut self, node: Node, make: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub(super) fn remembered(
+        &mut self,
+        node: Node,
+        make: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         if let Some(&value) = self.existing.get(&node) {
             return value;
         }

@@ -157,8 +157,7 @@ impl Input {
         match self {
             Now(fact) | AtBirth(fact) => fact.ty(),
             Key | Index | Generation | Sibling => Type::Whole,
-            Parent(_, ty) | Column(_, ty) | Tunable(_, ty) | Uniform(_, ty)
-            | Carried(_, ty) => ty,
+            Parent(_, ty) | Column(_, ty) | Tunable(_, ty) | Uniform(_, ty) | Carried(_, ty) => ty,
             _ => Type::Number,
         }
     }

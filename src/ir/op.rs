@@ -61,7 +61,10 @@ pub enum Op {
     /// This axis of a row of the particle's trail.
     Recall(u8),
     /// A texture's channel at two coordinates in 0..1.
-    Sample { texture: u8, channel: u8 },
+    Sample {
+        texture: u8,
+        channel: u8,
+    },
     /// The operand, under a name of its own that a derivative can be taken by.
     Bind(u32),
     /// The operand, which is this axis of the `position` that a block read.

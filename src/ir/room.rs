@@ -17,7 +17,8 @@ impl Demand {
     /// From the outputs of an emitter's `amounts` formula.
     pub fn read(births: Births, sites: &[Site], mut values: impl Iterator<Item = f64>) -> Self {
         let amounts = Amounts::read(&mut values);
-        let most = |children: f64| if children < ENDLESS { children.max(0.0) } else { f64::INFINITY };
+        let most =
+            |children: f64| if children < ENDLESS { children.max(0.0) } else { f64::INFINITY };
         Self { births, amounts, sites: sites.iter().copied().zip(values.map(most)).collect() }
     }
 
@@ -78,7 +79,9 @@ impl Demand {
                 let parents = match site.phase {
                     Phase::Born => flow,
                     Phase::Died if matches!(births, Births::Standing { .. }) => flow,
-                    Phase::Died => Flow { at_once: flow.within(stay - amounts.shortest_life), ..flow },
+                    Phase::Died => {
+                        Flow { at_once: flow.within(stay - amounts.shortest_life), ..flow }
+                    }
                     Phase::Update if site.conditional && room > 0.0 => Flow::ENDLESS,
                     Phase::Update => Flow {
                         at_once: room,

@@ -183,10 +183,13 @@ impl Pack {
     /// the last.
     pub fn nearest_tier(&self, wanted: &Tier) -> &Tier {
         let tiers = self.tiers();
-        let modest = |tier: &&Tier| tier.compute <= wanted.compute && tier.burst_cap <= wanted.burst_cap;
+        let modest =
+            |tier: &&Tier| tier.compute <= wanted.compute && tier.burst_cap <= wanted.burst_cap;
         let best = Tier::built_in().first() == Some(wanted);
         let named = tiers.iter().find(|tier| tier.name == wanted.name);
-        named.or_else(|| tiers.iter().find(|tier| best || modest(tier))).unwrap_or(&tiers[tiers.len() - 1])
+        named
+            .or_else(|| tiers.iter().find(|tier| best || modest(tier)))
+            .unwrap_or(&tiers[tiers.len() - 1])
     }
 
     /// Whether the two are clones of one snapshot.

@@ -19,7 +19,9 @@ impl Image {
         let Texture { width, height, .. } = **source;
         let limit = kit.device.limits().max_texture_dimension_2d;
         if width.max(height) > limit {
-            return Err(format!("a texture is {width}x{height}, and the device allows {limit} a side"));
+            return Err(format!(
+                "a texture is {width}x{height}, and the device allows {limit} a side"
+            ));
         }
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let make = || {
@@ -33,7 +35,11 @@ impl Image {
                 usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
                 view_formats: &[],
             });
-            Self { source: source.clone(), view: texture.create_view(&Default::default()), uploaded: Once::new() }
+            Self {
+                source: source.clone(),
+                view: texture.create_view(&Default::default()),
+                uploaded: Once::new(),
+            }
         };
         kit.images.get(Arc::as_ptr(source).addr(), || guarded(&kit.device, make))
     }
@@ -45,7 +51,11 @@ impl Image {
             for mip_level in 0..texture.mip_level_count() {
                 let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
                 let (level, smaller) = pixels.split_at((size.width * size.height) as usize);
-                let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(size.width * 4), rows_per_image: None };
+                let layout = wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(size.width * 4),
+                    rows_per_image: None,
+                };
                 let to = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
                 queue.write_texture(to, level.as_flattened(), layout, size);
                 pixels = smaller;
@@ -64,12 +74,23 @@ impl Mesh {
     pub fn of(kit: &Kit, source: &Arc<Model>) -> Result<Arc<Self>, String> {
         let limit = kit.device.limits().max_buffer_size;
         if size_of_val(&*source.vertices).max(size_of_val(&*source.indices)) as u64 > limit {
-            return Err(format!("a model is over the device's limit of {} MiB a buffer", limit >> 20));
+            return Err(format!(
+                "a model is over the device's limit of {} MiB a buffer",
+                limit >> 20
+            ));
         }
         let make = || Self {
             source: source.clone(),
-            vertices: buffer(&kit.device, bytemuck::cast_slice(&source.vertices), wgpu::BufferUsages::VERTEX),
-            indices: buffer(&kit.device, bytemuck::cast_slice(&source.indices), wgpu::BufferUsages::INDEX),
+            vertices: buffer(
+                &kit.device,
+                bytemuck::cast_slice(&source.vertices),
+                wgpu::BufferUsages::VERTEX,
+            ),
+            indices: buffer(
+                &kit.device,
+                bytemuck::cast_slice(&source.indices),
+                wgpu::BufferUsages::INDEX,
+            ),
         };
         kit.meshes.get(Arc::as_ptr(source).addr(), || guarded(&kit.device, make))
     }

@@ -64,7 +64,10 @@ impl Frame {
     }
 
     pub fn bytes(&self) -> u64 {
-        let feed = self.feed_texture.as_ref().map_or(0, |view| u64::from(view.texture().width() * view.texture().height()) * 16);
+        let feed = self
+            .feed_texture
+            .as_ref()
+            .map_or(0, |view| u64::from(view.texture().width() * view.texture().height()) * 16);
         feed + self.textures.bytes() + self.spaces.iter().map(SortSpace::bytes).sum::<u64>()
     }
 
@@ -82,35 +85,65 @@ impl Frame {
 
     fn push(&mut self, material: &Arc<Material>, call: Call, buffers: Option<Buffers>) {
         let elements = call.lanes.saturating_mul(material.points);
-        let call = Call { extra: [elements, self.sorted_elements, material.soft.to_bits(), 0], ..call };
+        let call =
+            Call { extra: [elements, self.sorted_elements, material.soft.to_bits(), 0], ..call };
         if buffers.is_none() && material.paint.blend == Blend::Over {
             self.sorted_elements += elements;
         }
         let (offset, sequence) = (self.table.call(call, &material.tunables), self.items.len());
-        self.items.push(Item { material: material.clone(), call, offset, buffers, group: None, sorting: None, sequence });
+        self.items.push(Item {
+            material: material.clone(),
+            call,
+            offset,
+            buffers,
+            group: None,
+            sorting: None,
+            sequence,
+        });
     }
 
     /// Adds a draw of `lanes` particles, and gives its zeroed planes to be filled.
-    pub fn feed(&mut self, material: &Arc<Material>, lanes: usize, words: usize) -> Result<&mut [u32], String> {
+    pub fn feed(
+        &mut self,
+        material: &Arc<Material>,
+        lanes: usize,
+        words: usize,
+    ) -> Result<&mut [u32], String> {
         let (start, size) = (self.feed.len(), lanes * words * material.points as usize);
         if start + size > self.feed_capacity {
-            return Err(format!("its {lanes} particles are more than this device can draw from the CPU"));
+            return Err(format!(
+                "its {lanes} particles are more than this device can draw from the CPU"
+            ));
         }
-        self.push(material, Call { lanes: lanes as u32, scratch: start as u32, ..Call::default() }, None);
+        self.push(
+            material,
+            Call { lanes: lanes as u32, scratch: start as u32, ..Call::default() },
+            None,
+        );
         self.feed.resize(start + size, 0);
         Ok(&mut self.feed[start..])
     }
 
     /// Adds a draw of the particles in one page.
-    pub fn pull(&mut self, material: &Arc<Material>, jobs: &[Job], buffers: Buffers) -> Result<(), String> {
+    pub fn pull(
+        &mut self,
+        material: &Arc<Material>,
+        jobs: &[Job],
+        buffers: Buffers,
+    ) -> Result<(), String> {
         let call = self.table.jobs(jobs);
         if material.sorting.is_some() {
             let (elements, device) = (call.lanes.saturating_mul(material.points), &self.kit.device);
             let nth = self.items.iter().filter(|item| item.material.sorting.is_some()).count();
             if self.spaces.get(nth).is_none_or(|space| space.capacity() < elements) {
-                let space = guarded(device, || SortSpace::new(device, elements.saturating_add(elements / 4)))?;
+                let space = guarded(device, || {
+                    SortSpace::new(device, elements.saturating_add(elements / 4))
+                })?;
                 if space.capacity() < elements {
-                    return Err(format!("this device can sort at most {} particles", space.capacity()));
+                    return Err(format!(
+                        "this device can sort at most {} particles",
+                        space.capacity()
+                    ));
                 }
                 self.spaces.splice(nth..self.spaces.len().min(nth + 1), [space]);
             }
@@ -125,7 +158,11 @@ impl Frame {
             return self.table.clear();
         }
         let kit = &*self.kit;
-        let usage = if kit.bench.is_some() { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
+        let usage = if kit.bench.is_some() {
+            wgpu::BufferUsages::STORAGE
+        } else {
+            wgpu::BufferUsages::empty()
+        };
         let table = self.table.upload(&kit.device, usage);
         let from_cpu = (!self.feed.is_empty()).then(|| {
             let feed = words::upload(kit, queue, &mut self.feed, self.feed_texture.take());
@@ -135,19 +172,34 @@ impl Frame {
         let mut spaces = self.spaces.iter().enumerate();
         for item in &mut self.items {
             item.material.images.iter().for_each(|image| image.upload(queue));
-            let (Some(buffers), Some(bench), Some(layout)) = (&item.buffers, &kit.bench, &kit.from_gpu) else {
+            let (Some(buffers), Some(bench), Some(layout)) =
+                (&item.buffers, &kit.bench, &kit.from_gpu)
+            else {
                 item.group.clone_from(&from_cpu);
                 continue;
             };
             let space = item.material.sorting.as_ref().and_then(|_| spaces.next());
-            item.sorting = space.map(|(nth, space)| (nth, buffers.bind(bench, &table, space.pairs())));
+            item.sorting =
+                space.map(|(nth, space)| (nth, buffers.bind(bench, &table, space.pairs())));
             let [state, counters, data, _] = buffers.or_stand_ins(bench);
-            let storage = [&table, state, counters, data, space.map_or(&table, |(_, space)| space.pairs())];
-            let resources = [Call::entry(&table).resource].into_iter().chain(storage.map(wgpu::Buffer::as_entire_binding));
+            let storage =
+                [&table, state, counters, data, space.map_or(&table, |(_, space)| space.pairs())];
+            let resources = [Call::entry(&table).resource]
+                .into_iter()
+                .chain(storage.map(wgpu::Buffer::as_entire_binding));
             item.group = Some(kit.bind(layout, resources));
         }
         // Translucent draws of one order go together, so that they share a layer.
-        let rank = |item: &Item| (!item.material.paint.is_solid(), item.material.order, item.material.paint.blend != Blend::Translucent, item.sequence);
-        self.items.sort_unstable_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
+        let rank = |item: &Item| {
+            (
+                !item.material.paint.is_solid(),
+                item.material.order,
+                item.material.paint.blend != Blend::Translucent,
+                item.sequence,
+            )
+        };
+        self.items.sort_unstable_by(|a, b| {
+            rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
+        });
     }
 }

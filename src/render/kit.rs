@@ -47,16 +47,36 @@ pub struct Kit {
     pub sorter: Cache<(), Sorter>,
 }
 
-pub fn texture_entry(binding: u32, visibility: ShaderStages, sample_type: TextureSampleType, multisampled: bool) -> wgpu::BindGroupLayoutEntry {
-    let ty = wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled };
+pub fn texture_entry(
+    binding: u32,
+    visibility: ShaderStages,
+    sample_type: TextureSampleType,
+    multisampled: bool,
+) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::Texture {
+        sample_type,
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled,
+    };
     wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
 }
 
-pub fn layout(device: &wgpu::Device, entries: &[wgpu::BindGroupLayoutEntry]) -> wgpu::BindGroupLayout {
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("mizzle"), entries })
+pub fn layout(
+    device: &wgpu::Device,
+    entries: &[wgpu::BindGroupLayoutEntry],
+) -> wgpu::BindGroupLayout {
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some("mizzle"),
+        entries,
+    })
 }
 
-pub fn texture(device: &wgpu::Device, [width, height]: [u32; 2], format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::TextureView {
+pub fn texture(
+    device: &wgpu::Device,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("mizzle"),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -71,10 +91,17 @@ pub fn texture(device: &wgpu::Device, [width, height]: [u32; 2], format: wgpu::T
 }
 
 impl Kit {
-    pub fn new(device: &wgpu::Device, target: Target, host: Option<HostLighting>, bench: Option<Arc<Workbench>>) -> Self {
-        let words = |binding, stages| texture_entry(binding, stages, TextureSampleType::Uint, false);
+    pub fn new(
+        device: &wgpu::Device,
+        target: Target,
+        host: Option<HostLighting>,
+        bench: Option<Arc<Workbench>>,
+    ) -> Self {
+        let words =
+            |binding, stages| texture_entry(binding, stages, TextureSampleType::Uint, false);
         let call = Call::layout_entry(ShaderStages::VERTEX_FRAGMENT);
-        let storage = (1..=5).map(|binding| Workbench::storage_entry(binding, ShaderStages::VERTEX, true));
+        let storage =
+            (1..=5).map(|binding| Workbench::storage_entry(binding, ShaderStages::VERTEX, true));
         let from_gpu: Vec<_> = storage.chain([call]).collect();
         let uniform = wgpu::BindGroupLayoutEntry {
             binding: 0,
@@ -86,17 +113,26 @@ impl Kit {
             },
             count: None,
         };
-        let indices: Vec<_> = (0..BATCH as u16).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|it| quad * 4 + it)).collect();
+        let indices: Vec<_> =
+            (0..BATCH as u16).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|it| quad * 4 + it)).collect();
         Self {
             device: device.clone(),
             target,
             host,
             from_cpu: layout(device, &[call, words(1, ShaderStages::VERTEX)]),
             from_gpu: bench.as_ref().map(|_| layout(device, &from_gpu)),
-            view: layout(device, &[uniform, words(1, uniform.visibility), words(2, ShaderStages::VERTEX)]),
+            view: layout(
+                device,
+                &[uniform, words(1, uniform.visibility), words(2, ShaderStages::VERTEX)],
+            ),
             bench,
             quad_indices: buffer(device, bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX),
-            no_words: texture(device, [1, 1], wgpu::TextureFormat::R32Uint, wgpu::TextureUsages::empty()),
+            no_words: texture(
+                device,
+                [1, 1],
+                wgpu::TextureFormat::R32Uint,
+                wgpu::TextureUsages::empty(),
+            ),
             pipelines: Cache::default(),
             images: Cache::default(),
             meshes: Cache::default(),
@@ -106,18 +142,36 @@ impl Kit {
 
     /// The stages that may run a draw's code.
     pub fn stages(has_compute: bool) -> ShaderStages {
-        ShaderStages::VERTEX_FRAGMENT | if has_compute { ShaderStages::COMPUTE } else { ShaderStages::NONE }
+        ShaderStages::VERTEX_FRAGMENT
+            | if has_compute { ShaderStages::COMPUTE } else { ShaderStages::NONE }
     }
 
     /// Binds `resources` in order, from 0.
-    pub fn bind<'a>(&self, layout: &wgpu::BindGroupLayout, resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>) -> wgpu::BindGroup {
-        let entries = resources.into_iter().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries = resources
+            .into_iter()
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
         let entries: smallvec::SmallVec<[_; 8]> = entries.collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("mizzle"), layout, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("mizzle"),
+            layout,
+            entries: &entries,
+        })
     }
 
-    pub fn pipeline(&self, text: String, setup: Setup) -> Result<Arc<wgpu::RenderPipeline>, String> {
-        self.pipelines.get((text.clone(), setup.clone()), || guarded(&self.device, || self.build(&text, setup)))
+    pub fn pipeline(
+        &self,
+        text: String,
+        setup: Setup,
+    ) -> Result<Arc<wgpu::RenderPipeline>, String> {
+        self.pipelines.get((text.clone(), setup.clone()), || {
+            guarded(&self.device, || self.build(&text, setup))
+        })
     }
 
     fn build(&self, text: &str, setup: Setup) -> wgpu::RenderPipeline {
@@ -125,13 +179,23 @@ impl Kit {
         let source = wgpu::ShaderSource::Wgsl(text.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let groups: Vec<_> = setup.groups.iter().map(Some).collect();
-        let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &groups, immediate_size: 0 };
+        let layout = wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &groups,
+            immediate_size: 0,
+        };
         let vertices = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Point>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3],
         })];
-        let target = |&format| Some(wgpu::ColorTargetState { format, blend: setup.blend, write_mask: wgpu::ColorWrites::ALL });
+        let target = |&format| {
+            Some(wgpu::ColorTargetState {
+                format,
+                blend: setup.blend,
+                write_mask: wgpu::ColorWrites::ALL,
+            })
+        };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&layout)),
@@ -157,5 +221,9 @@ impl Kit {
 }
 
 pub fn buffer(device: &wgpu::Device, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("mizzle"), contents, usage })
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("mizzle"),
+        contents,
+        usage,
+    })
 }

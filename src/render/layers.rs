@@ -25,34 +25,77 @@ struct Filter {
 }
 
 impl Filter {
-    fn new(kit: &Kit, text: String, inputs: &[(TextureSampleType, bool)], format: TextureFormat, samples: u32) -> Result<Self, String> {
-        let entries = inputs.iter().zip(0..).map(|(&(ty, many), binding)| texture_entry(binding, ShaderStages::FRAGMENT, ty, many));
+    fn new(
+        kit: &Kit,
+        text: String,
+        inputs: &[(TextureSampleType, bool)],
+        format: TextureFormat,
+        samples: u32,
+    ) -> Result<Self, String> {
+        let entries = inputs
+            .iter()
+            .zip(0..)
+            .map(|(&(ty, many), binding)| texture_entry(binding, ShaderStages::FRAGMENT, ty, many));
         let layout = layout(&kit.device, &entries.collect::<Vec<_>>());
-        let blend = (format != SCENE_FORMAT).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let blend =
+            (format != SCENE_FORMAT).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let groups = vec![layout.clone(), kit.view.clone()];
-        let setup = Setup { groups, colors: vec![format], blend, depth: None, samples, has_vertices: false };
+        let setup = Setup {
+            groups,
+            colors: vec![format],
+            blend,
+            depth: None,
+            samples,
+            has_vertices: false,
+        };
         Ok(Self { pipeline: kit.pipeline(text + SCREEN, setup)?, layout })
     }
 
-    fn run(&self, kit: &Kit, pass: &mut wgpu::RenderPass, inputs: &[&wgpu::TextureView], view: &wgpu::BindGroup) {
+    fn run(
+        &self,
+        kit: &Kit,
+        pass: &mut wgpu::RenderPass,
+        inputs: &[&wgpu::TextureView],
+        view: &wgpu::BindGroup,
+    ) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &kit.bind(&self.layout, inputs.iter().map(|input| TextureView(input))), &[]);
+        pass.set_bind_group(
+            0,
+            &kit.bind(&self.layout, inputs.iter().map(|input| TextureView(input))),
+            &[],
+        );
         pass.set_bind_group(1, view, &[0]);
         pass.draw(0..3, 0..1);
     }
 }
 
 /// Begins a pass that either clears its colour targets or keeps them. It keeps the depth.
-pub fn begin<'e>(encoder: &'e mut wgpu::CommandEncoder, colors: &[&wgpu::TextureView], depth: Option<&wgpu::TextureView>, clear: bool) -> wgpu::RenderPass<'e> {
-    let load = if clear { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
+pub fn begin<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    colors: &[&wgpu::TextureView],
+    depth: Option<&wgpu::TextureView>,
+    clear: bool,
+) -> wgpu::RenderPass<'e> {
+    let load =
+        if clear { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let attachment = |i| colors.get(i).map(|&view| wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
+    let attachment = |i| {
+        colors.get(i).map(|&view| wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        })
+    };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("mizzle"),
         color_attachments: &[0, 1].map(attachment)[..colors.len()],
         depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }),
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Load,
+                store: wgpu::StoreOp::Store,
+            }),
             stencil_ops: None,
         }),
         ..Default::default()
@@ -68,21 +111,53 @@ pub struct Measure {
 impl Measure {
     pub fn new(kit: &Kit) -> Result<Self, String> {
         let many = kit.target.samples > 1;
-        let alias = format!("alias Depth = texture_{}2d<f32>;\n", if many { "multisampled_" } else { "" });
+        let alias =
+            format!("alias Depth = texture_{}2d<f32>;\n", if many { "multisampled_" } else { "" });
         Ok(Self {
-            whole: Filter::new(kit, alias + shaders!("layers/measure"), &[(PLAIN_FLOAT, many)], SCENE_FORMAT, 1)?,
+            whole: Filter::new(
+                kit,
+                alias + shaders!("layers/measure"),
+                &[(PLAIN_FLOAT, many)],
+                SCENE_FORMAT,
+                1,
+            )?,
             halve: Filter::new(kit, shaders!("layers/reduce").into(), &[], SCENE_FORMAT, 1)?,
         })
     }
 
-    pub fn whole(&self, kit: &Kit, encoder: &mut wgpu::CommandEncoder, depth: &wgpu::TextureView, view: &wgpu::BindGroup, into: &wgpu::TextureView) {
-        let aspect = wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
-        let alone = depth.texture().format().has_stencil_aspect().then(|| depth.texture().create_view(&aspect));
-        self.whole.run(kit, &mut begin(encoder, &[into], None, true), &[alone.as_ref().unwrap_or(depth)], view);
+    pub fn whole(
+        &self,
+        kit: &Kit,
+        encoder: &mut wgpu::CommandEncoder,
+        depth: &wgpu::TextureView,
+        view: &wgpu::BindGroup,
+        into: &wgpu::TextureView,
+    ) {
+        let aspect = wgpu::TextureViewDescriptor {
+            aspect: wgpu::TextureAspect::DepthOnly,
+            ..Default::default()
+        };
+        let alone = depth
+            .texture()
+            .format()
+            .has_stencil_aspect()
+            .then(|| depth.texture().create_view(&aspect));
+        self.whole.run(
+            kit,
+            &mut begin(encoder, &[into], None, true),
+            &[alone.as_ref().unwrap_or(depth)],
+            view,
+        );
     }
 
     /// Halves the depth that `view` binds.
-    pub fn halve(&self, kit: &Kit, encoder: &mut wgpu::CommandEncoder, view: &wgpu::BindGroup, into: &wgpu::TextureView) {
+    pub fn halve(
+        &self,
+        kit: &Kit,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &wgpu::BindGroup,
+        into: &wgpu::TextureView,
+    ) {
         self.halve.run(kit, &mut begin(encoder, &[into], None, true), &[], view);
     }
 }
@@ -93,13 +168,23 @@ pub struct Composite(Filter);
 impl Composite {
     pub fn new(kit: &Kit, paint: Paint) -> Result<Self, String> {
         let (translucent, scale) = (paint.blend == Blend::Translucent, 1 << paint.reduction);
-        let text = format!("const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\n{}", shaders!("layers/composite"));
+        let text = format!(
+            "const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\n{}",
+            shaders!("layers/composite")
+        );
         let inputs = [PLAIN_FLOAT, PLAIN_FLOAT, TextureSampleType::Uint].map(|ty| (ty, false));
         Filter::new(kit, text, &inputs, kit.target.color, kit.target.samples).map(Self)
     }
 
     /// `scene` is the depth at the layer's resolution, and `view` binds it at the target's.
-    pub fn run(&self, kit: &Kit, pass: &mut wgpu::RenderPass, layer: &[&wgpu::TextureView], scene: &wgpu::TextureView, view: &wgpu::BindGroup) {
+    pub fn run(
+        &self,
+        kit: &Kit,
+        pass: &mut wgpu::RenderPass,
+        layer: &[&wgpu::TextureView],
+        scene: &wgpu::TextureView,
+        view: &wgpu::BindGroup,
+    ) {
         self.0.run(kit, pass, &[layer[0], layer[layer.len() - 1], scene], view);
     }
 }
@@ -147,7 +232,9 @@ impl Textures {
     }
 
     pub fn bytes(&self) -> u64 {
-        let bytes = |Kept { role, size, .. }: &Kept| u64::from(size[0] * size[1]) * if *role == Role::Scene { 4 } else { 8 };
+        let bytes = |Kept { role, size, .. }: &Kept| {
+            u64::from(size[0] * size[1]) * if *role == Role::Scene { 4 } else { 8 }
+        };
         self.0.iter().map(bytes).sum()
     }
 }

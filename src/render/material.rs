@@ -34,17 +34,29 @@ pub struct Material {
 
 impl Material {
     /// `blend` replaces the blend state of a draw that goes straight to the target.
-    pub fn new(kit: &Kit, emitter: &Emitter, draw: &Draw, blend: Option<BlendState>) -> Result<Self, String> {
+    pub fn new(
+        kit: &Kit,
+        emitter: &Emitter,
+        draw: &Draw,
+        blend: Option<BlendState>,
+    ) -> Result<Self, String> {
         let paint = draw.paint;
         let images = draw.textures.iter().map(|(texture, _)| Image::of(kit, texture));
         let images = images.collect::<Result<Vec<_>, _>>()?;
-        let (textures_layout, textures) = guarded(&kit.device, || bind_textures(kit, draw, &images))?;
+        let (textures_layout, textures) =
+            guarded(&kit.device, || bind_textures(kit, draw, &images))?;
         let host = kit.host.as_ref().filter(|_| paint.lit);
         let host_layout = host.and_then(|host| host.layout.as_ref());
         let Shader { render, keys } = Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
-        let source = kit.from_gpu.as_ref().filter(|_| emitter.backend == Backend::Gpu).unwrap_or(&kit.from_cpu);
-        let groups = [source, &kit.view, &textures_layout].into_iter().chain(host_layout).cloned().collect();
-        let setup = Setup { has_vertices: draw.model.is_some(), ..setup(kit, paint, groups, blend) };
+        let source = kit
+            .from_gpu
+            .as_ref()
+            .filter(|_| emitter.backend == Backend::Gpu)
+            .unwrap_or(&kit.from_cpu);
+        let groups =
+            [source, &kit.view, &textures_layout].into_iter().chain(host_layout).cloned().collect();
+        let setup =
+            Setup { has_vertices: draw.model.is_some(), ..setup(kit, paint, groups, blend) };
         let sorting = |(keys, bench): (String, &Arc<crate::gpu::Workbench>)| -> Result<_, String> {
             let (keys, sorter) = rayon::join(
                 || bench.pipeline(&keys, "main", &[&kit.view, &textures_layout]),
@@ -53,10 +65,18 @@ impl Material {
             Ok((keys?, sorter?))
         };
         let ((pipeline, sorting), (measure, composite)) = rayon::join(
-            || rayon::join(|| kit.pipeline(render, setup), || keys.zip(kit.bench.as_ref()).map(sorting)),
+            || {
+                rayon::join(
+                    || kit.pipeline(render, setup),
+                    || keys.zip(kit.bench.as_ref()).map(sorting),
+                )
+            },
             || {
                 let measures = paint.reads_scene() && kit.target.depth.is_some();
-                rayon::join(|| measures.then(|| Measure::new(kit)), || paint.is_layered().then(|| Composite::new(kit, paint)))
+                rayon::join(
+                    || measures.then(|| Measure::new(kit)),
+                    || paint.is_layered().then(|| Composite::new(kit, paint)),
+                )
             },
         );
         Ok(Self {
@@ -88,18 +108,41 @@ impl Material {
     }
 }
 
-fn setup(kit: &Kit, paint: Paint, groups: Vec<wgpu::BindGroupLayout>, blend: Option<BlendState>) -> Setup {
+fn setup(
+    kit: &Kit,
+    paint: Paint,
+    groups: Vec<wgpu::BindGroupLayout>,
+    blend: Option<BlendState>,
+) -> Setup {
     let over = BlendState::PREMULTIPLIED_ALPHA_BLENDING;
-    let layer = Setup { groups, colors: vec![LAYER_FORMAT], blend: Some(over), depth: None, samples: 1, has_vertices: false };
+    let layer = Setup {
+        groups,
+        colors: vec![LAYER_FORMAT],
+        blend: Some(over),
+        depth: None,
+        samples: 1,
+        has_vertices: false,
+    };
     if paint.blend == Blend::Translucent {
-        let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
-        return Setup { colors: vec![LAYER_FORMAT; 2], blend: Some(BlendState { color: sum, alpha: sum }), ..layer };
+        let sum = wgpu::BlendComponent {
+            dst_factor: wgpu::BlendFactor::One,
+            ..wgpu::BlendComponent::REPLACE
+        };
+        return Setup {
+            colors: vec![LAYER_FORMAT; 2],
+            blend: Some(BlendState { color: sum, alpha: sum }),
+            ..layer
+        };
     }
     if paint.is_layered() {
         return layer;
     }
     let target = kit.target;
-    let compare = if target.reversed_depth { wgpu::CompareFunction::GreaterEqual } else { wgpu::CompareFunction::LessEqual };
+    let compare = if target.reversed_depth {
+        wgpu::CompareFunction::GreaterEqual
+    } else {
+        wgpu::CompareFunction::LessEqual
+    };
     let depth = target.depth.map(|format| wgpu::DepthStencilState {
         format,
         depth_write_enabled: Some(paint.is_solid()),
@@ -111,11 +154,20 @@ fn setup(kit: &Kit, paint: Paint, groups: Vec<wgpu::BindGroupLayout>, blend: Opt
     Setup { colors: vec![target.color], blend, depth, samples: target.samples, ..layer }
 }
 
-fn bind_textures(kit: &Kit, draw: &Draw, images: &[Arc<Image>]) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
+fn bind_textures(
+    kit: &Kit,
+    draw: &Draw,
+    images: &[Arc<Image>],
+) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
     let visibility = Kit::stages(kit.bench.is_some());
     let entries = (0..images.len() as u32).flat_map(|slot| {
         let ty = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-        let image = texture_entry(slot * 2, visibility, wgpu::TextureSampleType::Float { filterable: true }, false);
+        let image = texture_entry(
+            slot * 2,
+            visibility,
+            wgpu::TextureSampleType::Float { filterable: true },
+            false,
+        );
         [image, wgpu::BindGroupLayoutEntry { binding: slot * 2 + 1, visibility, ty, count: None }]
     });
     let layout = layout(&kit.device, &entries.collect::<Vec<_>>());
@@ -132,7 +184,9 @@ fn bind_textures(kit: &Kit, draw: &Draw, images: &[Arc<Image>]) -> (wgpu::BindGr
     });
     let samplers: Vec<_> = samplers.collect();
     let resources = images.iter().zip(&samplers);
-    let resources = resources.flat_map(|(image, it)| [BindingResource::TextureView(&image.view), BindingResource::Sampler(it)]);
+    let resources = resources.flat_map(|(image, it)| {
+        [BindingResource::TextureView(&image.view), BindingResource::Sampler(it)]
+    });
     let group = kit.bind(&layout, resources);
     (layout, group)
 }

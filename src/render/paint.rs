@@ -29,36 +29,66 @@ struct Lens {
 impl Lens {
     fn bind(&self, kit: &Kit, scene: Option<&wgpu::TextureView>) -> wgpu::BindGroup {
         let size = wgpu::BufferSize::new(size_of::<ViewUniform>() as u64);
-        let uniform = BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size });
-        let [scene, order] = [scene, self.order.as_ref()].map(|it| BindingResource::TextureView(it.unwrap_or(&kit.no_words)));
+        let uniform = BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &self.uniforms,
+            offset: 0,
+            size,
+        });
+        let [scene, order] = [scene, self.order.as_ref()]
+            .map(|it| BindingResource::TextureView(it.unwrap_or(&kit.no_words)));
         kit.bind(&kit.view, [uniform, scene, order])
     }
 }
 
 impl Frame {
-    pub fn render(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, view: &View, lights: &[Light]) -> Result<(), Error> {
+    pub fn render(
+        &mut self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        lights: &[Light],
+    ) -> Result<(), Error> {
         let size = self.check(view)?;
         if self.items.is_empty() {
             return Ok(());
         }
-        let can_read = |depth: &&wgpu::TextureView| depth.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
-        let measure = self.items.iter().find(|item| item.material.measure.is_some()).map(|item| item.material.clone());
-        let measure = measure.as_ref().and_then(|material| material.measure.as_ref()).zip(view.depth);
+        let can_read = |depth: &&wgpu::TextureView| {
+            depth.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)
+        };
+        let measure = self
+            .items
+            .iter()
+            .find(|item| item.material.measure.is_some())
+            .map(|item| item.material.clone());
+        let measure =
+            measure.as_ref().and_then(|material| material.measure.as_ref()).zip(view.depth);
         if measure.is_some_and(|(_, depth)| !can_read(&depth)) {
             return Err(Error::View("the depth texture needs `TEXTURE_BINDING`, for `soft`, `translucent` and `resolution`".into()));
         }
-        let lens = self.lens(queue, ViewUniform::new(view.camera, size, view.lighting, lights, measure.is_some()));
+        let lens = self.lens(
+            queue,
+            ViewUniform::new(view.camera, size, view.lighting, lights, measure.is_some()),
+        );
         let (kit, plain) = (&*self.kit, lens.bind(&self.kit, None));
         self.sort_on_gpu(encoder, &plain);
-        let (solid, blended) = self.items.split_at(self.items.partition_point(|item| item.material.paint.is_solid()));
+        let (solid, blended) =
+            self.items.split_at(self.items.partition_point(|item| item.material.paint.is_solid()));
         if !solid.is_empty() {
-            draw(kit, &mut begin(encoder, &[view.color], view.depth, false), solid, &plain, &self.host_group);
+            draw(
+                kit,
+                &mut begin(encoder, &[view.color], view.depth, false),
+                solid,
+                &plain,
+                &self.host_group,
+            );
         }
 
         let reduced = |reduction: u8| size.map(|side| side.div_ceil(1 << reduction));
         let mut scenes = smallvec::SmallVec::<[(wgpu::TextureView, wgpu::BindGroup); 3]>::new();
         if let Some((measure, depth)) = measure {
-            for reduction in 0..=blended.iter().map(|item| item.material.paint.reduction).max().unwrap_or(0) {
+            for reduction in
+                0..=blended.iter().map(|item| item.material.paint.reduction).max().unwrap_or(0)
+            {
                 let scene = self.textures.get(kit, Role::Scene, reduced(reduction));
                 match scenes.last() {
                     None => measure.whole(kit, encoder, depth, &plain, &scene),
@@ -68,44 +98,84 @@ impl Frame {
                 scenes.push((scene, group));
             }
         }
-        let scene = |reduction: u8| scenes.get(usize::from(reduction)).map_or((&kit.no_words, &plain), |it| (&it.0, &it.1));
-        let layer_of = |item: &Item| (item.material.paint.reduction, item.material.paint.blend == Blend::Translucent);
+        let scene = |reduction: u8| {
+            scenes.get(usize::from(reduction)).map_or((&kit.no_words, &plain), |it| (&it.0, &it.1))
+        };
+        let layer_of = |item: &Item| {
+            (item.material.paint.reduction, item.material.paint.blend == Blend::Translucent)
+        };
         for items in blended.chunk_by(|a, b| layer_of(a) == layer_of(b)) {
             let (reduction, translucent) = layer_of(&items[0]);
             let (depth, group) = scene(reduction);
             let Some(composite) = &items[0].material.composite else {
-                draw(kit, &mut begin(encoder, &[view.color], view.depth, false), items, group, &self.host_group);
+                draw(
+                    kit,
+                    &mut begin(encoder, &[view.color], view.depth, false),
+                    items,
+                    group,
+                    &self.host_group,
+                );
                 continue;
             };
-            let layer = [0, translucent.into()].map(|nth| self.textures.get(kit, Role::Layer(nth), reduced(reduction)));
+            let layer = [0, translucent.into()]
+                .map(|nth| self.textures.get(kit, Role::Layer(nth), reduced(reduction)));
             let layer = &layer.each_ref()[..1 + usize::from(translucent)];
             draw(kit, &mut begin(encoder, layer, None, true), items, group, &self.host_group);
-            composite.run(kit, &mut begin(encoder, &[view.color], None, false), layer, depth, scene(0).1);
+            composite.run(
+                kit,
+                &mut begin(encoder, &[view.color], None, false),
+                layer,
+                depth,
+                scene(0).1,
+            );
         }
         Ok(())
     }
 
     /// Draws what needs no pass of its own.
-    pub fn render_in(&mut self, queue: &wgpu::Queue, pass: &mut wgpu::RenderPass, camera: Camera, size: [u32; 2], lighting: &Lighting, lights: &[Light]) {
+    pub fn render_in(
+        &mut self,
+        queue: &wgpu::Queue,
+        pass: &mut wgpu::RenderPass,
+        camera: Camera,
+        size: [u32; 2],
+        lighting: &Lighting,
+        lights: &[Light],
+    ) {
         if !self.items.is_empty() {
-            let group = self.lens(queue, ViewUniform::new(camera, size, lighting, lights, false)).bind(&self.kit, None);
-            let is_plain = |item: &&Item| !item.material.paint.is_layered() && item.sorting.is_none();
+            let group = self
+                .lens(queue, ViewUniform::new(camera, size, lighting, lights, false))
+                .bind(&self.kit, None);
+            let is_plain =
+                |item: &&Item| !item.material.paint.is_layered() && item.sorting.is_none();
             draw(&self.kit, pass, self.items.iter().filter(is_plain), &group, &self.host_group);
         }
     }
 
     /// Gives the view's size, if it is what the pipelines were built for.
     fn check(&self, view: &View) -> Result<[u32; 2], Error> {
-        let (color, depth, expected) = (view.color.texture(), view.depth.map(wgpu::TextureView::texture), self.kit.target);
+        let (color, depth, expected) =
+            (view.color.texture(), view.depth.map(wgpu::TextureView::texture), self.kit.target);
         // A view may read its texture with or without the sRGB curve.
         let same = color.format().remove_srgb_suffix() == expected.color.remove_srgb_suffix();
         let format = if same { expected.color } else { color.format() };
-        let found = Target { color: format, depth: depth.map(wgpu::Texture::format), samples: color.sample_count(), ..expected };
+        let found = Target {
+            color: format,
+            depth: depth.map(wgpu::Texture::format),
+            samples: color.sample_count(),
+            ..expected
+        };
         if found != expected {
-            return Err(Error::View(format!("the view is {found:?}, and the effects were loaded for {expected:?}")));
+            return Err(Error::View(format!(
+                "the view is {found:?}, and the effects were loaded for {expected:?}"
+            )));
         }
-        if depth.is_some_and(|depth| (depth.size(), depth.sample_count()) != (color.size(), color.sample_count())) {
-            return Err(Error::View("the colour and depth textures differ in size or samples".into()));
+        if depth.is_some_and(|depth| {
+            (depth.size(), depth.sample_count()) != (color.size(), color.sample_count())
+        }) {
+            return Err(Error::View(
+                "the colour and depth textures differ in size or samples".into(),
+            ));
         }
         Ok([color.width(), color.height()])
     }
@@ -114,35 +184,52 @@ impl Frame {
     fn lens(&mut self, queue: &wgpu::Queue, uniform: ViewUniform) -> Lens {
         let mut bytes = [0; STRIDE * 3];
         for (place, reduction) in bytes.chunks_mut(STRIDE).zip(0..) {
-            place[..size_of::<ViewUniform>()].copy_from_slice(bytemuck::bytes_of(&uniform.reduced(reduction)));
+            place[..size_of::<ViewUniform>()]
+                .copy_from_slice(bytemuck::bytes_of(&uniform.reduced(reduction)));
         }
         self.sort_on_cpu(uniform.eye, uniform.forward);
-        let order = (!self.order.is_empty()).then(|| words::upload(&self.kit, queue, &mut self.order, None));
+        let order = (!self.order.is_empty())
+            .then(|| words::upload(&self.kit, queue, &mut self.order, None));
         Lens { uniforms: buffer(&self.kit.device, &bytes, wgpu::BufferUsages::UNIFORM), order }
     }
 
     fn sort_on_cpu(&mut self, eye: Vec3, forward: Vec3) {
         self.order.clear();
-        for item in self.items.iter().filter(|item| item.buffers.is_none() && item.material.paint.blend == Blend::Over) {
+        for item in self
+            .items
+            .iter()
+            .filter(|item| item.buffers.is_none() && item.material.paint.blend == Blend::Over)
+        {
             let (lanes, points) = (item.call.lanes as usize, item.material.points as usize);
             let planes = &self.feed[item.call.scratch as usize..];
             self.keyed.clear();
             self.keyed.extend((0..lanes * points).map(|element| {
-                let word = |plane: usize| planes[(plane * points + element % points) * lanes + element / points];
+                let word = |plane: usize| {
+                    planes[(plane * points + element % points) * lanes + element / points]
+                };
                 let place = Vec3::from([0, 1, 2].map(|axis| f32::from_bits(word(axis))));
-                let key = if word(Draw::SHOWN) == 0 { 0 } else { !(place - eye).dot(forward).max(1e-9).to_bits() };
+                let key = if word(Draw::SHOWN) == 0 {
+                    0
+                } else {
+                    !(place - eye).dot(forward).max(1e-9).to_bits()
+                };
                 u64::from(key) << 32 | element as u64
             }));
             self.keyed.sort_unstable();
             let range = item.call.extra[1] as usize..item.call.extra[1] as usize + self.keyed.len();
             self.order.resize(self.order.len().max(range.end), 0);
-            self.order[range].iter_mut().zip(&self.keyed).for_each(|(place, &pair)| *place = pair as u32);
+            self.order[range]
+                .iter_mut()
+                .zip(&self.keyed)
+                .for_each(|(place, &pair)| *place = pair as u32);
         }
     }
 
     fn sort_on_gpu(&self, encoder: &mut wgpu::CommandEncoder, view: &wgpu::BindGroup) {
         for item in &self.items {
-            let (Some((space, group)), Some((keys, sorter)), Some(bench)) = (&item.sorting, &item.material.sorting, &self.kit.bench) else {
+            let (Some((space, group)), Some((keys, sorter)), Some(bench)) =
+                (&item.sorting, &item.material.sorting, &self.kit.bench)
+            else {
                 continue;
             };
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -156,7 +243,13 @@ impl Frame {
     }
 }
 
-fn draw<'a>(kit: &Kit, pass: &mut wgpu::RenderPass, items: impl IntoIterator<Item = &'a Item>, view: &wgpu::BindGroup, host: &Option<wgpu::BindGroup>) {
+fn draw<'a>(
+    kit: &Kit,
+    pass: &mut wgpu::RenderPass,
+    items: impl IntoIterator<Item = &'a Item>,
+    view: &wgpu::BindGroup,
+    host: &Option<wgpu::BindGroup>,
+) {
     for item in items.into_iter().filter(|item| !item.material.hosted || host.is_some()) {
         pass.set_bind_group(0, item.group.as_ref(), &[item.offset]);
         pass.set_bind_group(1, view, &[u32::from(item.material.paint.reduction) * STRIDE as u32]);

@@ -62,7 +62,11 @@ impl Shader {
 
 fn constants(draw: &Draw) -> String {
     let paint = draw.paint;
-    let mut text = format!("const POINTS = {}u;\nconst PIXEL_SCALE = {}f;\n", draw.points, 1 << paint.reduction);
+    let mut text = format!(
+        "const POINTS = {}u;\nconst PIXEL_SCALE = {}f;\n",
+        draw.points,
+        1 << paint.reduction
+    );
     for (name, holds) in [
         ("SORTED", paint.blend == Blend::Over),
         ("ADDS", paint.blend == Blend::Add),
@@ -93,9 +97,12 @@ fn generated(draw: &Draw) -> String {
     });
     let carried: Vec<_> = carried.collect();
     let mut text = format!("\nstruct Varyings {{\n{FIXED_VARYINGS}\n");
-    let same = (0..counts[0].div_ceil(4)).map(|it| format!("@interpolate(flat, either) same{it}: vec4u"));
+    let same =
+        (0..counts[0].div_ceil(4)).map(|it| format!("@interpolate(flat, either) same{it}: vec4u"));
     let blended = (0..counts[1].div_ceil(4)).map(|it| format!("blended{it}: vec4f"));
-    same.chain(blended).zip(4..).for_each(|(member, location)| line!(text, "    @location({location}) {member},"));
+    same.chain(blended)
+        .zip(4..)
+        .for_each(|(member, location)| line!(text, "    @location({location}) {member},"));
 
     line!(text, "}}\n\nfn particle(spot: Spot, corner: vec2f) -> Particle {{");
     let fed = |place, ty| from_word(ty, &format!("fed(spot, {place}u)"));
@@ -112,14 +119,24 @@ fn generated(draw: &Draw) -> String {
         line!(text, "    it.out.{member} = {value};");
     }
 
-    line!(text, "    return it;\n}}\n\nfn shade(in: Varyings, uv: vec2f, normal: vec3f) -> Surface {{");
+    line!(
+        text,
+        "    return it;\n}}\n\nfn shade(in: Varyings, uv: vec2f, normal: vec3f) -> Surface {{"
+    );
     let received = |place: usize, ty| match &carried[place] {
         (member, true) => format!("in.{member}"),
         (member, false) => from_word(ty, &format!("in.{member}")),
     };
-    let pixel = Body { carried: &received, per_pixel: true, ..Body::new(&draw.pixel).after(&draw.vertex) };
+    let pixel =
+        Body { carried: &received, per_pixel: true, ..Body::new(&draw.pixel).after(&draw.vertex) };
     pixel.write(&mut text, false);
-    line!(text, "    return Surface({}, {}, {});\n}}\n", pixel.numbers(0, 3), pixel.numbers(3, 1), pixel.numbers(4, 3));
+    line!(
+        text,
+        "    return Surface({}, {}, {});\n}}\n",
+        pixel.numbers(0, 3),
+        pixel.numbers(3, 1),
+        pixel.numbers(4, 3)
+    );
     text
 }
 

@@ -32,7 +32,13 @@ pub struct ViewUniform {
 
 impl ViewUniform {
     /// The effects' own `lights` fill what room the host's leave, but never less than half of it.
-    pub fn new(camera: Camera, size: [u32; 2], lighting: &Lighting, lights: &[Light], has_scene: bool) -> Self {
+    pub fn new(
+        camera: Camera,
+        size: [u32; 2],
+        lighting: &Lighting,
+        lights: &[Light],
+        has_scene: bool,
+    ) -> Self {
         let (view, projection) = (camera.view.as_dmat4(), camera.projection.as_dmat4());
         let (to_world, from_clip) = (view.inverse(), projection.inverse());
         let axis = |column: DVec4| column.truncate().normalize_or_zero().as_vec3();
@@ -49,7 +55,13 @@ impl ViewUniform {
             haze_start: haze.map_or(0.0, |haze| haze.start),
             up: axis(to_world.y_axis),
             haze_slope: haze.map_or(0.0, |haze| 1.0 / (haze.end - haze.start).max(1e-3)),
-            unproject: DVec4::new(-from_clip.z_axis.z, -from_clip.w_axis.z, from_clip.z_axis.w, from_clip.w_axis.w).as_vec4(),
+            unproject: DVec4::new(
+                -from_clip.z_axis.z,
+                -from_clip.w_axis.z,
+                from_clip.z_axis.w,
+                from_clip.w_axis.w,
+            )
+            .as_vec4(),
             size: size.map(|side| side as f32),
             light_count: 0,
             has_scene: has_scene.into(),
@@ -59,7 +71,8 @@ impl ViewUniform {
             haze_color: haze.map_or(Vec3::ZERO, |haze| haze.color).extend(0.0),
             lights: Zeroable::zeroed(),
         };
-        let hosts = &lighting.lights[..lighting.lights.len().min(MOST_LIGHTS - lights.len().min(MOST_LIGHTS / 2))];
+        let hosts = &lighting.lights
+            [..lighting.lights.len().min(MOST_LIGHTS - lights.len().min(MOST_LIGHTS / 2))];
         // A host may well pass the effects' lights back among its own.
         let all = hosts.iter().chain(lights.iter().filter(|light| !hosts.contains(light)));
         for (slot, light) in uniform.lights.iter_mut().zip(all.filter(|light| light.radius > 0.0)) {
@@ -74,7 +87,8 @@ impl ViewUniform {
     pub fn reduced(&self, reduction: u8) -> Self {
         let scale = f32::from(1u8 << reduction);
         let [x, y] = self.size.map(|side| side / ((side / scale).ceil() * scale));
-        let shrink = Mat4::from_translation(Vec3::new(x - 1.0, 1.0 - y, 0.0)) * Mat4::from_scale(Vec3::new(x, y, 1.0));
+        let shrink = Mat4::from_translation(Vec3::new(x - 1.0, 1.0 - y, 0.0))
+            * Mat4::from_scale(Vec3::new(x, y, 1.0));
         Self { to_clip: shrink * self.to_clip, ..*self }
     }
 }

@@ -22,7 +22,10 @@ pub struct Candidate {
 pub fn enforce(shows: &mut [Show], shop: &mut Workshop, candidates: &mut Vec<Candidate>) {
     shop.capped_births = 0;
     let capped = |show: &Show| {
-        let flows = show.instances.iter().flat_map(|instance| instance.flows.iter().zip(&show.built.ir.emitters));
+        let flows = show
+            .instances
+            .iter()
+            .flat_map(|instance| instance.flows.iter().zip(&show.built.ir.emitters));
         flows.filter(|(_, emitter)| emitter.is_capped()).map(|(flow, _)| flow.len()).sum::<u64>()
     };
     if shop.burst_cap == u64::MAX || shows.iter().map(capped).sum::<u64>() <= shop.burst_cap {
@@ -62,7 +65,8 @@ pub fn enforce(shows: &mut [Show], shop: &mut Workshop, candidates: &mut Vec<Can
         let show = &mut shows[show];
         let start = show.instances[instance].flows[emitter].window.start;
         let (dropped, start) = show.census(instance, emitter, start..end.max(start), excess, shop);
-        let (flow, layer) = (&mut show.instances[instance].flows[emitter], &mut show.layers[emitter]);
+        let (flow, layer) =
+            (&mut show.instances[instance].flows[emitter], &mut show.layers[emitter]);
         flow.window.start = start;
         flow.pool.cover(flow.window.clone(), 0, &mut layer.spares);
         layer.tally.add(0, dropped);
@@ -72,10 +76,20 @@ pub fn enforce(shows: &mut [Show], shop: &mut Workshop, candidates: &mut Vec<Can
 
 impl Show {
     /// Counts an instance's living on the CPU, as `Pool::census` does.
-    pub fn census(&mut self, place: usize, index: usize, particles: Range<u64>, most: u64, shop: &mut Workshop) -> (u64, u64) {
-        let Some(program @ (emitter, _)) = self.built.on_cpu(index) else { return (0, particles.end) };
+    pub fn census(
+        &mut self,
+        place: usize,
+        index: usize,
+        particles: Range<u64>,
+        most: u64,
+        shop: &mut Workshop,
+    ) -> (u64, u64) {
+        let Some(program @ (emitter, _)) = self.built.on_cpu(index) else {
+            return (0, particles.end);
+        };
         let instance = &mut self.instances[place];
-        let facts = instance.stance.facts(emitter, &instance.flows[index], instance.steps[emitter.group]);
+        let facts =
+            instance.stance.facts(emitter, &instance.flows[index], instance.steps[emitter.group]);
         let (run, machine) = shop.ready(program, &emitter.census, facts, &self.data);
         instance.flows[index].pool.census(run, particles, most, machine)
     }

@@ -4,7 +4,8 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::{
-    Effects, Error, Group, Handle, Pose, Spawn, facts::State, flow::Flow, instance::Instance, show::Show,
+    Effects, Error, Group, Handle, Pose, Spawn, facts::State, flow::Flow, instance::Instance,
+    show::Show,
 };
 use crate::{
     Param, Value,
@@ -28,8 +29,12 @@ pub struct Keyed {
 fn check_value(param: &Param, value: Value) -> Result<(), Error> {
     let (given, wanted) = (value.components(), param.default.components());
     let is_bool = |value: &Value| matches!(value, Value::Bool(_));
-    if is_bool(&value) != is_bool(&param.default) || given.len() != wanted.len() && given.len() != 1 {
-        return Err(Error::Value(format!("`{}` takes a value such as {}, not {value}", param.name, param.default)));
+    if is_bool(&value) != is_bool(&param.default) || given.len() != wanted.len() && given.len() != 1
+    {
+        return Err(Error::Value(format!(
+            "`{}` takes a value such as {}, not {value}",
+            param.name, param.default
+        )));
     }
     if !given.iter().all(|&number| (number as f32).is_finite()) {
         return Err(Error::Value(format!("`{}` must be finite, not {value}", param.name)));
@@ -40,7 +45,8 @@ fn check_value(param: &Param, value: Value) -> Result<(), Error> {
 impl State {
     /// A number sets every component of a vector.
     fn set(&mut self, param: &Param, value: Value) {
-        let numbers = self.params[param.words.clone()].iter_mut().zip(value.components().iter().cycle());
+        let numbers =
+            self.params[param.words.clone()].iter_mut().zip(value.components().iter().cycle());
         numbers.for_each(|(word, &number)| *word = Some(number));
     }
 }
@@ -80,13 +86,22 @@ impl Effects {
     pub(super) fn shows_of(&self, event: &str) -> Result<SmallVec<[usize; 4]>, Error> {
         let events = self.loaded.pack.events();
         match (events.get(event), self.show_named(event)) {
-            (Some(effects), _) => Ok(effects.iter().filter_map(|name| self.show_named(name)).collect()),
+            (Some(effects), _) => {
+                Ok(effects.iter().filter_map(|name| self.show_named(name)).collect())
+            }
             (None, Some(show)) => Ok([show][..].into()),
-            (None, None) => Err(self.unknown("event or effect", event, events.keys().map(String::as_str))),
+            (None, None) => {
+                Err(self.unknown("event or effect", event, events.keys().map(String::as_str)))
+            }
         }
     }
 
-    fn unknown<'a>(&'a self, what: &str, name: &str, more: impl IntoIterator<Item = &'a str>) -> Error {
+    fn unknown<'a>(
+        &'a self,
+        what: &str,
+        name: &str,
+        more: impl IntoIterator<Item = &'a str>,
+    ) -> Error {
         if self.loaded.pack.effects().contains_key(name) {
             return Error::Name(format!("the effect `{name}` has errors, so it cannot start"));
         }
@@ -94,11 +109,20 @@ impl Effects {
     }
 
     /// Checks that one of `shows` has this parameter, and that all that do can take the value.
-    pub(super) fn check_param(&self, shows: &[usize], name: &str, value: Value) -> Result<(), Error> {
+    pub(super) fn check_param(
+        &self,
+        shows: &[usize],
+        name: &str,
+        value: Value,
+    ) -> Result<(), Error> {
         let shows = shows.iter().map(|&show| &self.shows[show]);
         let mut params = shows.clone().filter_map(|show| show.param(name)).peekable();
         if params.peek().is_none() {
-            return Err(Error::unknown("parameter", name, shows.flat_map(|show| &show.built.ir.params).map(|it| &*it.name)));
+            return Err(Error::unknown(
+                "parameter",
+                name,
+                shows.flat_map(|show| &show.built.ir.params).map(|it| &*it.name),
+            ));
         }
         params.try_for_each(|param| check_value(param, value))
     }
@@ -106,16 +130,25 @@ impl Effects {
     /// Gives the handle of the first instance.
     fn start(&mut self, shows: &[usize], spawn: &Spawn) -> Result<Handle, Error> {
         let pose = spawn.pose.checked()?;
-        spawn.params.iter().filter(|_| !shows.is_empty()).try_for_each(|&(name, value)| self.check_param(shows, name, value))?;
+        spawn
+            .params
+            .iter()
+            .filter(|_| !shows.is_empty())
+            .try_for_each(|&(name, value)| self.check_param(shows, name, value))?;
         if !(0.0..=MOST_AGE).contains(&spawn.age) {
-            return Err(Error::Value(format!("an age is from 0 to {MOST_AGE} seconds, not {}", spawn.age)));
+            return Err(Error::Value(format!(
+                "an age is from 0 to {MOST_AGE} seconds, not {}",
+                spawn.age
+            )));
         }
         if let Some(known) = spawn.key.and_then(|key| self.keys.get(&key)) {
             return Ok(known.handles.first().copied().unwrap_or_default());
         }
         if self.handles.len() + shows.len() > MOST_INSTANCES {
             self.refused += 1;
-            return Err(Error::Limit(format!("at most {MOST_INSTANCES} instances can run at once")));
+            return Err(Error::Limit(format!(
+                "at most {MOST_INSTANCES} instances can run at once"
+            )));
         }
         let keyed_seed = spawn.key.map(|key| mix(mix(self.seed, key as u32), (key >> 32) as u32));
         let seed = spawn.seed.or(keyed_seed).unwrap_or_else(|| mix(self.seed, self.spawns as u32));
@@ -126,7 +159,10 @@ impl Effects {
                 Err(cause) => {
                     handles.into_iter().for_each(|handle| self.kill(handle));
                     self.refused += 1;
-                    return Err(Error::Limit(format!("`{}` cannot start: {cause}", self.shows[show].built.name)));
+                    return Err(Error::Limit(format!(
+                        "`{}` cannot start: {cause}",
+                        self.shows[show].built.name
+                    )));
                 }
             }
         }
@@ -135,7 +171,13 @@ impl Effects {
         Ok(first)
     }
 
-    fn start_one(&mut self, place: usize, spawn: &Spawn, pose: Pose, seed: u32) -> Result<Handle, String> {
+    fn start_one(
+        &mut self,
+        place: usize,
+        spawn: &Spawn,
+        pose: Pose,
+        seed: u32,
+    ) -> Result<Handle, String> {
         let (show, shop) = (&mut self.shows[place], &mut self.shop);
         if show.data.bytes() > self.loaded.loader.0.options.memory_limit {
             return Err("its lists and grids are over the memory limit".into());
@@ -152,15 +194,18 @@ impl Effects {
         }
         self.spawns += 1;
         instance.handle = self.handles.insert((place, self.spawns));
-        (instance.serial, instance.started, instance.clock) = (self.spawns, self.clock - spawn.age, spawn.age);
-        (instance.group, instance.speed, instance.hidden, instance.stance.dt) = (spawn.group, 1.0, false, show.built.dt);
+        (instance.serial, instance.started, instance.clock) =
+            (self.spawns, self.clock - spawn.age, spawn.age);
+        (instance.group, instance.speed, instance.hidden, instance.stance.dt) =
+            (spawn.group, 1.0, false, show.built.dt);
         instance.first_live_step = instance.target();
         instance.anchor_at(pose.position);
         instance.place(pose);
         instance.flows.resize_with(show.layers.len(), Flow::default);
         instance.flows.iter_mut().for_each(Flow::reset);
         instance.measure_afresh(&show.built, 0, &show.data.words, &mut shop.numbers);
-        (0..show.built.groups.len()).for_each(|group| instance.rewind(&show.built, group, MOST_PREWARM));
+        (0..show.built.groups.len())
+            .for_each(|group| instance.rewind(&show.built, group, MOST_PREWARM));
         let handle = instance.handle;
         show.instances.push(instance);
         show.started += 1;
@@ -227,8 +272,15 @@ impl Effects {
     }
 
     /// Sets a parameter of a running instance. It is clamped to the parameter's range.
-    pub fn set(&mut self, handle: Handle, name: &str, value: impl Into<Value>) -> Result<(), Error> {
-        let (Some((show, place)), value) = (self.locate(handle), value.into()) else { return Ok(()) };
+    pub fn set(
+        &mut self,
+        handle: Handle,
+        name: &str,
+        value: impl Into<Value>,
+    ) -> Result<(), Error> {
+        let (Some((show, place)), value) = (self.locate(handle), value.into()) else {
+            return Ok(());
+        };
         self.check_param(&[show], name, value)?;
         let Show { built, instances, .. } = &mut self.shows[show];
         for param in built.ir.params.iter().filter(|param| param.name == name) {
@@ -239,16 +291,31 @@ impl Effects {
     }
 
     /// Replaces a `points(...)` parameter of a running instance, with at most 2^20 points.
-    pub fn set_points(&mut self, handle: Handle, name: &str, points: &[Point]) -> Result<(), Error> {
+    pub fn set_points(
+        &mut self,
+        handle: Handle,
+        name: &str,
+        points: &[Point],
+    ) -> Result<(), Error> {
         let Some((show, place)) = self.locate(handle) else { return Ok(()) };
         let Show { built, instances, data, .. } = &mut self.shows[show];
         let names = built.ir.lists.iter().map(|list| &*list.name);
         let list = names.clone().position(|known| known == name && !name.is_empty());
-        let list = list.ok_or_else(|| Error::unknown("list", name, names.filter(|name| !name.is_empty())))?;
+        let list = list
+            .ok_or_else(|| Error::unknown("list", name, names.filter(|name| !name.is_empty())))?;
         if points.len() > List::MOST_POINTS {
-            return Err(Error::Limit(format!("a list holds at most {} points, not {}", List::MOST_POINTS, points.len())));
+            return Err(Error::Limit(format!(
+                "a list holds at most {} points, not {}",
+                List::MOST_POINTS,
+                points.len()
+            )));
         }
-        data.set_list(&mut instances[place].stance.state.lists[list], points, self.shop.recorder.as_mut()).map_err(Error::Limit)
+        data.set_list(
+            &mut instances[place].stance.state.lists[list],
+            points,
+            self.shop.recorder.as_mut(),
+        )
+        .map_err(Error::Limit)
     }
 
     /// Ends an instance's births. It finishes when its particles have.
@@ -263,7 +330,11 @@ impl Effects {
         let instance = &mut instances[place];
         let stop = std::mem::replace(&mut instance.stance.state.stop, f64::INFINITY);
         // A population whose slots have begun to empty starts anew.
-        let flows = instance.flows.iter_mut().zip(&built.ir.emitters).filter(|(_, it)| it.generation_column().is_some());
+        let flows = instance
+            .flows
+            .iter_mut()
+            .zip(&built.ir.emitters)
+            .filter(|(_, it)| it.generation_column().is_some());
         flows.filter(|_| stop < instance.clock).for_each(|(flow, emitter)| flow.clear(emitter));
     }
 
@@ -276,19 +347,28 @@ impl Effects {
 
     /// Kills what a [keyed](Spawn::key) spawn started, and frees the key.
     pub fn retract(&mut self, key: u64) {
-        self.keys.remove(&key).into_iter().flat_map(|keyed| keyed.handles).for_each(|handle| self.kill(handle));
+        self.keys
+            .remove(&key)
+            .into_iter()
+            .flat_map(|keyed| keyed.handles)
+            .for_each(|handle| self.kill(handle));
     }
 
     pub(super) fn forget_keys(&mut self) {
         let is_running = |handle: &Handle| self.handles.contains_key(*handle);
-        self.keys.retain(|_, keyed| self.clock < keyed.time + KEY_MEMORY || keyed.handles.iter().any(is_running));
+        self.keys.retain(|_, keyed| {
+            self.clock < keyed.time + KEY_MEMORY || keyed.handles.iter().any(is_running)
+        });
     }
 
     /// Kills every instance but the ambient ones.
     pub fn clear(&mut self) {
         let is_ambient = |handle| self.ambient.iter().flatten().any(|it| it.1 == handle);
         for show in &mut self.shows {
-            show.remove(|instance, _| !is_ambient(instance.handle), |it| drop(self.handles.remove(it.handle)));
+            show.remove(
+                |instance, _| !is_ambient(instance.handle),
+                |it| _ = self.handles.remove(it.handle),
+            );
         }
         self.keys.clear();
         self.shop.signals.clear();
@@ -325,7 +405,11 @@ impl Effects {
         for instance in self.shows.iter_mut().flat_map(|show| &mut show.instances) {
             instance.track.shift(offset);
             instance.destination.iter_mut().for_each(|pose| pose.position += offset);
-            let births = instance.flows.iter_mut().flat_map(|flow| &mut flow.birth).map(|birth| &mut birth.state);
+            let births = instance
+                .flows
+                .iter_mut()
+                .flat_map(|flow| &mut flow.birth)
+                .map(|birth| &mut birth.state);
             births.chain([&mut instance.stance.state]).for_each(|state| state.anchor += offset);
         }
         Ok(())

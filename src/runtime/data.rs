@@ -49,7 +49,12 @@ impl Data {
     }
 
     /// Gives an instance the default lists, and empty grids of its own.
-    pub fn equip(&mut self, effect: &Effect, state: &mut State, mut recorder: Option<&mut Recorder>) -> Result<(), String> {
+    pub fn equip(
+        &mut self,
+        effect: &Effect,
+        state: &mut State,
+        mut recorder: Option<&mut Recorder>,
+    ) -> Result<(), String> {
         for list in &effect.lists[self.defaults.len()..] {
             let mut place = ListPlace::default();
             self.set_list(&mut place, &list.points, recorder.as_deref_mut())?;
@@ -59,7 +64,9 @@ impl Data {
         state.lists.extend_from_slice(&self.defaults);
         state.grids.clear();
         for grid in &effect.grids {
-            let range = self.allocate(grid_words(grid), recorder.as_deref_mut()).inspect_err(|_| self.release(effect, state))?;
+            let range = self
+                .allocate(grid_words(grid), recorder.as_deref_mut())
+                .inspect_err(|_| self.release(effect, state))?;
             self.words[range.start as usize..range.end as usize].fill(0.0);
             self.upload(range.clone(), recorder.as_deref_mut());
             state.grids.push(range.start);
@@ -76,13 +83,20 @@ impl Data {
     }
 
     pub fn list(&self, place: ListPlace) -> &[Point] {
-        &bytemuck::cast_slice(&self.words[place.address as usize..][..place.owned as usize])[..place.length as usize]
+        &bytemuck::cast_slice(&self.words[place.address as usize..][..place.owned as usize])
+            [..place.length as usize]
     }
 
-    pub fn set_list(&mut self, place: &mut ListPlace, points: &[Point], mut recorder: Option<&mut Recorder>) -> Result<(), String> {
+    pub fn set_list(
+        &mut self,
+        place: &mut ListPlace,
+        points: &[Point],
+        mut recorder: Option<&mut Recorder>,
+    ) -> Result<(), String> {
         // An empty list reads as one point at the origin.
         let origin = [Point::default()];
-        let numbers: &[f32] = bytemuck::cast_slice(if points.is_empty() { &origin } else { points });
+        let numbers: &[f32] =
+            bytemuck::cast_slice(if points.is_empty() { &origin } else { points });
         if numbers.len() as u32 > place.owned {
             let range = self.allocate(numbers.len() as u32, recorder.as_deref_mut())?;
             if place.owned > 0 {
@@ -97,7 +111,11 @@ impl Data {
         Ok(())
     }
 
-    fn allocate(&mut self, words: u32, recorder: Option<&mut Recorder>) -> Result<Range<u32>, String> {
+    fn allocate(
+        &mut self,
+        words: u32,
+        recorder: Option<&mut Recorder>,
+    ) -> Result<Range<u32>, String> {
         if words == 0 {
             return Ok(0..0);
         }
@@ -111,7 +129,10 @@ impl Data {
         }
         if let Some(recorder) = recorder.filter(|_| self.on_gpu) {
             let data = recorder.bench.buffer("mizzle data", end.into())?;
-            let sums = self.has_grids.then(|| recorder.bench.buffer("mizzle sums", u64::from(end) * 2)).transpose()?;
+            let sums = self
+                .has_grids
+                .then(|| recorder.bench.buffer("mizzle sums", u64::from(end) * 2))
+                .transpose()?;
             self.mirror.data.iter().for_each(|old| recorder.copy(old, &data, 0, old.size()));
             self.mirror = Buffers { data: Some(data), sums, ..Buffers::default() };
         }
@@ -121,7 +142,10 @@ impl Data {
     }
 
     fn upload(&self, range: Range<u32>, recorder: Option<&mut Recorder>) {
-        let (Some(recorder), Some(mirror), false) = (recorder, &self.mirror.data, range.is_empty()) else { return };
+        let (Some(recorder), Some(mirror), false) = (recorder, &self.mirror.data, range.is_empty())
+        else {
+            return;
+        };
         let staging = recorder.bench.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("mizzle list"),
             contents: bytemuck::cast_slice(&self.words[range.start as usize..range.end as usize]),
@@ -133,14 +157,20 @@ impl Data {
     pub fn deposit(&mut self, deposits: impl Iterator<Item = (u32, [i32; 3])>) {
         for (cell, [x, y, z]) in deposits {
             self.sums.resize(self.words.len(), 0);
-            let sums = self.sums.iter_mut().skip(cell as usize).zip([x, y, z, Grid::PRECISION as i32]);
+            let sums =
+                self.sums.iter_mut().skip(cell as usize).zip([x, y, z, Grid::PRECISION as i32]);
             sums.for_each(|(sum, amount)| *sum += i64::from(amount));
         }
     }
 
     /// Makes this step's deposits what the next one reads.
     pub fn settle(&mut self, grid: Range<u32>) {
-        let cells = self.words.iter_mut().zip(&mut self.sums).take(grid.end as usize).skip(grid.start as usize);
+        let cells = self
+            .words
+            .iter_mut()
+            .zip(&mut self.sums)
+            .take(grid.end as usize)
+            .skip(grid.start as usize);
         cells.for_each(|(word, sum)| *word = std::mem::take(sum) as f32 / Grid::PRECISION);
     }
 }
@@ -150,7 +180,12 @@ fn grid_words(grid: &Grid) -> u32 {
 }
 
 /// The words of each of an instance's grids that a group of emitters uses.
-pub fn grids_of<'a>(effect: &'a Effect, state: &'a State, group: usize) -> impl Iterator<Item = Range<u32>> + 'a {
-    let grids = effect.grids.iter().zip(&state.grids).filter(move |(grid, _)| grid.group == Some(group));
+pub fn grids_of<'a>(
+    effect: &'a Effect,
+    state: &'a State,
+    group: usize,
+) -> impl Iterator<Item = Range<u32>> + 'a {
+    let grids =
+        effect.grids.iter().zip(&state.grids).filter(move |(grid, _)| grid.group == Some(group));
     grids.map(|(grid, &address)| address..address + grid_words(grid))
 }

@@ -28,23 +28,37 @@ impl Effects {
         let Self { shows, shop, frame, lights, speeds, preview, .. } = self;
         frame.iter_mut().for_each(Frame::begin);
         lights.clear();
-        for Show { built, layers, instances, data, .. } in shows.iter_mut().filter(|show| !show.instances.is_empty()) {
+        for Show { built, layers, instances, data, .. } in
+            shows.iter_mut().filter(|show| !show.instances.is_empty())
+        {
             for instance in instances.iter_mut() {
-                instance.look_ahead(*preview * instance.speed * speeds[usize::from(instance.group.0)]);
+                instance
+                    .look_ahead(*preview * instance.speed * speeds[usize::from(instance.group.0)]);
             }
             for index in built.as_declared() {
                 let (layer, emitter) = (&mut layers[index], &built.ir.emitters[index]);
-                let (Ok(equipment), None, false) = (&built.equipment[index], &layer.fault, layer.hidden) else { continue };
+                let (Ok(equipment), None, false) =
+                    (&built.equipment[index], &layer.fault, layer.hidden)
+                else {
+                    continue;
+                };
                 let mut gathering = Gathering { built, index, emitter, instances, data, shop };
-                let gathered = equipment.materials.iter().enumerate().try_for_each(|(draw, material)| {
-                    match (material, frame.as_mut()) {
-                        _ if emitter.draws[draw].paint.kind == DrawKind::Light => gathering.lights(draw, lights),
-                        (Some(material), Some(frame)) if layer.heap.is_some() => gathering.pull(draw, layer, material, frame)?,
-                        (Some(material), Some(frame)) => gathering.feed(draw, material, frame)?,
-                        _ => {}
-                    }
-                    Ok(())
-                });
+                let gathered =
+                    equipment.materials.iter().enumerate().try_for_each(|(draw, material)| {
+                        match (material, frame.as_mut()) {
+                            _ if emitter.draws[draw].paint.kind == DrawKind::Light => {
+                                gathering.lights(draw, lights)
+                            }
+                            (Some(material), Some(frame)) if layer.heap.is_some() => {
+                                gathering.pull(draw, layer, material, frame)?
+                            }
+                            (Some(material), Some(frame)) => {
+                                gathering.feed(draw, material, frame)?
+                            }
+                            _ => {}
+                        }
+                        Ok(())
+                    });
                 gathered.unwrap_or_else(|cause: String| layer.fail(emitter, &cause));
             }
         }
@@ -58,7 +72,8 @@ impl Effects {
 impl Built {
     /// The places of its emitters, in the order of the file.
     pub fn as_declared(&self) -> impl Iterator<Item = usize> + use<> {
-        let mut order: smallvec::SmallVec<[usize; 16]> = (0..self.ir.emitters.len()).filter(|&it| !self.ir.emitters[it].relay).collect();
+        let mut order: smallvec::SmallVec<[usize; 16]> =
+            (0..self.ir.emitters.len()).filter(|&it| !self.ir.emitters[it].relay).collect();
         order.sort_unstable_by_key(|&index| self.ir.emitters[index].declared);
         order.into_iter()
     }
@@ -71,7 +86,8 @@ impl Instance {
         self.lead = (self.clock + extra - self.target() as f64 * dt).clamp(0.0, dt);
         if !self.track.is_still() {
             let still = Placement::still(self.track.latest(), self.stance.state.anchor);
-            (self.stance.placement, self.placed) = (Placement { velocity: self.stance.placement.velocity, ..still }, None);
+            (self.stance.placement, self.placed) =
+                (Placement { velocity: self.stance.placement.velocity, ..still }, None);
         }
     }
 
@@ -82,7 +98,10 @@ impl Instance {
     }
 
     fn display_facts(&self, emitter: &Emitter, index: usize) -> Facts<'_> {
-        Facts { lead: self.lead, ..self.stance.facts(emitter, &self.flows[index], self.steps[emitter.group]) }
+        Facts {
+            lead: self.lead,
+            ..self.stance.facts(emitter, &self.flows[index], self.steps[emitter.group])
+        }
     }
 }
 
@@ -109,14 +128,20 @@ impl Gathering<'_> {
         let mut start = 0;
         for instance in self.instances.iter_mut().filter(|instance| instance.shows(self.index)) {
             let facts = instance.display_facts(self.emitter, self.index);
-            let (run, machine) = self.shop.ready(program, self.emitter.draws[draw].first_stage(), facts, self.data);
+            let (run, machine) =
+                self.shop.ready(program, self.emitter.draws[draw].first_stage(), facts, self.data);
             let flow = &mut instance.flows[self.index];
             flow.pool.feed(run, draw, flow.window.clone(), machine, &mut planes[start..], lanes);
             start += flow.len() as usize + gap;
         }
     }
 
-    fn feed(&mut self, draw: usize, material: &Arc<Material>, frame: &mut Frame) -> Result<(), String> {
+    fn feed(
+        &mut self,
+        draw: usize,
+        material: &Arc<Material>,
+        frame: &mut Frame,
+    ) -> Result<(), String> {
         // An empty lane keeps one instance's strip from joining the next one's.
         let gap = material.paint.kind.is_strip().into();
         let (lanes, words) = self.extent(draw, gap);
@@ -134,17 +159,32 @@ impl Gathering<'_> {
         for lane in (0..lanes).filter(|lane| planes[Draw::SHOWN * lanes + lane] != 0) {
             let number = |plane: usize| f32::from_bits(planes[plane * lanes + lane]);
             let vector = |first| Vec3::new(number(first), number(first + 1), number(first + 2));
-            let (radius, color) = (number(Draw::LIGHT).abs() / 2.0, vector(Draw::LIGHT + 1).max(Vec3::ZERO));
+            let (radius, color) =
+                (number(Draw::LIGHT).abs() / 2.0, vector(Draw::LIGHT + 1).max(Vec3::ZERO));
             lights.push(Light { position: vector(0), radius, color });
         }
         self.shop.planes = planes;
     }
 
-    fn pull(&mut self, draw: usize, layer: &Layer, material: &Arc<Material>, frame: &mut Frame) -> Result<(), String> {
+    fn pull(
+        &mut self,
+        draw: usize,
+        layer: &Layer,
+        material: &Arc<Material>,
+        frame: &mut Frame,
+    ) -> Result<(), String> {
         let mut jobs = self.shop.take_jobs();
-        for (owner, instance) in self.instances.iter().enumerate().filter(|(_, instance)| instance.shows(self.index)) {
-            let (facts, flow) = (instance.display_facts(self.emitter, self.index), &instance.flows[self.index]);
-            let record = self.shop.record(&mut frame.table, &[&self.emitter.draws[draw].vertex], facts, self.data);
+        for (owner, instance) in
+            self.instances.iter().enumerate().filter(|(_, instance)| instance.shows(self.index))
+        {
+            let (facts, flow) =
+                (instance.display_facts(self.emitter, self.index), &instance.flows[self.index]);
+            let record = self.shop.record(
+                &mut frame.table,
+                &[&self.emitter.draws[draw].vertex],
+                facts,
+                self.data,
+            );
             jobs.add(&flow.ring, flow.window.clone(), record, owner);
         }
         for ((page, jobs), heap) in jobs.pages().zip(layer.heap.iter().cycle()) {

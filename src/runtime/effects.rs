@@ -7,12 +7,8 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
 use super::{
-    Error, Handle, Loaded, Loader, Options, Signal, cap,
-    control::Keyed,
-    instance::Instance,
-    show::Show,
-    survey::Survey,
-    workshop::Workshop,
+    Error, Handle, Loaded, Loader, Options, Signal, cap, control::Keyed, instance::Instance,
+    show::Show, survey::Survey, workshop::Workshop,
 };
 use crate::{
     Camera, Detail, Diagnostic, Diagnostics, Light, Lighting, Pack, Param, Target, Tier, View,
@@ -70,7 +66,12 @@ pub struct Effects {
 
 impl Effects {
     /// Compiles a pack, builds the pipelines of every tier, and starts its ambient effects.
-    pub fn new(device: &wgpu::Device, pack: &Pack, tier: impl Borrow<Tier>, target: Target) -> Result<Self, Diagnostics> {
+    pub fn new(
+        device: &wgpu::Device,
+        pack: &Pack,
+        tier: impl Borrow<Tier>,
+        target: Target,
+    ) -> Result<Self, Diagnostics> {
         let loader = Loader::new(Some(device), Some(target), Options::default());
         let tiers: Vec<_> = pack.tiers().par_iter().map(|tier| loader.load(pack, tier)).collect();
         let mut effects = Self::from_loaded(loader.load(pack, tier.borrow()).strict()?);
@@ -133,7 +134,8 @@ impl Effects {
         }
         let lifted = self.loaded.loader.0.options.backend.is_some();
         self.shop.burst_cap = if lifted { u64::MAX } else { self.loaded.tier.burst_cap.into() };
-        let mut old_shows: FxHashMap<_, _> = self.shows.drain(..).map(|show| (show.built.name.clone(), show)).collect();
+        let mut old_shows: FxHashMap<_, _> =
+            self.shows.drain(..).map(|show| (show.built.name.clone(), show)).collect();
         for built in self.loaded.effects.iter() {
             let show = match old_shows.remove(&built.name) {
                 Some(show) if Arc::ptr_eq(&show.built, built) => show,
@@ -184,13 +186,15 @@ impl Effects {
 
     /// Each effect that has an emitter on some tier, with its parameters, in order of name.
     pub fn effects(&self) -> impl Iterator<Item = (&str, &[Param])> {
-        let built = self.shows.iter().map(|show| &*show.built).filter(|built| built.ir.declared > 0);
+        let built =
+            self.shows.iter().map(|show| &*show.built).filter(|built| built.ir.declared > 0);
         built.map(|built| (&*built.name, &*built.ir.params))
     }
 
     /// Lets time pass, at most half a second of it. A negative or non-finite time counts as none.
     pub fn update(&mut self, seconds: impl Into<f64>) {
-        let seconds = Some(seconds.into()).filter(|seconds| seconds.is_finite()).unwrap_or(0.0).max(0.0);
+        let seconds =
+            Some(seconds.into()).filter(|seconds| seconds.is_finite()).unwrap_or(0.0).max(0.0);
         let most = MOST_CATCH_UP.max(self.loaded.pack.step());
         // What has just been spawned takes its first step before it moves.
         if self.unsettled {
@@ -199,7 +203,9 @@ impl Effects {
         self.clock += seconds.min(most);
         self.preview = 0.0;
         for instance in self.shows.iter_mut().flat_map(|show| &mut show.instances) {
-            instance.advance((seconds * instance.speed * self.speeds[usize::from(instance.group.0)]).min(most));
+            instance.advance(
+                (seconds * instance.speed * self.speeds[usize::from(instance.group.0)]).min(most),
+            );
         }
         self.settle();
         self.forget_keys();
@@ -209,7 +215,8 @@ impl Effects {
     pub(super) fn settle(&mut self) {
         self.unsettled = false;
         let Self { shows, shop, handles, candidates, .. } = self;
-        let used: u64 = shows.iter().filter(|show| !show.instances.is_empty()).map(Show::bytes).sum();
+        let used: u64 =
+            shows.iter().filter(|show| !show.instances.is_empty()).map(Show::bytes).sum();
         shop.room = self.loaded.loader.0.options.memory_limit.saturating_sub(used);
         loop {
             let running = shows.iter_mut().filter(|show| !show.instances.is_empty());
@@ -217,7 +224,9 @@ impl Effects {
             if shop.capped_births > 0 {
                 cap::enforce(shows, shop, candidates);
             }
-            if let Some(recorder) = shop.recorder.as_mut().filter(|recorder| recorder.backlog() > MOST_BACKLOG) {
+            if let Some(recorder) =
+                shop.recorder.as_mut().filter(|recorder| recorder.backlog() > MOST_BACKLOG)
+            {
                 recorder.discard();
                 fail_on_gpu(shows, "too many steps have waited for `prepare`");
             }
@@ -226,7 +235,7 @@ impl Effects {
             }
         }
         for show in shows.iter_mut().filter(|show| !show.instances.is_empty()) {
-            show.remove(Instance::is_finished, |instance| drop(handles.remove(instance.handle)));
+            show.remove(Instance::is_finished, |instance| _ = handles.remove(instance.handle));
         }
     }
 
@@ -239,22 +248,39 @@ impl Effects {
         if let Some(detail) = self.wanted_report.take() {
             self.survey = Some(self.survey(detail));
         }
-        if let Some(Err(cause)) = self.shop.recorder.as_mut().map(|recorder| recorder.encode(encoder)) {
+        if let Some(Err(cause)) =
+            self.shop.recorder.as_mut().map(|recorder| recorder.encode(encoder))
+        {
             fail_on_gpu(&mut self.shows, &cause);
         }
         self.gather(queue);
     }
 
     /// Draws the last prepared frame into a view, over what that holds.
-    pub fn render(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, view: &View) -> Result<(), Error> {
-        let frame = self.frame.as_mut().ok_or_else(|| Error::View("the effects were loaded without a target".into()))?;
+    pub fn render(
+        &mut self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+    ) -> Result<(), Error> {
+        let frame = self
+            .frame
+            .as_mut()
+            .ok_or_else(|| Error::View("the effects were loaded without a target".into()))?;
         frame.render(queue, encoder, view, &self.lights)
     }
 
     /// Draws the plain layers inside the host's own pass, whose attachments are `size` pixels and
     /// match the [`Target`]. `soft` has no effect here, and what needs a pass of its own is left
     /// out: reduced `resolution`, `translucent`, and `over` on the GPU.
-    pub fn render_in(&mut self, queue: &wgpu::Queue, pass: &mut wgpu::RenderPass, camera: Camera, size: [u32; 2], lighting: &Lighting) {
+    pub fn render_in(
+        &mut self,
+        queue: &wgpu::Queue,
+        pass: &mut wgpu::RenderPass,
+        camera: Camera,
+        size: [u32; 2],
+        lighting: &Lighting,
+    ) {
         if let Some(frame) = self.frame.as_mut().filter(|_| !size.contains(&0)) {
             frame.render_in(queue, pass, camera, size, lighting, &self.lights);
         }
@@ -285,7 +311,9 @@ impl Effects {
     pub fn set_shown(&mut self, effect: &str, emitter: &str, shown: bool) {
         for show in self.shows.iter_mut().filter(|show| show.built.name == effect) {
             let layers = show.layers.iter_mut().zip(&show.built.ir.emitters);
-            layers.filter(|(_, it)| it.name == emitter).for_each(|(layer, _)| layer.hidden = !shown);
+            layers
+                .filter(|(_, it)| it.name == emitter)
+                .for_each(|(layer, _)| layer.hidden = !shown);
         }
     }
 }
@@ -293,6 +321,8 @@ impl Effects {
 fn fail_on_gpu(shows: &mut [Show], cause: &str) {
     for show in shows.iter_mut().filter(|show| !show.instances.is_empty()) {
         let layers = show.layers.iter_mut().zip(&show.built.ir.emitters);
-        layers.filter(|(layer, _)| layer.heap.is_some()).for_each(|(layer, emitter)| layer.fail(emitter, cause));
+        layers
+            .filter(|(layer, _)| layer.heap.is_some())
+            .for_each(|(layer, emitter)| layer.fail(emitter, cause));
     }
 }

@@ -19,17 +19,25 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(super) fn unknown<'a>(
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         const MOST_LISTED: usize = 40;
         let mut known: Vec<_> = known.into_iter().collect();
         known.sort_unstable();
         known.dedup();
-        let near = crate::diagnostic::suggestion(name, known.iter().copied()).filter(|hint| hint.ends_with('?'));
+        let near = crate::diagnostic::suggestion(name, known.iter().copied())
+            .filter(|hint| hint.ends_with('?'));
         let list = match known.len() {
             0 => "There are none".into(),
             1..=MOST_LISTED => format!("The choices are `{}`", known.join("`, `")),
             many => format!("There are {many} others"),
         };
-        Self::Name(format!("there is no {what} `{name}`{} {list}", near.map_or(".".into(), |hint| format!("; {hint}"))))
+        Self::Name(format!(
+            "there is no {what} `{name}`{} {list}",
+            near.map_or(".".into(), |hint| format!("; {hint}"))
+        ))
     }
 }

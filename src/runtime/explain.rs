@@ -49,8 +49,17 @@ pub struct EmitterPlan {
     pub recipes: Vec<Listing>,
 }
 
-fn compile_for(pack: &Pack, path: &str, tier: &Tier, forced: Option<Backend>) -> Result<Effect, Diagnostics> {
-    compile(pack, path, Request { tier, tiers: pack.tiers(), step: pack.step(), no_compute: None, forced })
+fn compile_for(
+    pack: &Pack,
+    path: &str,
+    tier: &Tier,
+    forced: Option<Backend>,
+) -> Result<Effect, Diagnostics> {
+    compile(
+        pack,
+        path,
+        Request { tier, tiers: pack.tiers(), step: pack.step(), no_compute: None, forced },
+    )
 }
 
 fn listings(named: Vec<(String, String)>) -> Vec<Listing> {
@@ -58,8 +67,11 @@ fn listings(named: Vec<(String, String)>) -> Vec<Listing> {
 }
 
 fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
-    let mut all = if emitter.backend == Backend::Gpu { Sources::new(emitter).listings() } else { Vec::new() };
-    for (draw, nth) in emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.paint.kind != DrawKind::Light) {
+    let mut all =
+        if emitter.backend == Backend::Gpu { Sources::new(emitter).listings() } else { Vec::new() };
+    for (draw, nth) in
+        emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.paint.kind != DrawKind::Light)
+    {
         let Shader { render, keys } = Shader::new(emitter, draw, None);
         all.push((format!("draw {nth}"), render));
         all.extend(keys.map(|keys| (format!("sort keys {nth}"), keys)));
@@ -69,9 +81,15 @@ fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
 
 /// The emitters that an effect has on a tier, as declared. `forced` is as
 /// [`Options::backend`](crate::Options::backend).
-pub fn explain(pack: &Pack, effect: &str, tier: &Tier, forced: Option<Backend>) -> Result<Vec<EmitterPlan>, Diagnostics> {
+pub fn explain(
+    pack: &Pack,
+    effect: &str,
+    tier: &Tier,
+    forced: Option<Backend>,
+) -> Result<Vec<EmitterPlan>, Diagnostics> {
     let unknown = || {
-        let error = super::Error::unknown("effect", effect, pack.effects().keys().map(String::as_str));
+        let error =
+            super::Error::unknown("effect", effect, pack.effects().keys().map(String::as_str));
         crate::Diagnostic::in_file(pack.name(), error.to_string())
     };
     let effect = compile_for(pack, pack.effects().get(effect).ok_or_else(unknown)?, tier, forced)?;
@@ -79,9 +97,12 @@ pub fn explain(pack: &Pack, effect: &str, tier: &Tier, forced: Option<Backend>) 
     let rooms = Demand::rooms(&demands, pack.step());
     let mut births = vec![[f64::INFINITY, 0.0]; demands.len()];
     let mut plans = Vec::new();
-    for (index, (emitter, Demand { amounts, .. })) in effect.emitters.iter().zip(&demands).enumerate() {
+    for (index, (emitter, Demand { amounts, .. })) in
+        effect.emitters.iter().zip(&demands).enumerate()
+    {
         if emitter.payload().is_none() {
-            let lasts = if emitter.single_birth && !emitter.is_standing() { 0.0 } else { amounts.duration };
+            let lasts =
+                if emitter.single_birth && !emitter.is_standing() { 0.0 } else { amounts.duration };
             births[index] = [amounts.delay, (amounts.start() + lasts).max(amounts.delay)];
         }
         let [start, last_birth] = births[index];
@@ -92,7 +113,8 @@ pub fn explain(pack: &Pack, effect: &str, tier: &Tier, forced: Option<Backend>) 
                 Phase::Update => [start, end],
                 Phase::Died => [start + amounts.shortest_life, end],
             };
-            births[site.child] = [births[site.child][0].min(first), births[site.child][1].max(last)];
+            births[site.child] =
+                [births[site.child][0].min(first), births[site.child][1].max(last)];
         }
         let plan = EmitterPlan {
             name: emitter.name.clone(),
@@ -106,7 +128,11 @@ pub fn explain(pack: &Pack, effect: &str, tier: &Tier, forced: Option<Backend>) 
             last_birth,
             end,
             wgsl: listings(wgsl(emitter)),
-            recipes: listings(if emitter.backend == Backend::Cpu { Recipes::new(emitter).listings() } else { Vec::new() }),
+            recipes: listings(if emitter.backend == Backend::Cpu {
+                Recipes::new(emitter).listings()
+            } else {
+                Vec::new()
+            }),
         };
         plans.extend((!emitter.relay).then_some((emitter.declared, plan)));
     }
@@ -125,18 +151,28 @@ pub fn check(pack: &Pack) -> Result<(), Diagnostics> {
         for emitter in &compile_for(pack, path, tier, None)?.emitters {
             let mut shaders = wgsl(emitter).into_iter().filter(|(_, text)| is_new(text));
             shaders.try_for_each(|(name, text)| {
-                validate(&text).map_err(|cause| super::loader::fault(emitter, &format!("its `{name}` shader is not valid: {cause}")))
+                validate(&text).map_err(|cause| {
+                    super::loader::fault(
+                        emitter,
+                        &format!("its `{name}` shader is not valid: {cause}"),
+                    )
+                })
             })?;
         }
         Ok(())
     };
-    let errors = pack.effects().par_iter().flat_map_iter(|(_, path)| pack.tiers().iter().filter_map(|tier| on_tier(path, tier).err()));
+    let errors = pack.effects().par_iter().flat_map_iter(|(_, path)| {
+        pack.tiers().iter().filter_map(|tier| on_tier(path, tier).err())
+    });
     let errors = Diagnostics::merged(errors.collect::<Vec<_>>());
     if errors.0.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 fn validate(text: &str) -> Result<(), String> {
     let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
-    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default());
+    let mut validator = naga::valid::Validator::new(
+        naga::valid::ValidationFlags::all(),
+        naga::valid::Capabilities::default(),
+    );
     validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(text))
 }

@@ -54,7 +54,12 @@ pub struct Snapshot {
 
 impl<'a> Facts<'a> {
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { state: self.state.clone(), placement: *self.placement, step: self.step, batch: self.batch }
+        Snapshot {
+            state: self.state.clone(),
+            placement: *self.placement,
+            step: self.step,
+            batch: self.batch,
+        }
     }
 
     /// These facts as they were at the one moment of birth, if there was one.
@@ -98,7 +103,9 @@ impl<'a> Facts<'a> {
             Fact::BatchSpacing => batch.spacing,
             Fact::ListAddress(which) => list(which).address.into(),
             Fact::ListLength(which) => list(which).length.into(),
-            Fact::GridAddress(which) => state.grids.get(usize::from(which)).map_or(0.0, |&it| it.into()),
+            Fact::GridAddress(which) => {
+                state.grids.get(usize::from(which)).map_or(0.0, |&it| it.into())
+            }
         }
     }
 
@@ -111,7 +118,13 @@ impl<'a> Facts<'a> {
     }
 
     /// Appends a formula's outputs to `record`.
-    pub fn write(&self, formula: &Formula, data: &[f32], scratch: &mut Vec<f64>, record: &mut Vec<u32>) {
+    pub fn write(
+        &self,
+        formula: &Formula,
+        data: &[f32],
+        scratch: &mut Vec<f64>,
+        record: &mut Vec<u32>,
+    ) {
         formula.write(|input| self.input(input), data, scratch, record);
     }
 }

@@ -80,7 +80,8 @@ impl Flow {
         let steps = (self.longest_life / dt).ceil().max(1.0);
         let is_over = |born: f64| step as f64 > born + steps;
         // Nothing says when a life without a bound ends, so it gets a generous allowance.
-        let unbounded = (self.longest_life == f64::INFINITY).then_some(self.amounts.linger.max(MOST_PREWARM));
+        let unbounded =
+            (self.longest_life == f64::INFINITY).then_some(self.amounts.linger.max(MOST_PREWARM));
         let grace = if emitter.immortal { Some(self.amounts.linger) } else { unbounded };
         if grace.is_some_and(|grace| (step as f64 + SLACK) * dt >= stop + grace) {
             self.stale |= self.last_fed.is_some();
@@ -90,7 +91,9 @@ impl Flow {
             return self.clear(emitter);
         }
         self.last_fed.take_if(|&mut fed| is_over(fed as f64));
-        while let Some(cohort) = self.cohorts.pop_front_if(|it| it.end <= self.window.start || is_over(it.step as f64)) {
+        while let Some(cohort) =
+            self.cohorts.pop_front_if(|it| it.end <= self.window.start || is_over(it.step as f64))
+        {
             self.window.start = self.window.start.max(cohort.end);
         }
     }
@@ -121,7 +124,11 @@ impl Flow {
                 self.window.end = self.window.end.min(count);
                 let started = self.amounts.start() <= interval.to + SLACK * interval.dt;
                 let open = started && interval.from < self.amounts.end(interval.stop);
-                let batch = Batch { start: self.window.end, size: count - self.window.end, ..Batch::default() };
+                let batch = Batch {
+                    start: self.window.end,
+                    size: count - self.window.end,
+                    ..Batch::default()
+                };
                 (open && batch.size > 0).then_some(batch).into_iter().collect()
             }
         }
@@ -131,11 +138,16 @@ impl Flow {
     pub fn admission(&self, count: u64, most: u64) -> Admission {
         let Range { start, end } = self.window;
         let first = start.max((end + count).saturating_sub(most));
-        Admission { replaced: start..first.min(end), fresh: first.max(end)..end + count, skipped: first.saturating_sub(end) }
+        Admission {
+            replaced: start..first.min(end),
+            fresh: first.max(end)..end + count,
+            skipped: first.saturating_sub(end),
+        }
     }
 
     pub fn admit(&mut self, emitter: &Emitter, admission: &Admission, step: i64) {
-        let start = if admission.skipped > 0 { admission.fresh.start } else { admission.replaced.end };
+        let start =
+            if admission.skipped > 0 { admission.fresh.start } else { admission.replaced.end };
         self.window = start..admission.fresh.end;
         if !emitter.is_standing() {
             self.cohorts.pop_back_if(|cohort| cohort.step == step);
@@ -145,9 +157,11 @@ impl Flow {
 
     /// Passes over the births up to `time`, whose particles would be dead before they are seen.
     pub fn skip_to(&mut self, emitter: &Emitter, time: f64, dt: f64, stop: f64) {
-        let (from, lasts) = (self.amounts.start() - dt, emitter.single_birth && self.longest_life == f64::INFINITY);
+        let (from, lasts) =
+            (self.amounts.start() - dt, emitter.single_birth && self.longest_life == f64::INFINITY);
         if emitter.births == Births::Scheduled && from < time && !lasts {
-            let batches = self.due(emitter, Interval { from, to: time, dt, stop, distance: 0.0 }, u64::MAX);
+            let batches =
+                self.due(emitter, Interval { from, to: time, dt, stop, distance: 0.0 }, u64::MAX);
             let next = batches.last().map_or(0, |batch| batch.start + batch.size);
             self.window = next..next;
         }

@@ -72,8 +72,15 @@ impl Stance {
     }
 
     /// The facts for one batch of births. A single birth is remembered.
-    pub fn birth_facts<'a>(&'a self, emitter: &Emitter, flow: &'a mut Flow, step: i64, batch: Batch) -> Facts<'a> {
-        let batch = if emitter.is_standing() { self.facts(emitter, flow, step).batch } else { batch };
+    pub fn birth_facts<'a>(
+        &'a self,
+        emitter: &Emitter,
+        flow: &'a mut Flow,
+        step: i64,
+        batch: Batch,
+    ) -> Facts<'a> {
+        let batch =
+            if emitter.is_standing() { self.facts(emitter, flow, step).batch } else { batch };
         if emitter.single_birth && flow.birth.is_none() {
             flow.birth = Some(Facts { batch, ..self.facts(emitter, flow, step) }.snapshot());
         }
@@ -82,7 +89,13 @@ impl Stance {
 
     pub fn interval(&self, step: i64) -> Interval {
         let (dt, stop) = (self.dt, self.state.stop);
-        Interval { from: (step - 1) as f64 * dt, to: step as f64 * dt, dt, stop, distance: self.placement.distance }
+        Interval {
+            from: (step - 1) as f64 * dt,
+            to: step as f64 * dt,
+            dt,
+            stop,
+            distance: self.placement.distance,
+        }
     }
 }
 
@@ -114,11 +127,18 @@ impl Instance {
     }
 
     /// Starts the next step of a group, and gives its number.
-    pub fn begin_step(&mut self, built: &Built, group: usize, data: &[f32], scratch: &mut Vec<f64>) -> i64 {
+    pub fn begin_step(
+        &mut self,
+        built: &Built,
+        group: usize,
+        data: &[f32],
+        scratch: &mut Vec<f64>,
+    ) -> i64 {
         self.steps[group] += 1;
         let (step, dt) = (self.steps[group], self.stance.dt);
         if !self.track.is_still() && self.placed.replace(step) != Some(step) {
-            self.stance.placement = self.track.placement(step as f64 * dt, dt, self.stance.state.anchor);
+            self.stance.placement =
+                self.track.placement(step as f64 * dt, dt, self.stance.state.anchor);
         }
         if std::mem::take(&mut self.touched) {
             (0..self.flows.len()).for_each(|index| self.measure(built, index, step, data, scratch));
@@ -128,7 +148,8 @@ impl Instance {
                 self.measure(built, index, step, data, scratch);
             }
             let (flow, peak) = (&self.flows[index], &mut self.demands[index].amounts);
-            let rate = flow.amounts.rate + flow.amounts.per_meter.min(1e15) * self.stance.placement.distance / dt;
+            let rate = flow.amounts.rate
+                + flow.amounts.per_meter.min(1e15) * self.stance.placement.distance / dt;
             if rate > peak.rate {
                 peak.rate = rate;
                 self.rooms.clear();
@@ -138,7 +159,13 @@ impl Instance {
     }
 
     /// Works out every emitter's amounts, with no peaks from before, and has all groups at `step`.
-    pub fn measure_afresh(&mut self, built: &Built, step: i64, data: &[f32], scratch: &mut Vec<f64>) {
+    pub fn measure_afresh(
+        &mut self,
+        built: &Built,
+        step: i64,
+        data: &[f32],
+        scratch: &mut Vec<f64>,
+    ) {
         self.demands.clear();
         (0..self.flows.len()).for_each(|index| self.measure(built, index, step, data, scratch));
         self.steps.clear();
@@ -146,10 +173,21 @@ impl Instance {
         self.touched = false;
     }
 
-    fn measure(&mut self, built: &Built, index: usize, step: i64, data: &[f32], scratch: &mut Vec<f64>) {
+    fn measure(
+        &mut self,
+        built: &Built,
+        index: usize,
+        step: i64,
+        data: &[f32],
+        scratch: &mut Vec<f64>,
+    ) {
         let (emitter, flow) = (&built.ir.emitters[index], &mut self.flows[index]);
         let facts = self.stance.facts(emitter, flow, step);
-        let demand = Demand::read(emitter.births, &emitter.sites, emitter.amounts.evaluate(|it| facts.input(it), data, scratch));
+        let demand = Demand::read(
+            emitter.births,
+            &emitter.sites,
+            emitter.amounts.evaluate(|it| facts.input(it), data, scratch),
+        );
         flow.longest_life = flow.longest_life.max(demand.amounts.longest_life);
         flow.amounts = demand.amounts;
         match self.demands.get_mut(index) {
@@ -170,14 +208,24 @@ impl Instance {
     /// past never stops mattering gets `patience` seconds.
     pub fn rewind(&mut self, built: &Built, group: usize, patience: f64) {
         let (members, dt, stop) = (&built.groups[group], self.stance.dt, self.stance.state.stop);
-        let start = members.iter().map(|&index| self.flows[index].amounts.start()).fold(0.0, f64::min);
+        let start =
+            members.iter().map(|&index| self.flows[index].amounts.start()).fold(0.0, f64::min);
         let mut first = (start.max(-1e9) / dt + SLACK).floor() as i64;
         if first < self.target() {
             let reach = horizon(&self.demands, members.iter().copied());
-            let reach = if reach == f64::INFINITY { patience } else { (reach + 4.0 * dt).min(MOST_PREWARM) };
+            let reach = if reach == f64::INFINITY {
+                patience
+            } else {
+                (reach + 4.0 * dt).min(MOST_PREWARM)
+            };
             let earliest = self.target() - (reach / dt).ceil() as i64;
             for &index in members.iter().filter(|_| earliest > first) {
-                self.flows[index].skip_to(&built.ir.emitters[index], (earliest - 1) as f64 * dt, dt, stop);
+                self.flows[index].skip_to(
+                    &built.ir.emitters[index],
+                    (earliest - 1) as f64 * dt,
+                    dt,
+                    stop,
+                );
             }
             first = first.max(earliest);
         }
@@ -189,7 +237,13 @@ impl Instance {
         let (dt, stop) = (self.stance.dt, self.stance.state.stop);
         built.groups[group].iter().all(|&index| {
             let flow = &self.flows[index];
-            flow.is_empty() && !flow.has_future(&built.ir.emitters[index], self.steps[group] as f64 * dt, dt, stop)
+            flow.is_empty()
+                && !flow.has_future(
+                    &built.ir.emitters[index],
+                    self.steps[group] as f64 * dt,
+                    dt,
+                    stop,
+                )
         })
     }
 

@@ -80,7 +80,10 @@ pub(super) struct Built {
 }
 
 pub(super) fn fault(emitter: &Emitter, cause: &str) -> Diagnostic {
-    Diagnostic { message: format!("`{}` is switched off: {cause}", emitter.name), ..emitter.place.clone() }
+    Diagnostic {
+        message: format!("`{}` is switched off: {cause}", emitter.name),
+        ..emitter.place.clone()
+    }
 }
 
 impl Built {
@@ -90,14 +93,22 @@ impl Built {
 
     /// The scratch words for each lane, if all of a group's dispatches were under way at once.
     pub fn scratch_words(&self, group: usize) -> usize {
-        self.groups[group].iter().filter_map(|&index| self.on_gpu(index)).map(|(_, kernels)| kernels.scratch_words()).sum()
+        self.groups[group]
+            .iter()
+            .filter_map(|&index| self.on_gpu(index))
+            .map(|(_, kernels)| kernels.scratch_words())
+            .sum()
     }
 
     fn is_current(&self, pack: &Pack, path: &str, request: Request) -> bool {
-        let unchanged = |(path, bytes): &(String, Arc<[u8]>)| pack.bytes(path).is_ok_and(|now| now == *bytes);
+        let unchanged =
+            |(path, bytes): &(String, Arc<[u8]>)| pack.bytes(path).is_ok_and(|now| now == *bytes);
         (&self.tier, self.dt) == (request.tier, request.step)
             && request.tiers.iter().map(|tier| &tier.name).eq(&self.tier_names)
-            && self.sources.as_ref().is_some_and(|sources| sources[0].0 == path && sources.iter().all(unchanged))
+            && self
+                .sources
+                .as_ref()
+                .is_some_and(|sources| sources[0].0 == path && sources.iter().all(unchanged))
     }
 }
 
@@ -117,9 +128,17 @@ impl Loaded {
 impl Loader {
     /// Without a device, every emitter runs on the CPU. Without a target, nothing is drawn.
     pub fn new(device: Option<&wgpu::Device>, target: Option<Target>, options: Options) -> Self {
-        let bench = device.ok_or("there is no graphics device").and_then(Workbench::new).map(Arc::new);
-        let kit = |(device, target)| Arc::new(Kit::new(device, target, options.host_lighting.clone(), bench.clone().ok()));
-        Self(Arc::new(Shared { kit: device.zip(target).map(kit), bench, options, memory: Mutex::default() }))
+        let bench =
+            device.ok_or("there is no graphics device").and_then(Workbench::new).map(Arc::new);
+        let kit = |(device, target)| {
+            Arc::new(Kit::new(device, target, options.host_lighting.clone(), bench.clone().ok()))
+        };
+        Self(Arc::new(Shared {
+            kit: device.zip(target).map(kit),
+            bench,
+            options,
+            memory: Mutex::default(),
+        }))
     }
 
     /// Compiles every effect for the pack's [nearest tier](Pack::nearest_tier), and builds their
@@ -129,10 +148,21 @@ impl Loader {
     }
 
     /// As [`load`](Self::load), telling `progress` how many effects are done, and of how many.
-    pub fn load_with_progress(&self, pack: &Pack, tier: &Tier, progress: impl Fn(usize, usize) + Sync) -> Loaded {
+    pub fn load_with_progress(
+        &self,
+        pack: &Pack,
+        tier: &Tier,
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Loaded {
         let (tier, options) = (pack.nearest_tier(tier), &self.0.options);
         let no_compute = self.0.bench.as_ref().err().copied();
-        let request = Request { tier, tiers: pack.tiers(), step: pack.step(), no_compute, forced: options.backend };
+        let request = Request {
+            tier,
+            tiers: pack.tiers(),
+            step: pack.step(),
+            no_compute,
+            forced: options.backend,
+        };
         let done = AtomicUsize::new(0);
         let results = pack.effects().par_iter().map(|(name, _)| {
             let result = self.load_effect(pack, name, request);
@@ -144,13 +174,18 @@ impl Loader {
         memory.built.retain(|_, built| built.strong_count() > 0);
         memory.good.retain(|name, _| pack.effects().contains_key(name));
         self.pipelines();
-        let (effects, errors) = (effects.into_iter().flatten().collect(), Diagnostics::merged(errors));
+        let (effects, errors) =
+            (effects.into_iter().flatten().collect(), Diagnostics::merged(errors));
         Loaded { loader: self.clone(), pack: pack.clone(), tier: tier.clone(), effects, errors }
     }
 
     /// How many pipelines are in use, and how many have ever been built.
     pub(super) fn pipelines(&self) -> (usize, usize) {
-        let compute = self.0.bench.as_ref().map_or((0, 0), |it| (it.pipelines.prune(), it.pipelines.builds()));
+        let compute = self
+            .0
+            .bench
+            .as_ref()
+            .map_or((0, 0), |it| (it.pipelines.prune(), it.pipelines.builds()));
         let render = self.0.kit.as_ref().map_or((0, 0), |kit| {
             kit.images.prune();
             kit.meshes.prune();
@@ -163,25 +198,42 @@ impl Loader {
         self.0.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn load_effect(&self, pack: &Pack, name: &str, request: Request) -> (Option<Arc<Built>>, Diagnostics) {
+    fn load_effect(
+        &self,
+        pack: &Pack,
+        name: &str,
+        request: Request,
+    ) -> (Option<Arc<Built>>, Diagnostics) {
         let good = self.memory().good.get(name).cloned();
         let built = self.build(pack, name, request).and_then(|built| {
-            if built.ir.declared > 0 || !good.as_ref().is_some_and(|(_, had_emitters)| *had_emitters) {
+            if built.ir.declared > 0
+                || !good.as_ref().is_some_and(|(_, had_emitters)| *had_emitters)
+            {
                 return Ok(built);
             }
             // A file that is being written often looks like this.
-            let file = pack.source(&pack.effects()[name]).map_or_else(|_| name.into(), |source| source.name);
-            Err(Diagnostic::in_file(&file, "the effect has no emitter").hint("add one, such as `emitter sparks { burst = 10 }`").into())
+            let file = pack
+                .source(&pack.effects()[name])
+                .map_or_else(|_| name.into(), |source| source.name);
+            Err(Diagnostic::in_file(&file, "the effect has no emitter")
+                .hint("add one, such as `emitter sparks { burst = 10 }`")
+                .into())
         });
         match built {
             Ok(built) => {
                 self.memory().good.insert(name.into(), (pack.clone(), built.ir.declared > 0));
-                self.memory().built.insert((name.into(), request.tier.name.clone()), Arc::downgrade(&built));
+                self.memory()
+                    .built
+                    .insert((name.into(), request.tier.name.clone()), Arc::downgrade(&built));
                 (Some(built), Diagnostics::default())
             }
             Err(errors) => {
                 let last_good = good.and_then(|(good, _)| {
-                    let old = Request { tier: good.nearest_tier(request.tier), tiers: good.tiers(), ..request };
+                    let old = Request {
+                        tier: good.nearest_tier(request.tier),
+                        tiers: good.tiers(),
+                        ..request
+                    };
                     self.build(&good, name, request).or_else(|_| self.build(&good, name, old)).ok()
                 });
                 (last_good, errors)
@@ -191,15 +243,24 @@ impl Loader {
 
     fn build(&self, pack: &Pack, name: &str, request: Request) -> Result<Arc<Built>, Diagnostics> {
         let path = &pack.effects()[name];
-        let known = self.memory().built.get(&(name.into(), request.tier.name.clone())).and_then(Weak::upgrade);
+        let known = self
+            .memory()
+            .built
+            .get(&(name.into(), request.tier.name.clone()))
+            .and_then(Weak::upgrade);
         if let Some(known) = known.filter(|known| known.is_current(pack, path, request)) {
             return Ok(known);
         }
         let ir = compile(pack, path, request)?;
         check_memory(&ir, request.step, self.0.options.memory_limit)?;
-        let equip = |emitter| self.equip(name, &ir, emitter).map_err(|cause| fault(emitter, &cause));
-        let mut groups = vec![Vec::new(); ir.emitters.iter().map(|it| it.group + 1).max().unwrap_or(0)];
-        ir.emitters.iter().enumerate().for_each(|(index, emitter)| groups[emitter.group].push(index));
+        let equip =
+            |emitter| self.equip(name, &ir, emitter).map_err(|cause| fault(emitter, &cause));
+        let mut groups =
+            vec![Vec::new(); ir.emitters.iter().map(|it| it.group + 1).max().unwrap_or(0)];
+        ir.emitters
+            .iter()
+            .enumerate()
+            .for_each(|(index, emitter)| groups[emitter.group].push(index));
         let source = |path: &String| Some((path.clone(), pack.bytes(path).ok()?));
         Ok(Arc::new(Built {
             name: name.into(),
@@ -223,22 +284,40 @@ impl Loader {
             }
             None => Ok(Engine::Cpu(Recipes::new(emitter).into())),
         };
-        let blend = options.blends.iter().find(|(whose, _)| whose.rsplit_once('.') == Some((name, &emitter.name)));
+        let blend = options
+            .blends
+            .iter()
+            .find(|(whose, _)| whose.rsplit_once('.') == Some((name, &emitter.name)));
         let materials = emitter.draws.par_iter().map(|draw| {
             let kit = kit.as_ref().filter(|_| draw.paint.kind != DrawKind::Light);
-            kit.map(|kit| Material::new(kit, emitter, draw, blend.map(|it| it.1)).map(Arc::new)).transpose()
+            kit.map(|kit| Material::new(kit, emitter, draw, blend.map(|it| it.1)).map(Arc::new))
+                .transpose()
         });
-        let (engine, materials): (_, Result<_, String>) = rayon::join(engine, || materials.collect());
+        let (engine, materials): (_, Result<_, String>) =
+            rayon::join(engine, || materials.collect());
         Ok(Equipment { engine: engine?, materials: materials? })
     }
 }
 
 fn check_memory(effect: &Effect, step: f64, limit: u64) -> Result<(), Diagnostics> {
     let rooms = Demand::rooms(&effect.demands_at_rest(), step);
-    let needs = effect.emitters.iter().zip(rooms).map(|(emitter, room)| (emitter, room as u64 * emitter.particle_bytes()));
+    let needs = effect
+        .emitters
+        .iter()
+        .zip(rooms)
+        .map(|(emitter, room)| (emitter, room as u64 * emitter.particle_bytes()));
     let total: u64 = needs.clone().map(|(_, bytes)| bytes).sum();
-    let Some((emitter, bytes)) = needs.max_by_key(|&(_, bytes)| bytes).filter(|_| total > limit) else { return Ok(()) };
-    let [bytes, total, limit] = [bytes, total, limit].map(|bytes| bytes as f64 / f64::from(1 << 20));
-    let message = format!("`{}` needs {bytes:.1} MiB of the effect's {total:.1}, over the memory limit of {limit:.1} MiB", emitter.name);
-    Err(Diagnostic { message, ..emitter.place.clone() }.hint("lower its amount or life, or set a `capacity`").into())
+    let Some((emitter, bytes)) = needs.max_by_key(|&(_, bytes)| bytes).filter(|_| total > limit)
+    else {
+        return Ok(());
+    };
+    let [bytes, total, limit] =
+        [bytes, total, limit].map(|bytes| bytes as f64 / f64::from(1 << 20));
+    let message = format!(
+        "`{}` needs {bytes:.1} MiB of the effect's {total:.1}, over the memory limit of {limit:.1} MiB",
+        emitter.name
+    );
+    Err(Diagnostic { message, ..emitter.place.clone() }
+        .hint("lower its amount or life, or set a `capacity`")
+        .into())
 }

@@ -23,6 +23,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, ambient: true, backend: None, memory_limit: 4 << 30, host_lighting: None, blends: Vec::new() }
+        Self {
+            seed: 0,
+            ambient: true,
+            backend: None,
+            memory_limit: 4 << 30,
+            host_lighting: None,
+            blends: Vec::new(),
+        }
     }
 }

@@ -46,9 +46,24 @@ pub struct Player {
 impl Player {
     /// Restarts `fx` at the beginning of the script. Each of `params` is set in every effect that
     /// has it, over what a scene sets.
-    pub fn new(fx: &mut Effects, script: Script, seed: u32, params: Vec<(String, Value)>) -> Result<Self, Error> {
+    pub fn new(
+        fx: &mut Effects,
+        script: Script,
+        seed: u32,
+        params: Vec<(String, Value)>,
+    ) -> Result<Self, Error> {
         let scene = Scene::default();
-        let mut player = Self { script, seed, params, scene, time: 0.0, steps: 0, cues_fired: 0, riders: Vec::new(), lone: None };
+        let mut player = Self {
+            script,
+            seed,
+            params,
+            scene,
+            time: 0.0,
+            steps: 0,
+            cues_fired: 0,
+            riders: Vec::new(),
+            lone: None,
+        };
         player.restart(fx)?;
         Ok(player)
     }
@@ -72,13 +87,16 @@ impl Player {
             self.params.iter().for_each(|(name, value)| drop(fx.set(handle, name, *value)));
         }
         if let Script::Effect(name) = &self.script {
-            self.lone = Some(fx.spawn(name, self.with_params(fx, &shows, Spawn::default().seed(self.seed)))?);
+            self.lone = Some(
+                fx.spawn(name, self.with_params(fx, &shows, Spawn::default().seed(self.seed)))?,
+            );
         }
         for (name, anchor) in &self.scene.anchors {
             for effect in &anchor.effects {
                 // An effect with errors is reported where it is loaded.
                 let Ok(show) = fx.show_of(effect) else { continue };
-                let spawn = Spawn::at(anchor.pose(0.0)).seed(mix(!self.seed, self.riders.len() as u32));
+                let spawn =
+                    Spawn::at(anchor.pose(0.0)).seed(mix(!self.seed, self.riders.len() as u32));
                 let handle = fx.spawn(effect, self.with_params(fx, &[show], spawn))?;
                 self.riders.push((handle, name.clone()));
             }
@@ -87,7 +105,8 @@ impl Player {
     }
 
     fn with_params<'a>(&'a self, fx: &Effects, shows: &[usize], spawn: Spawn<'a>) -> Spawn<'a> {
-        let known = self.params.iter().filter(|(name, value)| fx.check_param(shows, name, *value).is_ok());
+        let known =
+            self.params.iter().filter(|(name, value)| fx.check_param(shows, name, *value).is_ok());
         known.fold(spawn, |spawn, (name, value)| spawn.with(name, *value))
     }
 
@@ -121,7 +140,8 @@ impl Player {
         while let Some(cue) = self.scene.cues.get(self.cues_fired).filter(|cue| cue.time <= time) {
             self.cues_fired += 1;
             let (origin, rotation) = self.anchor_of(cue);
-            let spawn = Spawn::at(Pose::from((origin + rotation * cue.position, rotation))).seed(mix(self.seed, self.cues_fired as u32));
+            let spawn = Spawn::at(Pose::from((origin + rotation * cue.position, rotation)))
+                .seed(mix(self.seed, self.cues_fired as u32));
             let spawn = cue.set.iter().fold(spawn, |spawn, (name, value)| spawn.with(name, *value));
             let spawn = fx.shows_of(&cue.event).map(|shows| self.with_params(fx, &shows, spawn));
             result = result.and(spawn.and_then(|spawn| fx.trigger(&cue.event, spawn)));
@@ -172,7 +192,15 @@ impl Player {
         let fighter = |anchor: &crate::pack::Anchor| {
             let ((position, rotation), color) = (anchor.pose(self.time), anchor.fighter?);
             let crate::pack::Stance { punch, guard, recoil, fallen } = anchor.stance(self.time);
-            Some(crate::stage::Fighter { position, facing: rotation * Vec3::NEG_Z, color, punch, guard, recoil, fallen })
+            Some(crate::stage::Fighter {
+                position,
+                facing: rotation * Vec3::NEG_Z,
+                color,
+                punch,
+                guard,
+                recoil,
+                fallen,
+            })
         };
         self.scene.anchors.values().filter_map(fighter).collect()
     }

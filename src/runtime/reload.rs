@@ -31,8 +31,16 @@ struct Heritage {
 
 fn heritage(old: &Show, built: &Built, emitter: &Emitter, same_device: bool) -> Option<Heritage> {
     let kind = |it: &Emitter| (it.relay, it.backend, it.local, mem::discriminant(&it.births));
-    let index = old.built.ir.emitters.iter().position(|it| it.name == emitter.name && kind(it) == kind(emitter))?;
-    if old.layers[index].fault.is_some() || old.built.dt != built.dt || emitter.backend == Backend::Gpu && !same_device {
+    let index = old
+        .built
+        .ir
+        .emitters
+        .iter()
+        .position(|it| it.name == emitter.name && kind(it) == kind(emitter))?;
+    if old.layers[index].fault.is_some()
+        || old.built.dt != built.dt
+        || emitter.backend == Backend::Gpu && !same_device
+    {
         return None;
     }
     let earlier = &old.built.ir.emitters[index];
@@ -51,9 +59,14 @@ fn heritage(old: &Show, built: &Built, emitter: &Emitter, same_device: bool) -> 
 
 /// Keeps each parameter that still has its name and type.
 fn carry_params(state: &mut State, old: &Effect, new: &Effect) {
-    let set = mem::replace(&mut state.params, std::iter::repeat_n(None, new.param_words()).collect());
+    let set =
+        mem::replace(&mut state.params, std::iter::repeat_n(None, new.param_words()).collect());
     for param in &new.params {
-        if let Some(earlier) = old.params.iter().find(|it| it.name == param.name && it.words.len() == param.words.len()) {
+        if let Some(earlier) = old
+            .params
+            .iter()
+            .find(|it| it.name == param.name && it.words.len() == param.words.len())
+        {
             state.params[param.words.clone()].copy_from_slice(&set[earlier.words.clone()]);
         }
     }
@@ -66,8 +79,15 @@ impl Show {
             heritage(&self, &built, emitter, same_device).filter(|_| layer.fault.is_none())
         });
         let heritages: Vec<_> = heritages.collect();
-        for ((layer, emitter), heritage) in new.layers.iter_mut().zip(&built.ir.emitters).zip(&heritages) {
-            let namesake = self.built.ir.emitters.iter().position(|it| (&it.name, it.relay) == (&emitter.name, emitter.relay));
+        for ((layer, emitter), heritage) in
+            new.layers.iter_mut().zip(&built.ir.emitters).zip(&heritages)
+        {
+            let namesake = self
+                .built
+                .ir
+                .emitters
+                .iter()
+                .position(|it| (&it.name, it.relay) == (&emitter.name, emitter.relay));
             let Some(old) = namesake.map(|index| &mut self.layers[index]) else { continue };
             match heritage {
                 Some(Heritage { columns: None, .. }) => *layer = mem::take(old),
@@ -88,24 +108,43 @@ impl Show {
         new
     }
 
-    fn take_over(&mut self, instance: &mut Instance, old: &Show, heritages: &[Option<Heritage>], shop: &mut Workshop) {
+    fn take_over(
+        &mut self,
+        instance: &mut Instance,
+        old: &Show,
+        heritages: &[Option<Heritage>],
+        shop: &mut Workshop,
+    ) {
         let Show { built, layers, data, .. } = self;
         if let Err(cause) = carry_data(data, &built.ir, old, &mut instance.stance.state, shop) {
-            layers.iter_mut().zip(&built.ir.emitters).for_each(|(layer, emitter)| layer.fail(emitter, &cause));
+            layers
+                .iter_mut()
+                .zip(&built.ir.emitters)
+                .for_each(|(layer, emitter)| layer.fail(emitter, &cause));
         }
         let mut old_flows = mem::take(&mut instance.flows);
         for (emitter, heritage) in built.ir.emitters.iter().zip(heritages) {
-            let mut flow = heritage.as_ref().map(|it| mem::take(&mut old_flows[it.emitter])).unwrap_or_default();
+            let mut flow = heritage
+                .as_ref()
+                .map(|it| mem::take(&mut old_flows[it.emitter]))
+                .unwrap_or_default();
             // A life that is not stored follows the new text at once.
-            if flow.longest_life == f64::INFINITY || emitter.columns.iter().all(|column| column.name != "life") {
+            if flow.longest_life == f64::INFINITY
+                || emitter.columns.iter().all(|column| column.name != "life")
+            {
                 flow.longest_life = 0.0;
             }
             instance.flows.push(flow);
         }
-        let births = instance.flows.iter_mut().flat_map(|flow| &mut flow.birth).map(|birth| &mut birth.state);
+        let births = instance
+            .flows
+            .iter_mut()
+            .flat_map(|flow| &mut flow.birth)
+            .map(|birth| &mut birth.state);
         for state in births {
             carry_params(state, &old.built.ir, &built.ir);
-            (state.lists, state.grids) = (instance.stance.state.lists.clone(), instance.stance.state.grids.clone());
+            (state.lists, state.grids) =
+                (instance.stance.state.lists.clone(), instance.stance.state.grids.clone());
         }
         carry_params(&mut instance.stance.state, &old.built.ir, &built.ir);
         (instance.stance.dt, instance.placed) = (built.dt, None);
@@ -120,11 +159,25 @@ impl Show {
             for &index in members {
                 let (emitter, stance) = (&built.ir.emitters[index], &instance.stance);
                 match &heritages[index] {
-                    None => instance.flows[index].skip_to(emitter, step as f64 * built.dt, built.dt, stance.state.stop),
+                    None => instance.flows[index].skip_to(
+                        emitter,
+                        step as f64 * built.dt,
+                        built.dt,
+                        stance.state.stop,
+                    ),
                     Some(Heritage { columns: None, .. }) => {}
                     Some(Heritage { columns: Some(columns), emitter: earlier }) => {
-                        let mut rebirth = Rebirth { built, index, instance, layer: &mut layers[index], data, columns };
-                        rebirth.run(&old.layers[*earlier], shop).unwrap_or_else(|cause| layers[index].fail(emitter, &cause));
+                        let mut rebirth = Rebirth {
+                            built,
+                            index,
+                            instance,
+                            layer: &mut layers[index],
+                            data,
+                            columns,
+                        };
+                        rebirth
+                            .run(&old.layers[*earlier], shop)
+                            .unwrap_or_else(|cause| layers[index].fail(emitter, &cause));
                     }
                 }
             }
@@ -133,8 +186,21 @@ impl Show {
 }
 
 /// Gives an instance its place in the new data, with the lists that the game has set.
-fn carry_data(data: &mut Data, effect: &Effect, old: &Show, state: &mut State, shop: &mut Workshop) -> Result<(), String> {
-    let set: Vec<_> = old.built.ir.lists.iter().zip(state.lists.clone()).filter(|(_, place)| place.owned > 0).collect();
+fn carry_data(
+    data: &mut Data,
+    effect: &Effect,
+    old: &Show,
+    state: &mut State,
+    shop: &mut Workshop,
+) -> Result<(), String> {
+    let set: Vec<_> = old
+        .built
+        .ir
+        .lists
+        .iter()
+        .zip(state.lists.clone())
+        .filter(|(_, place)| place.owned > 0)
+        .collect();
     state.grids.clear();
     state.lists.clear();
     data.equip(effect, state, shop.recorder.as_mut())?;
@@ -170,7 +236,10 @@ impl Rebirth<'_> {
             return Ok(());
         }
         let facts = instance.stance.birth_facts(emitter, flow, step, Default::default());
-        let facts = Facts { batch: if emitter.is_standing() { facts.batch } else { facts.at_birth().batch }, ..facts.at_birth() };
+        let facts = Facts {
+            batch: if emitter.is_standing() { facts.batch } else { facts.at_birth().batch },
+            ..facts.at_birth()
+        };
         if let Some(program) = built.on_cpu(*index) {
             let (run, machine) = shop.ready(program, &emitter.born.code, facts, data);
             flow.pool.cover(window.clone(), columns.len(), &mut layer.spares);
@@ -179,7 +248,9 @@ impl Rebirth<'_> {
             layer.outbox.clear();
             return Ok(());
         }
-        let (Some((_, kernels)), Some(heap), Some(old_heap)) = (built.on_gpu(*index), &mut layer.heap, &old.heap) else {
+        let (Some((_, kernels)), Some(heap), Some(old_heap)) =
+            (built.on_gpu(*index), &mut layer.heap, &old.heap)
+        else {
             return Ok(());
         };
         let Some(mut recorder) = shop.recorder.take() else { return Ok(()) };
@@ -188,11 +259,19 @@ impl Rebirth<'_> {
         let len = if emitter.payload().is_some() { old_ring.len() } else { flow.len() as u32 };
         flow.ring = heap.allocate(len, window.start, &old_ring, kernels, recorder)?;
         let mut jobs = Jobs::default();
-        flow.ring.jobs(window.clone()).for_each(|(page, job)| jobs.push(page, Job { window: 0, record, ..job }));
+        flow.ring
+            .jobs(window.clone())
+            .for_each(|(page, job)| jobs.push(page, Job { window: 0, record, ..job }));
         for (page, jobs) in jobs.pages() {
             let call = recorder.table.jobs(jobs);
             recorder.reserve_scratch(u64::from(call.lanes) * u64::from(kernels.born.planes.count));
-            recorder.run(&kernels.born.pipeline, data.with(heap.buffers(page)), call, &kernels.born.tunables, call.lanes);
+            recorder.run(
+                &kernels.born.pipeline,
+                data.with(heap.buffers(page)),
+                call,
+                &kernels.born.tunables,
+                call.lanes,
+            );
         }
         heap.carry((old_heap, &old_ring), &flow.ring, window, columns, kernels, recorder);
         Ok(())

@@ -66,11 +66,13 @@ impl Schedule {
     pub fn advance(&mut self, amounts: &Amounts, interval: Interval, mut next: u64) -> Batches {
         let mut batches = Batches::new();
         let mut add = |size: f64, moment: f64, spacing| {
-            let (size, rest) = (size.min(1e15) as u64, (interval.to - moment).clamp(0.0, interval.dt));
+            let (size, rest) =
+                (size.min(1e15) as u64, (interval.to - moment).clamp(0.0, interval.dt));
             batches.extend((size > 0).then_some(Batch { start: next, size, rest, spacing }));
             next += size;
         };
-        let (start, end, slack) = (amounts.start(), amounts.end(interval.stop), SLACK * interval.dt);
+        let (start, end, slack) =
+            (amounts.start(), amounts.end(interval.stop), SLACK * interval.dt);
         let burst = amounts.burst.min(MOST_PARTICLES.into());
         if self.last_burst.is_none() && start <= (interval.to.min(interval.stop)) + slack {
             self.last_burst = Some(start);
@@ -79,16 +81,19 @@ impl Schedule {
         if let Some(last) = self.last_burst.as_mut().filter(|_| amounts.every > 0.0) {
             // An interval that has just been shortened owes nothing for the past.
             let first = (*last + amounts.every).max(interval.from);
-            let due = (((interval.to + slack).min(end - slack) - first) / amounts.every).floor() + 1.0;
+            let due =
+                (((interval.to + slack).min(end - slack) - first) / amounts.every).floor() + 1.0;
             if due > MOST_BURSTS {
                 add(burst * due, first, 0.0);
             } else {
-                (0..due as u32).for_each(|nth| add(burst, first + f64::from(nth) * amounts.every, 0.0));
+                (0..due as u32)
+                    .for_each(|nth| add(burst, first + f64::from(nth) * amounts.every, 0.0));
             }
             *last = if due >= 1.0 { first + (due - 1.0) * amounts.every } else { *last };
         }
         let (from, to) = (interval.from.max(start), interval.to.min(end));
-        let per_second = amounts.rate.min(1e15) + amounts.per_meter.min(1e15) * interval.distance / (interval.to - interval.from);
+        let per_second = amounts.rate.min(1e15)
+            + amounts.per_meter.min(1e15) * interval.distance / (interval.to - interval.from);
         if to > from && per_second > 0.0 {
             let owed = self.owed + per_second * (to - from);
             let size = (owed + per_second * slack).min(owed + 1e-3).floor();

@@ -79,8 +79,18 @@ pub struct Show {
 
 impl Show {
     pub fn new(built: Arc<Built>) -> Self {
-        let layers = built.equipment.iter().map(|it| Layer { fault: it.as_ref().err().cloned(), ..Layer::default() });
-        Self { layers: layers.collect(), data: Data::new(&built.ir), built, instances: Vec::new(), spare: Vec::new(), started: 0 }
+        let layers = built
+            .equipment
+            .iter()
+            .map(|it| Layer { fault: it.as_ref().err().cloned(), ..Layer::default() });
+        Self {
+            layers: layers.collect(),
+            data: Data::new(&built.ir),
+            built,
+            instances: Vec::new(),
+            spare: Vec::new(),
+            started: 0,
+        }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -89,12 +99,21 @@ impl Show {
 
     /// Gives each layer of the GPU its heap. An effect that never runs takes no memory.
     pub fn open_heaps(&mut self, shop: &Workshop) {
-        for (index, (layer, emitter)) in self.layers.iter_mut().zip(&self.built.ir.emitters).enumerate() {
-            let (None, None, Some(Engine::Gpu(_)), Some(recorder)) = (&layer.heap, &layer.fault, self.built.engine(index), &shop.recorder) else {
+        for (index, (layer, emitter)) in
+            self.layers.iter_mut().zip(&self.built.ir.emitters).enumerate()
+        {
+            let (None, None, Some(Engine::Gpu(_)), Some(recorder)) =
+                (&layer.heap, &layer.fault, self.built.engine(index), &shop.recorder)
+            else {
                 continue;
             };
             let scratch_words = self.built.scratch_words(emitter.group);
-            match Heap::new(&recorder.bench, emitter.columns.len(), scratch_words, emitter.payload().is_some()) {
+            match Heap::new(
+                &recorder.bench,
+                emitter.columns.len(),
+                scratch_words,
+                emitter.payload().is_some(),
+            ) {
                 Ok(heap) => layer.heap = Some(heap),
                 Err(cause) => layer.fail(emitter, &cause),
             }
@@ -105,7 +124,10 @@ impl Show {
     pub fn restart(&mut self) {
         if self.started > 0 {
             let old = std::mem::replace(self, Self::new(self.built.clone()));
-            self.layers.iter_mut().zip(old.layers).for_each(|(layer, old)| layer.hidden = old.hidden);
+            self.layers
+                .iter_mut()
+                .zip(old.layers)
+                .for_each(|(layer, old)| layer.hidden = old.hidden);
         }
     }
 
@@ -135,13 +157,24 @@ impl Show {
                 }
                 let step = instance.begin_step(built, group, &data.words, &mut shop.numbers);
                 match backend {
-                    Backend::Cpu => CpuStep { built, layers, instance, data, shop, step }.run(group),
+                    Backend::Cpu => {
+                        CpuStep { built, layers, instance, data, shop, step }.run(group)
+                    }
                     Backend::Gpu => active.push(place),
                 }
             }
             if let Some(mut recorder) = shop.recorder.take() {
                 if !active.is_empty() {
-                    GpuStep { built, layers, instances, data, shop, recorder: &mut recorder, group }.run(&active);
+                    GpuStep {
+                        built,
+                        layers,
+                        instances,
+                        data,
+                        shop,
+                        recorder: &mut recorder,
+                        group,
+                    }
+                    .run(&active);
                     recorder.checkpoint();
                 }
                 shop.recorder = Some(recorder);
@@ -153,11 +186,18 @@ impl Show {
     }
 
     /// Removes the instances that `goes` picks, and tells `gone` of each.
-    pub fn remove(&mut self, mut goes: impl FnMut(&Instance, &Built) -> bool, mut gone: impl FnMut(&Instance)) {
+    pub fn remove(
+        &mut self,
+        mut goes: impl FnMut(&Instance, &Built) -> bool,
+        mut gone: impl FnMut(&Instance),
+    ) {
         let Self { built, layers, instances, spare, data, .. } = self;
         for mut instance in instances.extract_if(.., |instance| goes(instance, built)) {
             gone(&instance);
-            layers.iter_mut().zip(&mut instance.flows).for_each(|(layer, flow)| layer.release(flow));
+            layers
+                .iter_mut()
+                .zip(&mut instance.flows)
+                .for_each(|(layer, flow)| layer.release(flow));
             data.release(&built.ir, &mut instance.stance.state);
             if spare.len() < MOST_SPARE {
                 spare.push(instance);

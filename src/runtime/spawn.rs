@@ -71,7 +71,9 @@ impl Pose {
         if self.position.as_vec3().is_finite() && rotation.is_finite() && self.scale.is_finite() {
             return Ok(Self { rotation, ..self });
         }
-        Err(Error::Value(format!("a pose must be finite, with a rotation that is not zero: {self:?}")))
+        Err(Error::Value(format!(
+            "a pose must be finite, with a rotation that is not zero: {self:?}"
+        )))
     }
 }
 

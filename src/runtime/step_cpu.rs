@@ -32,7 +32,13 @@ pub struct CpuStep<'a> {
 
 impl Workshop {
     /// Works out the uniforms of `code`, ready to run it.
-    pub fn ready<'a>(&'a mut self, (emitter, recipes): (&'a Emitter, &'a Recipes), code: &Code, facts: Facts, data: &'a Data) -> (Run<'a>, &'a mut Machine) {
+    pub fn ready<'a>(
+        &'a mut self,
+        (emitter, recipes): (&'a Emitter, &'a Recipes),
+        code: &Code,
+        facts: Facts,
+        data: &'a Data,
+    ) -> (Run<'a>, &'a mut Machine) {
         self.words.clear();
         facts.write(&code.uniforms, &data.words, &mut self.numbers, &mut self.words);
         (Run { emitter, recipes, uniforms: &self.words, data: &data.words }, &mut self.machine)
@@ -59,7 +65,8 @@ impl<'a> CpuStep<'a> {
             self.update(index, program);
             self.give_birth(index, program);
         }
-        grids_of(&self.built.ir, &self.instance.stance.state, group).for_each(|grid| self.data.settle(grid));
+        grids_of(&self.built.ir, &self.instance.stance.state, group)
+            .for_each(|grid| self.data.settle(grid));
     }
 
     fn program(&self, index: usize) -> Option<(&'a Emitter, &'a Recipes)> {
@@ -68,23 +75,30 @@ impl<'a> CpuStep<'a> {
 
     fn update(&mut self, index: usize, program @ (emitter, _): (&Emitter, &Recipes)) {
         let Self { layers, instance, data, shop, step, .. } = self;
-        let (stance, flow, layer) = (&instance.stance, &mut instance.flows[index], &mut layers[index]);
+        let (stance, flow, layer) =
+            (&instance.stance, &mut instance.flows[index], &mut layers[index]);
         flow.expire(emitter, *step, stance.dt, stance.state.stop);
         flow.pool.cover(flow.window.clone(), emitter.columns.len(), &mut layer.spares);
         if flow.window.is_empty() {
             return;
         }
         if let Some(update) = &emitter.update {
-            let (run, machine) = shop.ready(program, &update.code, stance.facts(emitter, flow, *step), data);
+            let (run, machine) =
+                shop.ready(program, &update.code, stance.facts(emitter, flow, *step), data);
             flow.pool.update(run, flow.window.clone(), *step, machine, &mut layer.outbox);
         }
         if !layer.outbox.reborn.is_empty() {
             layer.tally.add(layer.outbox.reborn.len() as u64, 0);
-            let (run, machine) = shop.ready(program, &emitter.born.code, stance.facts(emitter, flow, *step), data);
+            let (run, machine) =
+                shop.ready(program, &emitter.born.code, stance.facts(emitter, flow, *step), data);
             flow.pool.renew(run, machine, &mut layer.outbox);
         }
-        if flow.longest_life == f64::INFINITY && !emitter.is_standing() && *step % SWEEP_INTERVAL == 0 {
-            let (run, machine) = shop.ready(program, &emitter.census, stance.facts(emitter, flow, *step), data);
+        if flow.longest_life == f64::INFINITY
+            && !emitter.is_standing()
+            && *step % SWEEP_INTERVAL == 0
+        {
+            let (run, machine) =
+                shop.ready(program, &emitter.census, stance.facts(emitter, flow, *step), data);
             flow.window.start = flow.pool.census(run, flow.window.clone(), 0, machine).1;
         }
         self.deliver(index);
@@ -93,12 +107,21 @@ impl<'a> CpuStep<'a> {
     /// The most particles that an emitter may keep in this instance.
     fn most(&self, index: usize, emitter: &Emitter) -> u64 {
         let flow = &self.instance.flows[index];
-        let cap = if emitter.is_capped() { self.shop.burst_cap.saturating_add(flow.len()) } else { u64::MAX };
+        let cap = if emitter.is_capped() {
+            self.shop.burst_cap.saturating_add(flow.len())
+        } else {
+            u64::MAX
+        };
         flow.capacity().min(cap).min(self.shop.affordable(flow.len(), emitter.particle_bytes()))
     }
 
     /// Makes room for `count` births, and gives those of them that take place.
-    fn admit(&mut self, index: usize, program @ (emitter, _): (&Emitter, &Recipes), count: u64) -> Range<u64> {
+    fn admit(
+        &mut self,
+        index: usize,
+        program @ (emitter, _): (&Emitter, &Recipes),
+        count: u64,
+    ) -> Range<u64> {
         let mut most = self.most(index, emitter);
         let Self { layers, instance, data, shop, step, .. } = self;
         let (flow, layer) = (&mut instance.flows[index], &mut layers[index]);
@@ -108,7 +131,12 @@ impl<'a> CpuStep<'a> {
         let admission @ Admission { replaced, fresh, skipped } = &flow.admission(count, most);
         let mut dropped = *skipped;
         if !replaced.is_empty() {
-            let (run, machine) = shop.ready(program, &emitter.census, instance.stance.facts(emitter, flow, *step), data);
+            let (run, machine) = shop.ready(
+                program,
+                &emitter.census,
+                instance.stance.facts(emitter, flow, *step),
+                data,
+            );
             dropped += flow.pool.census(run, replaced.clone(), u64::MAX, machine).0;
         }
         layer.tally.add(count, dropped);
@@ -121,7 +149,8 @@ impl<'a> CpuStep<'a> {
     }
 
     fn give_birth(&mut self, index: usize, program @ (emitter, _): (&Emitter, &Recipes)) {
-        let (most, interval) = (self.most(index, emitter), self.instance.stance.interval(self.step));
+        let (most, interval) =
+            (self.most(index, emitter), self.instance.stance.interval(self.step));
         let batches = self.instance.flows[index].due(emitter, interval, most);
         if batches.is_empty() {
             return;
@@ -141,8 +170,16 @@ impl<'a> CpuStep<'a> {
     fn deliver(&mut self, index: usize) {
         let outbox = &mut self.layers[index].outbox;
         self.data.deposit(outbox.deposits.drain(..));
-        let room = if self.step < self.instance.first_live_step { 0 } else { Workshop::MOST_SIGNALS - self.shop.signals.len() };
-        let signal = |(name, position): (_, [f32; 3])| Signal { name, position: position.into(), instance: self.instance.handle };
+        let room = if self.step < self.instance.first_live_step {
+            0
+        } else {
+            Workshop::MOST_SIGNALS - self.shop.signals.len()
+        };
+        let signal = |(name, position): (_, [f32; 3])| Signal {
+            name,
+            position: position.into(),
+            instance: self.instance.handle,
+        };
         self.shop.signals.extend(outbox.signals.drain(..).take(room).map(signal));
         for (site, emit) in self.built.ir.emitters[index].sites.iter().enumerate() {
             let mut parents = std::mem::take(self.layers[index].outbox.site(site));
@@ -154,7 +191,12 @@ impl<'a> CpuStep<'a> {
         }
     }
 
-    fn adopt(&mut self, index: usize, program @ (emitter, _): (&Emitter, &Recipes), parents: &[u32]) {
+    fn adopt(
+        &mut self,
+        index: usize,
+        program @ (emitter, _): (&Emitter, &Recipes),
+        parents: &[u32],
+    ) {
         let parents = parents.chunks(emitter.payload().unwrap_or_default() + 1);
         let count = parents.clone().map(|parent| u64::from(parent[0])).sum();
         let fresh = self.admit(index, program, count);

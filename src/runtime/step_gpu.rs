@@ -29,7 +29,11 @@ pub struct GpuStep<'a> {
 impl Workshop {
     /// Adds the uniforms of `codes` to a table, one after another, and gives their row.
     pub fn record(&mut self, table: &mut Table, codes: &[&Code], facts: Facts, data: &Data) -> u32 {
-        table.record(|words| codes.iter().for_each(|code| facts.write(&code.uniforms, &data.words, &mut self.numbers, words)))
+        table.record(|words| {
+            codes
+                .iter()
+                .for_each(|code| facts.write(&code.uniforms, &data.words, &mut self.numbers, words))
+        })
     }
 }
 
@@ -53,7 +57,9 @@ impl<'a> GpuStep<'a> {
             }
             if self.program(index).is_none() {
                 let emitter = &self.built.ir.emitters[index];
-                active.iter().for_each(|&owner| self.instances[owner].flows[index].switch_off(emitter));
+                active
+                    .iter()
+                    .for_each(|&owner| self.instances[owner].flows[index].switch_off(emitter));
             }
         }
         self.settle_grids(active);
@@ -70,34 +76,59 @@ impl<'a> GpuStep<'a> {
     }
 
     /// Makes a ring long enough for `needed` particles, and for all that its amounts lead to.
-    fn fit(&mut self, index: usize, (emitter, kernels): (&Emitter, &Kernels), owner: usize, needed: u64) {
+    fn fit(
+        &mut self,
+        index: usize,
+        (emitter, kernels): (&Emitter, &Kernels),
+        owner: usize,
+        needed: u64,
+    ) {
         let most = self.most(index, emitter, owner);
         let wanted = (self.instances[owner].room(index) as u64).max(needed).min(most);
         let (flow, layer) = (&mut self.instances[owner].flows[index], &mut self.layers[index]);
         let (len, before) = (u64::from(flow.ring.len()), layer.bytes());
         let Some(heap) = layer.heap.as_mut().filter(|_| wanted > len) else { return };
         let len = wanted.max(len + len / 2).min(most) as u32;
-        if let Err(cause) = heap.resize(&mut flow.ring, len, flow.window.clone(), kernels, self.recorder) {
+        if let Err(cause) =
+            heap.resize(&mut flow.ring, len, flow.window.clone(), kernels, self.recorder)
+        {
             layer.fail(emitter, &cause);
         }
         self.shop.room = (self.shop.room + before).saturating_sub(layer.bytes());
     }
 
-    fn update(&mut self, index: usize, program @ (emitter, kernels): (&Emitter, &'a Kernels), active: &[usize]) {
+    fn update(
+        &mut self,
+        index: usize,
+        program @ (emitter, kernels): (&Emitter, &'a Kernels),
+        active: &[usize],
+    ) {
         let mut jobs = self.shop.take_jobs();
         for &owner in active {
-            if emitter.payload().is_some() && self.instances[owner].flows[index].ring.len() < self.instances[owner].room(index) as u32 {
+            if emitter.payload().is_some()
+                && self.instances[owner].flows[index].ring.len()
+                    < self.instances[owner].room(index) as u32
+            {
                 self.fit(index, program, owner, 0);
             }
             let Instance { stance, flows, steps, .. } = &mut self.instances[owner];
             let (flow, step) = (&mut flows[index], steps[self.group]);
             flow.expire(emitter, step, stance.dt, stance.state.stop);
             if std::mem::take(&mut flow.stale) {
-                self.layers[index].heap.iter().for_each(|heap| heap.rewind(&flow.ring, true, kernels, self.recorder));
+                self.layers[index]
+                    .heap
+                    .iter()
+                    .for_each(|heap| heap.rewind(&flow.ring, true, kernels, self.recorder));
             }
             if let Some(update) = emitter.update.as_ref().filter(|_| !flow.is_empty()) {
-                let codes = &[&update.code, &emitter.born.code][..1 + usize::from(update.reborn.is_some())];
-                let record = self.shop.record(&mut self.recorder.table, codes, stance.facts(emitter, flow, step), self.data);
+                let codes =
+                    &[&update.code, &emitter.born.code][..1 + usize::from(update.reborn.is_some())];
+                let record = self.shop.record(
+                    &mut self.recorder.table,
+                    codes,
+                    stance.facts(emitter, flow, step),
+                    self.data,
+                );
                 jobs.add(&flow.ring, flow.window.clone(), record, owner);
             }
         }
@@ -107,7 +138,12 @@ impl<'a> GpuStep<'a> {
         self.shop.jobs.push(jobs);
     }
 
-    fn give_birth(&mut self, index: usize, program @ (emitter, kernels): (&Emitter, &'a Kernels), active: &[usize]) {
+    fn give_birth(
+        &mut self,
+        index: usize,
+        program @ (emitter, kernels): (&Emitter, &'a Kernels),
+        active: &[usize],
+    ) {
         let (mut jobs, mut replaced) = (self.shop.take_jobs(), self.shop.take_jobs());
         for &owner in active.iter().filter(|_| emitter.payload().is_none()) {
             let most = self.most(index, emitter, owner);
@@ -127,7 +163,12 @@ impl<'a> GpuStep<'a> {
             let admission = flow.admission(count, most.min(flow.ring.len().into()));
             self.layers[index].tally.add(count, admission.skipped);
             if !admission.replaced.is_empty() {
-                let record = self.shop.record(table, &[&emitter.census], stance.facts(emitter, flow, step), self.data);
+                let record = self.shop.record(
+                    table,
+                    &[&emitter.census],
+                    stance.facts(emitter, flow, step),
+                    self.data,
+                );
                 replaced.add(&flow.ring, admission.replaced.clone(), record, owner);
             }
             flow.admit(emitter, &admission, step);
@@ -143,13 +184,21 @@ impl<'a> GpuStep<'a> {
     }
 
     fn buffers(&self, index: usize, page: usize) -> Buffers {
-        self.data.with(self.layers[index].heap.as_ref().map(|heap| heap.buffers(page)).unwrap_or_default())
+        self.data.with(
+            self.layers[index].heap.as_ref().map(|heap| heap.buffers(page)).unwrap_or_default(),
+        )
     }
 
     fn count_dropped(&mut self, index: usize, kernels: &Kernels, replaced: &Jobs) {
         for (page, jobs) in replaced.pages() {
             let call = Call { extra: [DROPPED, 0, 0, 0], ..self.recorder.table.jobs(jobs) };
-            self.recorder.run(&kernels.survey.pipeline, self.buffers(index, page), call, &kernels.survey.tunables, call.lanes);
+            self.recorder.run(
+                &kernels.survey.pipeline,
+                self.buffers(index, page),
+                call,
+                &kernels.survey.tunables,
+                call.lanes,
+            );
         }
     }
 
@@ -157,12 +206,28 @@ impl<'a> GpuStep<'a> {
     /// the scratch buffer its own planes and its parents' are.
     fn dispatch(&mut self, index: usize, pass: &Pass, jobs: &Jobs, place: Call) {
         for (page, jobs) in jobs.pages() {
-            let call = Call { scratch: place.scratch, extra: place.extra, ..self.recorder.table.jobs(jobs) };
+            let call = Call {
+                scratch: place.scratch,
+                extra: place.extra,
+                ..self.recorder.table.jobs(jobs)
+            };
             let end = call.scratch + pass.planes.count * call.lanes;
             self.recorder.reserve_scratch(end.into());
-            self.recorder.run(&pass.pipeline, self.buffers(index, page), call, &pass.tunables, call.lanes);
+            self.recorder.run(
+                &pass.pipeline,
+                self.buffers(index, page),
+                call,
+                &pass.tunables,
+                call.lanes,
+            );
             for &(site, plane) in &pass.planes.sites {
-                self.adopt(index, site, jobs, Call { scratch: call.scratch + plane * call.lanes, ..call }, end);
+                self.adopt(
+                    index,
+                    site,
+                    jobs,
+                    Call { scratch: call.scratch + plane * call.lanes, ..call },
+                    end,
+                );
             }
         }
     }
@@ -173,7 +238,8 @@ impl<'a> GpuStep<'a> {
         let index = self.built.ir.emitters[parent].sites[site].child;
         let Some((emitter, kernels)) = self.program(index) else { return };
         let Some(adoption) = &kernels.adoption else { return };
-        let (mut rings, mut replaced, mut fresh) = (self.shop.take_jobs(), self.shop.take_jobs(), self.shop.take_jobs());
+        let (mut rings, mut replaced, mut fresh) =
+            (self.shop.take_jobs(), self.shop.take_jobs(), self.shop.take_jobs());
         for family in parents.chunk_by(|a, b| a.owner == b.owner) {
             let owner = family[0].owner;
             let instance = &mut self.instances[owner as usize];
@@ -196,24 +262,49 @@ impl<'a> GpuStep<'a> {
             fresh.push(page, Job { record, ..ring.over(Window::Fresh) });
         }
         if let Some((_, rings)) = rings.pages().next() {
-            let counters = Buffers { counters: self.layers[index].heap.as_ref().map(|heap| heap.counters.clone()), ..Buffers::default() };
-            let call = Call { lanes: counts.lanes, scratch: counts.scratch, ..self.recorder.table.jobs(rings) };
-            self.recorder.run(&adoption.scan_blocks, counters.clone(), call, &[], call.lanes.div_ceil(4));
+            let counters = Buffers {
+                counters: self.layers[index].heap.as_ref().map(|heap| heap.counters.clone()),
+                ..Buffers::default()
+            };
+            let call = Call {
+                lanes: counts.lanes,
+                scratch: counts.scratch,
+                ..self.recorder.table.jobs(rings)
+            };
+            self.recorder.run(
+                &adoption.scan_blocks,
+                counters.clone(),
+                call,
+                &[],
+                call.lanes.div_ceil(4),
+            );
             self.recorder.run(&adoption.place_children, counters, call, &[], 1);
         }
         self.count_dropped(index, kernels, &replaced);
-        let place = Call { scratch: free, extra: [counts.scratch, counts.lanes, 0, 0], ..Call::default() };
+        let place =
+            Call { scratch: free, extra: [counts.scratch, counts.lanes, 0, 0], ..Call::default() };
         self.dispatch(index, &kernels.born, &fresh, place);
         self.shop.jobs.extend([rings, replaced, fresh]);
     }
 
     fn settle_grids(&mut self, active: &[usize]) {
-        let mut members = self.built.groups[self.group].iter().filter_map(|&index| self.built.on_gpu(index));
-        let Some(pipeline) = members.find_map(|(_, kernels)| kernels.settle_grids.as_ref()) else { return };
+        let mut members =
+            self.built.groups[self.group].iter().filter_map(|&index| self.built.on_gpu(index));
+        let Some(pipeline) = members.find_map(|(_, kernels)| kernels.settle_grids.as_ref()) else {
+            return;
+        };
         let mut jobs = self.shop.take_jobs();
         for &owner in active {
             for grid in grids_of(&self.built.ir, &self.instances[owner].stance.state, self.group) {
-                jobs.push(0, Job { base: grid.start, len: grid.len() as u32, lanes: grid.len() as u32, ..Job::default() });
+                jobs.push(
+                    0,
+                    Job {
+                        base: grid.start,
+                        len: grid.len() as u32,
+                        lanes: grid.len() as u32,
+                        ..Job::default()
+                    },
+                );
             }
         }
         for (_, jobs) in jobs.pages() {

@@ -64,7 +64,13 @@ impl Effects {
 
     /// Takes the report that was asked for, if it has arrived.
     pub fn report(&mut self) -> Option<Report> {
-        let has_arrived = |entry: &Entry| entry.counters.iter().chain(entry.chunks.iter().map(|it| &it.rows)).all(|it| it.get().is_some());
+        let has_arrived = |entry: &Entry| {
+            entry
+                .counters
+                .iter()
+                .chain(entry.chunks.iter().map(|it| &it.rows))
+                .all(|it| it.get().is_some())
+        };
         let survey = self.survey.take_if(|survey| survey.0.iter().all(has_arrived))?;
         Some(Report { emitters: survey.0.into_iter().map(Entry::finish).collect() })
     }
@@ -80,7 +86,12 @@ impl Effects {
         Usage {
             instances: self.handles.len(),
             refused: self.refused,
-            simulation_bytes: self.shows.iter().map(Show::bytes).chain(self.shop.recorder.as_ref().map(Recorder::bytes)).sum(),
+            simulation_bytes: self
+                .shows
+                .iter()
+                .map(Show::bytes)
+                .chain(self.shop.recorder.as_ref().map(Recorder::bytes))
+                .sum(),
             drawing_bytes: self.frame.as_ref().map_or(0, Frame::bytes),
             pipelines,
             pipelines_built,
@@ -109,7 +120,11 @@ impl Show {
         for owner in 0..self.instances.len() {
             let window = self.instances[owner].flows[index].window.clone();
             entry.report.alive += self.census(owner, index, window.clone(), u64::MAX, shop).0;
-            let Some(program @ (emitter, _)) = self.built.on_cpu(index).filter(|_| detail == Detail::Particles) else { continue };
+            let Some(program @ (emitter, _)) =
+                self.built.on_cpu(index).filter(|_| detail == Detail::Particles)
+            else {
+                continue;
+            };
             let Instance { stance, flows, steps, .. } = &mut self.instances[owner];
             let facts = stance.facts(emitter, &flows[index], steps[emitter.group]);
             let (run, machine) = shop.ready(program, &emitter.inspect, facts, &self.data);
@@ -120,28 +135,59 @@ impl Show {
         }
     }
 
-    fn survey_gpu(&self, index: usize, detail: Detail, entry: &mut Entry, shop: &mut Workshop, recorder: &mut Recorder) {
-        let (Some((emitter, kernels)), Some(heap)) = (self.built.on_gpu(index), &self.layers[index].heap) else { return };
+    fn survey_gpu(
+        &self,
+        index: usize,
+        detail: Detail,
+        entry: &mut Entry,
+        shop: &mut Workshop,
+        recorder: &mut Recorder,
+    ) {
+        let (Some((emitter, kernels)), Some(heap)) =
+            (self.built.on_gpu(index), &self.layers[index].heap)
+        else {
+            return;
+        };
         let mut jobs = shop.take_jobs();
         for (owner, Instance { stance, flows, steps, .. }) in self.instances.iter().enumerate() {
             let flow = &flows[index];
             if !flow.is_empty() && self.layers[index].fault.is_none() {
-                let codes = &[&emitter.census, &emitter.inspect][..1 + usize::from(detail == Detail::Particles)];
-                let record = shop.record(&mut recorder.table, codes, stance.facts(emitter, flow, steps[emitter.group]), &self.data);
+                let codes = &[&emitter.census, &emitter.inspect]
+                    [..1 + usize::from(detail == Detail::Particles)];
+                let record = shop.record(
+                    &mut recorder.table,
+                    codes,
+                    stance.facts(emitter, flow, steps[emitter.group]),
+                    &self.data,
+                );
                 jobs.add(&flow.ring, flow.window.clone(), record, owner);
             }
         }
         let row_words = if detail == Detail::Particles { entry.row_words as u64 } else { 0 };
-        let chunk = CHUNK_WORDS.min(recorder.bench.binding_bytes / 4).checked_div(row_words).map_or(u32::MAX, |it| it as u32);
+        let chunk = CHUNK_WORDS
+            .min(recorder.bench.binding_bytes / 4)
+            .checked_div(row_words)
+            .map_or(u32::MAX, |it| it as u32);
         for (page, jobs) in jobs.pages() {
             let (all, jobs): (_, Arc<[Job]>) = (recorder.table.jobs(jobs), jobs.into());
             for first in (0..all.lanes).step_by(chunk as usize) {
                 let lanes = chunk.min(all.lanes - first);
-                let call = Call { lanes: first + lanes, extra: [0, row_words as u32, first, 0], ..all };
-                recorder.run(&kernels.survey.pipeline, self.data.with(heap.buffers(page)), call, &kernels.survey.tunables, lanes);
+                let call =
+                    Call { lanes: first + lanes, extra: [0, row_words as u32, first, 0], ..all };
+                recorder.run(
+                    &kernels.survey.pipeline,
+                    self.data.with(heap.buffers(page)),
+                    call,
+                    &kernels.survey.tunables,
+                    lanes,
+                );
                 if row_words > 0 {
                     recorder.reserve_scratch(u64::from(lanes) * row_words);
-                    entry.chunks.push(Chunk { rows: recorder.take(None, u64::from(lanes) * row_words), jobs: jobs.clone(), first });
+                    entry.chunks.push(Chunk {
+                        rows: recorder.take(None, u64::from(lanes) * row_words),
+                        jobs: jobs.clone(),
+                        first,
+                    });
                 }
             }
         }
@@ -153,8 +199,13 @@ impl Show {
 impl Entry {
     fn new(show: &Show, index: usize) -> Self {
         let (emitter, layer): (&Emitter, _) = (&show.built.ir.emitters[index], &show.layers[index]);
-        let origin = |it: &Instance| (it.handle, if emitter.local { DVec3::ZERO } else { it.stance.state.anchor });
-        let custom = emitter.attributes.iter().filter(|(name, _)| crate::compile::Word::find(name).is_none_or(|it| it.role != crate::compile::Role::Attribute));
+        let origin = |it: &Instance| {
+            (it.handle, if emitter.local { DVec3::ZERO } else { it.stance.state.anchor })
+        };
+        let custom = emitter.attributes.iter().filter(|(name, _)| {
+            crate::compile::Word::find(name)
+                .is_none_or(|it| it.role != crate::compile::Role::Attribute)
+        });
         Self {
             report: EmitterReport {
                 effect: show.built.name.clone(),
@@ -177,7 +228,9 @@ impl Entry {
     }
 
     fn finish(mut self) -> EmitterReport {
-        if let Some(&[alive, born, dropped]) = self.counters.as_ref().and_then(|it| it.get()).map(Vec::as_slice) {
+        if let Some(&[alive, born, dropped]) =
+            self.counters.as_ref().and_then(|it| it.get()).map(Vec::as_slice)
+        {
             self.tally.add(born.into(), dropped.into());
             self.report.alive = alive.into();
             self.report.born += u64::from(born);
@@ -186,13 +239,18 @@ impl Entry {
         let mut particles = Vec::new();
         for Chunk { rows, jobs, first } in &self.chunks {
             let rows = rows.get().into_iter().flat_map(|words| words.chunks(self.row_words));
-            particles.extend(rows.zip(*first..).filter(|(row, _)| row[0] != 0).map(|(row, lane)| {
-                let owner = jobs[jobs.partition_point(|job| job.first <= lane) - 1].owner;
-                (owner, self.particle(row, owner))
-            }));
+            particles.extend(rows.zip(*first..).filter(|(row, _)| row[0] != 0).map(
+                |(row, lane)| {
+                    let owner = jobs[jobs.partition_point(|job| job.first <= lane) - 1].owner;
+                    (owner, self.particle(row, owner))
+                },
+            ));
         }
         particles.sort_by_key(|(owner, particle)| (*owner, particle.index));
-        EmitterReport { particles: particles.into_iter().map(|(_, particle)| particle).collect(), ..self.report }
+        EmitterReport {
+            particles: particles.into_iter().map(|(_, particle)| particle).collect(),
+            ..self.report
+        }
     }
 
     fn particle(&self, row: &[u32], owner: u32) -> Particle {

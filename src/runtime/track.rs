@@ -34,7 +34,8 @@ impl Placement {
     pub fn still(pose: &Pose, anchor: DVec3) -> Self {
         let (origin, scale) = (pose.position - anchor, pose.scale.as_dvec3());
         let shrink = scale.map(|side| if side == 0.0 { 0.0 } else { side.recip() });
-        let inverse = DMat3::from_diagonal(shrink) * DMat3::from_quat(pose.rotation.as_dquat()).transpose();
+        let inverse =
+            DMat3::from_diagonal(shrink) * DMat3::from_quat(pose.rotation.as_dquat()).transpose();
         Self {
             frame: matrix(linear(pose), origin),
             inverse: matrix(inverse, -(inverse * origin)),
@@ -85,7 +86,9 @@ impl Track {
 
     fn at(&self, time: f64) -> Pose {
         let next = self.0.partition_point(|sample| sample.0 < time);
-        let (Some(&(start, from)), Some(&(end, to))) = (self.0.get(next.wrapping_sub(1)), self.0.get(next)) else {
+        let (Some(&(start, from)), Some(&(end, to))) =
+            (self.0.get(next.wrapping_sub(1)), self.0.get(next))
+        else {
             return self.0[next.saturating_sub(1)].1;
         };
         let (share, chord) = ((time - start) / (end - start), to.position - from.position);
@@ -93,12 +96,17 @@ impl Track {
         if let Some(&(earlier, before)) = self.0.get(next.wrapping_sub(2)) {
             // A parabola through three poses rounds an arc. Only its sideways part is kept, so a
             // sudden start or stop does not overshoot, and a sharp corner bulges only a little.
-            let change = chord / (end - start) - (from.position - before.position) / (start - earlier);
+            let change =
+                chord / (end - start) - (from.position - before.position) / (start - earlier);
             let bulge = change * ((time - start) * (time - end) / (end - earlier));
             let sideways = bulge.reject_from_normalized(chord.normalize_or_zero());
             position += sideways.clamp_length_max(chord.length() * share * (1.0 - share));
         }
-        Pose { position, rotation: from.rotation.slerp(to.rotation, share as f32), scale: from.scale.lerp(to.scale, share as f32) }
+        Pose {
+            position,
+            rotation: from.rotation.slerp(to.rotation, share as f32),
+            scale: from.scale.lerp(to.scale, share as f32),
+        }
     }
 
     /// The placement over the `step` seconds up to `time`.

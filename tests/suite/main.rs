@@ -2,7 +2,10 @@
 
 mod asset;
 mod assist;
+mod drawing;
 mod pack;
+mod rig;
+mod simulation;
 mod sort;
 mod stage;
 mod syntax;

@@ -45,7 +45,8 @@ impl<'a> Checker<'a> {
         self.frames.push(Frame { module, first_cell, call: Some(name) });
         let mut values = Vec::new();
         for ((parameter, default), given) in function.parameters.iter().zip(given) {
-            let value = given.map(Ok).or(default.as_ref().map(|it| Ok((self.evaluate(it)?, name.span))));
+            let value =
+                given.map(Ok).or(default.as_ref().map(|it| Ok((self.evaluate(it)?, name.span))));
             let value = value.unwrap_or(Err(super::Reported));
             if is_native {
                 values.push(value);
@@ -78,7 +79,9 @@ impl<'a> Checker<'a> {
         let modules = self.visible_modules().chain([LIBRARY_MODULE]);
         let known = modules.flat_map(|module| self.module(module).function_names());
         let hint = match &*name.text {
-            "vec2" | "vec3" | "float2" | "float3" => Some("brackets make a vector: `(1, 2, 3)`".into()),
+            "vec2" | "vec3" | "float2" | "float3" => {
+                Some("brackets make a vector: `(1, 2, 3)`".into())
+            }
             "lerp" => Some("did you mean `mix`?".into()),
             "random" => Some("did you mean `rand`?".into()),
             other => suggestion(other, known.filter(|known| !known.starts_with('_'))),
@@ -95,8 +98,12 @@ impl<'a> Checker<'a> {
         arguments: &'a [Argument],
     ) -> Checked<Vec<Option<Given>>> {
         let usage = |checker: &Self| {
-            let own = || format!("write `{}`", signature(function, &checker.module(module).source.text));
-            (module == LIBRARY_MODULE).then(|| library_hint(&name.text)).flatten().unwrap_or_else(own)
+            let own =
+                || format!("write `{}`", signature(function, &checker.module(module).source.text));
+            (module == LIBRARY_MODULE)
+                .then(|| library_hint(&name.text))
+                .flatten()
+                .unwrap_or_else(own)
         };
         let parameters = &function.parameters;
         let mut given = vec![None; parameters.len()];
@@ -118,14 +125,15 @@ impl<'a> Checker<'a> {
                     let message = format!("too many arguments for `{}`", name.text);
                     Err(self.fail_with(value.span, message, usage(self)))
                 }
-                Some((label, span)) => {
-                    parameters.iter().position(|(it, _)| Some(&*it.text) == label).ok_or_else(|| {
+                Some((label, span)) => parameters
+                    .iter()
+                    .position(|(it, _)| Some(&*it.text) == label)
+                    .ok_or_else(|| {
                         let label = label.unwrap_or("that");
                         let message = format!("`{}` has no parameter `{label}`", name.text);
                         let hint = suggestion(label, parameters.iter().map(|(it, _)| &*it.text));
                         self.fail_with(span, message, hint.unwrap_or_else(|| usage(self)))
-                    })
-                }
+                    }),
             };
             sound = sound.and(place.and_then(|place| {
                 if given[place].replace((term?, value.span)).is_some() {

@@ -88,7 +88,13 @@ impl<'a> Checker<'a> {
         path.and_then(|path| read(self.files, &path)).map_err(|message| self.fail(*span, message))
     }
 
-    pub(super) fn sample(&mut self, name: &Name, image: &Given, at: &Given, tile: &Given) -> Checked<Term> {
+    pub(super) fn sample(
+        &mut self,
+        name: &Name,
+        image: &Given,
+        at: &Given,
+        tile: &Given,
+    ) -> Checked<Term> {
         let texture = self.open(image, |files, path| files.texture(path))?;
         if !self.part.draws() || self.particle.draw == Some(DrawKind::Light) {
             let hint = "read it in a `draw` other than `light`, most often in `shade { }`";
@@ -104,7 +110,9 @@ impl<'a> Checker<'a> {
             textures.len() - 1
         });
         if slot >= MOST_TEXTURES {
-            return Err(self.fail(image.1, format!("a draw may read at most {MOST_TEXTURES} textures")));
+            return Err(
+                self.fail(image.1, format!("a draw may read at most {MOST_TEXTURES} textures"))
+            );
         }
         let graph = &mut self.graph;
         let coordinates = [(at[0], 0.5), (at[1], -0.5)].map(|(along, factor)| {
@@ -118,8 +126,13 @@ impl<'a> Checker<'a> {
     pub(super) fn points(&mut self, name: &Name, model: &Given, count: &Given) -> Checked<Term> {
         let model = self.open(model, |files, path| files.model(path))?;
         if self.part != Part::Top || self.lists.len() == MOST_IN_EFFECT {
-            let message = format!("lists are declared at the top of a file, at most {MOST_IN_EFFECT}");
-            return Err(self.fail_with(name.span, message, "write `param body = points(\"a.glb\")`"));
+            let message =
+                format!("lists are declared at the top of a file, at most {MOST_IN_EFFECT}");
+            return Err(self.fail_with(
+                name.span,
+                message,
+                "write `param body = points(\"a.glb\")`",
+            ));
         }
         let amount = self.number(count.0.clone(), count.1)?;
         let amount = self.constant(amount, "a list's `count`", count.1)?.round();
@@ -171,7 +184,9 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_grid(&mut self, name: &Name, settings: &'a [Binding]) -> Checked<Term> {
         const SETTINGS: [&str; 3] = ["cells", "low", "high"];
         const EXAMPLE: &str = "write `cells = (32, 16, 32); low = (-8, 0, -8); high = (8, 8, 8)`";
-        if let Some(Binding { name, .. }) = settings.iter().find(|it| !SETTINGS.contains(&&*it.name.text)) {
+        if let Some(Binding { name, .. }) =
+            settings.iter().find(|it| !SETTINGS.contains(&&*it.name.text))
+        {
             let message = format!("a grid has no setting `{}`", name.text);
             return Err(self.report(name.span, message, suggestion(&name.text, SETTINGS)));
         }
@@ -187,15 +202,22 @@ impl<'a> Checker<'a> {
         let [x, y, z] = cells.map(|cells| self.constant(cells, "`cells`", span).map(f64::round));
         let cells = [x?, y?, z?];
         if cells.iter().any(|&side| side < 1.0) || cells.iter().product::<f64>() > MOST_CELLS {
-            let message = "a grid has at least 1 cell along each axis, and at most 2,097,152 in all";
+            let message =
+                "a grid has at least 1 cell along each axis, and at most 2,097,152 in all";
             return Err(self.fail(span, message));
         }
         let known = |value| self.graph.known(value);
-        if low.iter().zip(high).any(|(&low, high)| known(low).zip(known(high)).is_some_and(|(a, b)| a >= b)) {
+        if low
+            .iter()
+            .zip(high)
+            .any(|(&low, high)| known(low).zip(known(high)).is_some_and(|(a, b)| a >= b))
+        {
             return Err(self.fail(high_span, "`high` must be above `low` along each axis"));
         }
         if self.grids.len() == MOST_IN_EFFECT {
-            return Err(self.fail(name.span, format!("an effect may have at most {MOST_IN_EFFECT} grids")));
+            return Err(
+                self.fail(name.span, format!("an effect may have at most {MOST_IN_EFFECT} grids"))
+            );
         }
         self.grids.push(GridShape { name: name.text.clone(), cells, low, high });
         Ok(Term::Grid(self.grids.len() as u8 - 1))
@@ -213,7 +235,12 @@ impl<'a> Checker<'a> {
         let (graph, shape) = (&mut self.graph, &self.grids[usize::from(grid)]);
         let coordinates = shape.coordinates(graph, position);
         let cell = coordinates.map(|coordinate| graph.floor(coordinate));
-        let mut own = [shape.address(graph, grid, cell), graph.number(0.0), graph.number(0.0), graph.number(0.0)];
+        let mut own = [
+            shape.address(graph, grid, cell),
+            graph.number(0.0),
+            graph.number(0.0),
+            graph.number(0.0),
+        ];
         for (word, &number) in own[1..].iter_mut().zip(&numbers) {
             *word = graph.clamp(number, -Grid::LARGEST, Grid::LARGEST);
         }
@@ -221,7 +248,12 @@ impl<'a> Checker<'a> {
     }
 
     /// `grid.mean(p)` and `grid.density(p)`, blended between the eight nearest cells.
-    pub(super) fn read_grid(&mut self, grid: &'a Expr, name: &Name, arguments: &'a [Argument]) -> Checked<Term> {
+    pub(super) fn read_grid(
+        &mut self,
+        grid: &'a Expr,
+        name: &Name,
+        arguments: &'a [Argument],
+    ) -> Checked<Term> {
         let Term::Grid(grid) = self.evaluate(grid)? else {
             let hint = format!("pass the value as an argument: `{}(value)`", name.text);
             return Err(self.fail_with(name.span, "only a grid has functions of its own", hint));

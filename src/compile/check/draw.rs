@@ -27,10 +27,19 @@ struct Fixed {
 
 impl<'a> Checker<'a> {
     /// `ordinal` counts the emitter's draws of this kind.
-    pub(super) fn check_draw(&mut self, name: &Name, ordinal: usize, body: &'a Block) -> Checked<Draw> {
+    pub(super) fn check_draw(
+        &mut self,
+        name: &Name,
+        ordinal: usize,
+        body: &'a Block,
+    ) -> Checked<Draw> {
         let Some(&(_, kind, _)) = DRAW_KINDS.iter().find(|kind| kind.0 == name.text) else {
             let hint = suggestion(&name.text, draw_kinds().map(|(name, _)| name));
-            return Err(self.report(name.span, format!("there is no kind of draw `{}`", name.text), hint));
+            return Err(self.report(
+                name.span,
+                format!("there is no kind of draw `{}`", name.text),
+                hint,
+            ));
         };
         let label = format!("{} {ordinal}", name.text);
         self.enter_block(Part::Draw, &label);
@@ -46,24 +55,34 @@ impl<'a> Checker<'a> {
             match statement {
                 Statement::Block(name, block) if matches!(&*name.text, "place" | "shade") => {
                     if inner.insert(&*name.text, block).is_some() {
-                        self.fail_with(name.span, format!("`{}` is given twice", name.text), "keep one of them");
+                        self.fail_with(
+                            name.span,
+                            format!("`{}` is given twice", name.text),
+                            "keep one of them",
+                        );
                     }
                     self.check_inner_block(name, kind);
                 }
-                Statement::Assign(Assignment { target, components: None, operator: None, value })
-                    if let Some(word @ Word { role: Role::DrawSetting, .. }) = Word::find(&target.text)
-                        && word.belongs_to(kind) =>
+                Statement::Assign(Assignment {
+                    target,
+                    components: None,
+                    operator: None,
+                    value,
+                }) if let Some(word @ Word { role: Role::DrawSetting, .. }) =
+                    Word::find(&target.text)
+                    && word.belongs_to(kind) =>
                 {
                     self.fix(&mut fixed, word, value).ok();
                 }
                 statement => drop(self.statement(statement, false)),
             }
         }
-        let [placed, shaded] = [("place", Part::Place), ("shade", Part::Shade)].map(|(name, part)| {
-            self.begin(part, &label);
-            let block = inner.get(name)?;
-            Some(self.suppose(self.condition, |checker| checker.block(block, false)).1)
-        });
+        let [placed, shaded] =
+            [("place", Part::Place), ("shade", Part::Shade)].map(|(name, part)| {
+                self.begin(part, &label);
+                let block = inner.get(name)?;
+                Some(self.suppose(self.condition, |checker| checker.block(block, false)).1)
+            });
         let cells = std::mem::take(&mut self.particle.draw_cells);
         self.particle.draw = None;
         let textures = std::mem::take(&mut self.particle.textures);
@@ -78,22 +97,47 @@ impl<'a> Checker<'a> {
         for cell in [attribute("color"), attribute("alpha"), cells["glow"]] {
             pixel.extend(after(&shaded, cell)?);
         }
-        if let Some(&visible) = after(&shaded, cells["visible"])?.first().filter(|&&it| it != own["visible"][0]) {
+        if let Some(&visible) =
+            after(&shaded, cells["visible"])?.first().filter(|&&it| it != own["visible"][0])
+        {
             let zero = self.graph.number(0.0);
-            pixel[3..].iter_mut().for_each(|light| *light = self.graph.select(visible, *light, zero));
+            pixel[3..]
+                .iter_mut()
+                .for_each(|light| *light = self.graph.select(visible, *light, zero));
         }
         let position = self.particle.cells["position"];
         let corner = placed.as_ref().and_then(|changes| changes.get(&position).cloned());
         let corner = triple(corner.unwrap_or_else(|| self.scope.get(position))?.values(), 0);
         let Fixed { paint, order, soft, model } = fixed;
         let faced = unfaced.transpose()?.is_some_and(|default| default.values() != own["face"]);
-        let paint = Paint { placed: placed.is_some(), shaded: shaded.is_some(), faced, soft: soft > 0.0, ..paint };
+        let paint = Paint {
+            placed: placed.is_some(),
+            shaded: shaded.is_some(),
+            faced,
+            soft: soft > 0.0,
+            ..paint
+        };
         if paint.reduction > 0 && paint.blend == Blend::Opaque {
             let hint = "remove `resolution`, or use `blend = over`";
-            return Err(self.fail_with(name.span, "an opaque draw is always at full resolution", hint));
+            return Err(self.fail_with(
+                name.span,
+                "an opaque draw is always at full resolution",
+                hint,
+            ));
         }
         let place = self.place(name.span);
-        Ok(Draw { paint, place, order, soft, slots: self.slots(), own, corner, pixel, textures, model })
+        Ok(Draw {
+            paint,
+            place,
+            order,
+            soft,
+            slots: self.slots(),
+            own,
+            corner,
+            pixel,
+            textures,
+            model,
+        })
     }
 
     fn check_inner_block(&mut self, name: &Name, kind: DrawKind) {
@@ -132,8 +176,14 @@ impl<'a> Checker<'a> {
             ("over", false) => Ok(Blend::Over),
             ("translucent", false) => Ok(Blend::Translucent),
             ("opaque", false) => Ok(Blend::Opaque),
-            (_, true) => Err(self.fail_with(value.span, "points cannot blend this way", "use `nearest` or `add`")),
-            (_, false) => Err(self.fail_with(value.span, "`nearest` is for points", "use `opaque`")),
+            (_, true) => Err(self.fail_with(
+                value.span,
+                "points cannot blend this way",
+                "use `nearest` or `add`",
+            )),
+            (_, false) => {
+                Err(self.fail_with(value.span, "`nearest` is for points", "use `opaque`"))
+            }
         }
     }
 
@@ -169,7 +219,16 @@ impl Fixed {
             DrawKind::Points => Blend::Nearest,
             _ => Blend::Add,
         };
-        let paint = Paint { kind, blend, soft: false, lit: false, reduction: 0, shaded: false, placed: false, faced: false };
+        let paint = Paint {
+            kind,
+            blend,
+            soft: false,
+            lit: false,
+            reduction: 0,
+            shaded: false,
+            placed: false,
+            faced: false,
+        };
         let model = (kind == DrawKind::Mesh).then(|| Arc::new(Model::cube()));
         Self { paint, order: 0.0, soft: 0.0, model }
     }

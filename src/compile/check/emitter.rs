@@ -39,16 +39,21 @@ impl<'a> Checker<'a> {
         });
         let emitters: Vec<_> = emitters.collect();
         if let Some(extra) = emitters.get(MOST_EMITTERS) {
-            self.fail(extra.name.span, format!("an effect may have at most {MOST_EMITTERS} emitters"));
+            self.fail(
+                extra.name.span,
+                format!("an effect may have at most {MOST_EMITTERS} emitters"),
+            );
             return;
         }
         self.emitter_names = emitters.iter().map(|it| &*it.name.text).zip(0..).collect();
         self.emitters = vec![None; emitters.len()];
-        let has_amount = |&i: &usize| AMOUNTS.iter().any(|name| setting(emitters[i], name).is_some());
+        let has_amount =
+            |&i: &usize| AMOUNTS.iter().any(|name| setting(emitters[i], name).is_some());
         let mut queue: VecDeque<_> = (0..emitters.len()).filter(has_amount).collect();
         let mut unfed = Vec::new();
         loop {
-            let unreached = || self.emitters.iter().position(Option::is_none).inspect(|&i| unfed.push(i));
+            let unreached =
+                || self.emitters.iter().position(Option::is_none).inspect(|&i| unfed.push(i));
             let Some(index) = queue.pop_front().or_else(unreached) else { break };
             if self.emitters[index].is_none() {
                 let lowered = self.check_emitter(emitters[index], index);
@@ -62,7 +67,9 @@ impl<'a> Checker<'a> {
             let fed: FxHashSet<_> = emits.map(|emit| emit.child).collect();
             for index in unfed.into_iter().filter(|index| !fed.contains(index)) {
                 let Name { text, span } = &emitters[index].name;
-                let hint = format!("give it `burst`, `rate`, `per_meter` or `count`, or call `emit({text})` in another");
+                let hint = format!(
+                    "give it `burst`, `rate`, `per_meter` or `count`, or call `emit({text})` in another"
+                );
                 self.fail_with(*span, format!("the emitter `{text}` never makes a particle"), hint);
             }
         }
@@ -119,7 +126,8 @@ impl<'a> Checker<'a> {
         let options = if let Shape::Choice(options) = word.shape { options } else { &[] };
         let written = match &value.kind {
             ExprKind::Call(name, arguments) if name.text == "tier" => {
-                return self.for_tier(name, arguments, |checker, value| checker.choice(word, value));
+                return self
+                    .for_tier(name, arguments, |checker, value| checker.choice(word, value));
             }
             ExprKind::Name(written) | ExprKind::Text(written) => written,
             _ => "",
@@ -134,7 +142,11 @@ impl<'a> Checker<'a> {
         self.enter_block(Part::Declaration, "");
         for word in Word::all(Role::Attribute) {
             let immortal = self.particle.standing && word.name == "life";
-            let default = if immortal { Term::from(self.graph.number(FOREVER)) } else { self.default_of(word) };
+            let default = if immortal {
+                Term::from(self.graph.number(FOREVER))
+            } else {
+                self.default_of(word)
+            };
             self.add_attribute(word.name, Ok(default), false);
         }
         for member in &emitter.members {
@@ -151,7 +163,10 @@ impl<'a> Checker<'a> {
                 continue;
             }
             if self.particle.attributes.len() >= MOST_SLOTS {
-                self.fail(name.span, format!("an emitter may have at most {MOST_SLOTS} attributes and `let`s"));
+                self.fail(
+                    name.span,
+                    format!("an emitter may have at most {MOST_SLOTS} attributes and `let`s"),
+                );
                 return;
             }
             if let Ok(given) = &term
@@ -159,7 +174,8 @@ impl<'a> Checker<'a> {
                 && (!is_fixed || matches!(given, Term::Entry(_)))
             {
                 let message = format!("a particle cannot keep {}", given.describe());
-                term = Err(self.fail_with(value.span, message, "keep a number, a vector or a bool"));
+                term =
+                    Err(self.fail_with(value.span, message, "keep a number, a vector or a bool"));
             }
             self.add_attribute(&name.text, term, is_fixed);
         }
@@ -168,7 +184,9 @@ impl<'a> Checker<'a> {
     pub(super) fn default_of(&mut self, word: &Word) -> Term {
         let default = word.default.unwrap_or_default();
         match word.shape {
-            Shape::Numbers(width) => Term::Numbers((0..width).map(|_| self.graph.number(default)).collect()),
+            Shape::Numbers(width) => {
+                Term::Numbers((0..width).map(|_| self.graph.number(default)).collect())
+            }
             _ => Term::Bool(self.graph.bool(default != 0.0)),
         }
     }
@@ -179,7 +197,12 @@ impl<'a> Checker<'a> {
         let width = default.as_ref().map_or(0, |term| term.values().len());
         let is_bool = matches!(default, Ok(Term::Bool(_)));
         cells.insert(name, FIRST_ATTRIBUTE + attributes.len());
-        attributes.push(Attribute { name: name.into(), slots: first..first + width, is_bool, is_fixed });
+        attributes.push(Attribute {
+            name: name.into(),
+            slots: first..first + width,
+            is_bool,
+            is_fixed,
+        });
         defaults.push(default.clone());
         self.scope.declare(None, default);
     }
@@ -202,16 +225,27 @@ impl<'a> Checker<'a> {
             if !known {
                 self.unknown_member(name, matches!(member, Member::Block(..)));
             } else if !seen.insert(&name.text) {
-                self.fail_with(name.span, format!("`{}` is given twice", name.text), "keep one of them");
+                self.fail_with(
+                    name.span,
+                    format!("`{}` is given twice", name.text),
+                    "keep one of them",
+                );
             }
         }
         let other_amount = AMOUNTS[..3].iter().find_map(|name| setting(emitter, name));
         if let Some(Binding { name, .. }) = other_amount.filter(|_| self.particle.standing) {
-            let message = format!("a standing population, which `count` makes, cannot also have `{}`", name.text);
+            let message = format!(
+                "a standing population, which `count` makes, cannot also have `{}`",
+                name.text
+            );
             self.fail_with(name.span, message, "move it to an emitter of its own");
         }
         if let (Some(every), None) = (setting(emitter, "every"), setting(emitter, "burst")) {
-            self.fail_with(every.name.span, "`every` repeats a burst, and there is none", "add `burst = 1`");
+            self.fail_with(
+                every.name.span,
+                "`every` repeats a burst, and there is none",
+                "add `burst = 1`",
+            );
         }
         settings
     }
@@ -220,9 +254,10 @@ impl<'a> Checker<'a> {
         let term = self.assigned(word.name, value)?;
         let amount = self.number(term, value.span)?;
         match self.graph.known(amount) {
-            Some(known) if known < 0.0 && word.name != "priority" => {
-                Err(self.fail(value.span, format!("`{}` cannot be negative, and this is {known}", word.name)))
-            }
+            Some(known) if known < 0.0 && word.name != "priority" => Err(self.fail(
+                value.span,
+                format!("`{}` cannot be negative, and this is {known}", word.name),
+            )),
             _ => Ok(amount),
         }
     }
@@ -236,7 +271,9 @@ impl<'a> Checker<'a> {
             }
             _ if is_block => suggestion(text, BLOCKS),
             Some(Role::Attribute) => Some(format!("set it in a block: `born {{ {text} = ... }}`")),
-            Some(Role::DrawSetting | Role::DrawAttribute) => Some("it belongs inside a `draw`".into()),
+            Some(Role::DrawSetting | Role::DrawAttribute) => {
+                Some("it belongs inside a `draw`".into())
+            }
             _ => suggestion(text, Word::all(Role::Setting).map(|word| word.name)),
         };
         let kind = if is_block { "block" } else { "setting" };

@@ -134,8 +134,11 @@ impl<'a> Checker<'a> {
         right: &'a Expr,
     ) -> Checked<Term> {
         let known = left.unwrap_or(self.condition);
-        let (op, runs) =
-            if operator == Operator::And { (Op::And, known) } else { (Op::Or, self.graph.not(known)) };
+        let (op, runs) = if operator == Operator::And {
+            (Op::And, known)
+        } else {
+            (Op::Or, self.graph.not(known))
+        };
         let right = self.only_if(runs, right.span, |it| it.evaluate_as(right, Shape::Bool))?[0];
         Ok(Term::Bool(self.graph.apply(op, &[left?, right])))
     }

@@ -60,12 +60,17 @@ impl<'a> Checker<'a> {
         };
         self.frames.pop();
         (self.part, self.path, self.salt, self.condition) = outer;
-        let term = term.map(|term| if module == LIBRARY_MODULE { term } else { term.bound(&mut self.graph) });
+        let term = term
+            .map(|term| if module == LIBRARY_MODULE { term } else { term.bound(&mut self.graph) });
         self.globals.insert((module, index), Some(term.clone()));
         term
     }
 
-    fn declare_param(&mut self, binding: &'a Binding, range: Option<&'a [Expr; 2]>) -> Checked<Term> {
+    fn declare_param(
+        &mut self,
+        binding: &'a Binding,
+        range: Option<&'a [Expr; 2]>,
+    ) -> Checked<Term> {
         let Binding { name, value } = binding;
         let default = self.assigned(&name.text, value)?;
         let is_bool = match (&default, range) {
@@ -76,11 +81,17 @@ impl<'a> Checker<'a> {
             (Term::Numbers(_), _) => false,
             (Term::Bool(_), None) => true,
             (_, Some([low, high])) => {
-                return Err(self.fail(low.span.to(high.span), "only numbers and vectors have a range"));
+                return Err(
+                    self.fail(low.span.to(high.span), "only numbers and vectors have a range")
+                );
             }
             (other, None) => {
                 let message = format!("a parameter cannot be {}", other.describe());
-                return Err(self.fail_with(value.span, message, format!("write `let {} = ...`", name.text)));
+                return Err(self.fail_with(
+                    value.span,
+                    message,
+                    format!("write `let {} = ...`", name.text),
+                ));
             }
         };
         let default = default.stored(&mut self.graph);
@@ -133,9 +144,14 @@ impl<'a> Checker<'a> {
             Ok((0..width).map(|i| broadcast(&numbers, i)).collect::<Vec<_>>())
         });
         let (low, high) = (low?, high?);
-        if low.iter().zip(&high).any(|(&low, &high)| self.graph.known(low) > self.graph.known(high)) {
+        if low.iter().zip(&high).any(|(&low, &high)| self.graph.known(low) > self.graph.known(high))
+        {
             let span = range[0].span.to(range[1].span);
-            return Err(self.fail_with(span, "this range runs backwards", "write the lower end first"));
+            return Err(self.fail_with(
+                span,
+                "this range runs backwards",
+                "write the lower end first",
+            ));
         }
         Ok([low, high])
     }

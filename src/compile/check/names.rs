@@ -5,7 +5,11 @@ use super::{
 };
 use crate::{
     Span,
-    compile::{Role, Word, lowered::{VELOCITY, triple}, modules::LIBRARY},
+    compile::{
+        Role, Word,
+        lowered::{VELOCITY, triple},
+        modules::LIBRARY,
+    },
     diagnostic::suggestion,
     ir::{DrawKind, Fact, Input, Op, Type, Value, ViewFact},
     syntax::tree::Name,
@@ -73,7 +77,10 @@ impl<'a> Checker<'a> {
                 if self.part != Part::Update {
                     return self.read_attribute("velocity", span);
                 }
-                Ok(self.graph.inputs(|axis| Input::Attribute(VELOCITY as u16 + u16::from(axis))).into())
+                Ok(self
+                    .graph
+                    .inputs(|axis| Input::Attribute(VELOCITY as u16 + u16::from(axis)))
+                    .into())
             }
             _ => Err(self.unknown(name, span)),
         }
@@ -128,7 +135,8 @@ impl<'a> Checker<'a> {
             let kinds = word.draws().collect::<Vec<_>>().join("`, `");
             let hint = match word.role {
                 Role::Setting => "set it directly inside the emitter, outside its blocks".into(),
-                _ if !self.particle.draw.is_some_and(|kind| word.belongs_to(kind)) => match &*kinds {
+                _ if !self.particle.draw.is_some_and(|kind| word.belongs_to(kind)) => match &*kinds
+                {
                     "" => "it belongs in a `draw`".into(),
                     kinds => format!("it belongs in a `draw` of `{kinds}`"),
                 },
@@ -140,7 +148,8 @@ impl<'a> Checker<'a> {
             let hint = format!("call it: `{name}(...)`");
             return self.fail_with(span, format!("`{name}` is a function"), hint);
         }
-        let words = [Role::Attribute, Role::Identity, Role::BuiltIn].into_iter().flat_map(Word::all);
+        let words =
+            [Role::Attribute, Role::Identity, Role::BuiltIn].into_iter().flat_map(Word::all);
         let of_draw = Word::all(Role::DrawSetting).chain(Word::all(Role::DrawAttribute));
         let of_draw = of_draw.filter(|_| self.part.draws());
         let modules = self.visible_modules().chain([LIBRARY_MODULE]);

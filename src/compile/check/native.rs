@@ -29,7 +29,9 @@ impl<'a> Checker<'a> {
             ("rand", [Argument { label: None, .. }]) => {
                 Err(self.misused(name, "takes both ends of its range, or neither"))
             }
-            ("gradient", [_, by]) if !matches!(by.value.kind, ExprKind::Name(_) | ExprKind::Field(..)) => {
+            ("gradient", [_, by])
+                if !matches!(by.value.kind, ExprKind::Name(_) | ExprKind::Field(..)) =>
+            {
                 let hint = "name it first: `let p = ...`, then `gradient(f(p), p)`";
                 Err(self.fail_with(by.value.span, "a derivative is taken by a name", hint))
             }
@@ -56,7 +58,9 @@ impl<'a> Checker<'a> {
             };
             let text = label_text(label).unwrap_or_default();
             places.push(match tiers.iter().position(|tier| tier.name == text) {
-                Some(place) if places.iter().any(|other| matches!(other, Ok(it) if *it == place)) => {
+                Some(place)
+                    if places.iter().any(|other| matches!(other, Ok(it) if *it == place)) =>
+                {
                     Err(self.fail(label.span, format!("the tier `{text}` is named twice")))
                 }
                 Some(place) => Ok(place),
@@ -69,7 +73,8 @@ impl<'a> Checker<'a> {
         let places = places.into_iter().collect::<Checked<Vec<_>>>()?;
         let current = tiers.iter().position(|tier| tier.name == self.request.tier.name);
         let above = places.iter().filter(|&&place| Some(place) <= current).max();
-        let chosen = above.or(places.iter().min()).ok_or_else(|| self.misused(name, "needs a value"))?;
+        let chosen =
+            above.or(places.iter().min()).ok_or_else(|| self.misused(name, "needs a value"))?;
         let mut result = Err(Reported);
         for (place, Argument { value, .. }) in places.iter().zip(arguments) {
             let applies = self.graph.bool(place == chosen);
@@ -156,7 +161,8 @@ impl<'a> Checker<'a> {
             ("points", [model, count]) => self.points(name, model, count),
             ("to_world" | "to_local", [(point, span)]) => {
                 let point = self.vec3(point.clone(), *span)?;
-                let convert = if name.text == "to_world" { Graph::to_world } else { Graph::to_local };
+                let convert =
+                    if name.text == "to_world" { Graph::to_world } else { Graph::to_local };
                 Ok(convert(&mut self.graph, point).into())
             }
             ("gradient", [(of, span), (by, by_span)]) => {

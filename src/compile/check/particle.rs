@@ -50,7 +50,8 @@ impl<'a> Checker<'a> {
             let graph = &mut self.graph;
             let term = default.clone().map(|default| {
                 let is_constant = default.values().iter().all(|&part| graph.known(part).is_some());
-                if matches!(part, Part::Born | Part::Declaration) || attribute.is_fixed && is_constant
+                if matches!(part, Part::Born | Part::Declaration)
+                    || attribute.is_fixed && is_constant
                 {
                     return default;
                 }
@@ -67,7 +68,9 @@ impl<'a> Checker<'a> {
         let mut slots = Vec::new();
         for (index, attribute) in self.particle.attributes.iter().enumerate() {
             match self.scope.get(FIRST_ATTRIBUTE + index) {
-                Ok(term) if !attribute.slots.is_empty() => slots.extend(term.stored(&mut self.graph)),
+                Ok(term) if !attribute.slots.is_empty() => {
+                    slots.extend(term.stored(&mut self.graph))
+                }
                 _ => slots.resize(attribute.slots.end, self.graph.number(0.0)),
             }
         }
@@ -78,7 +81,12 @@ impl<'a> Checker<'a> {
     pub(super) fn leave_block(&mut self) -> Stage {
         let flag = |cell| self.scope.get(cell).map_or(self.condition, |term| term.values()[0]);
         let (dies, cuts) = (flag(DIES), flag(CUTS));
-        Stage { slots: self.slots(), dies, cuts, actions: std::mem::take(&mut self.particle.actions) }
+        Stage {
+            slots: self.slots(),
+            dies,
+            cuts,
+            actions: std::mem::take(&mut self.particle.actions),
+        }
     }
 
     pub(super) fn needs_particle(&mut self, what: &str, span: Span) -> Checked<()> {
@@ -156,11 +164,21 @@ impl<'a> Checker<'a> {
         Ok(Term::Nothing)
     }
 
-    pub(super) fn emit(&mut self, call: &Name, child: usize, count: Value, salt: u32) -> Checked<Term> {
+    pub(super) fn emit(
+        &mut self,
+        call: &Name,
+        child: usize,
+        count: Value,
+        salt: u32,
+    ) -> Checked<Term> {
         const MOST_ACTIONS: usize = 256;
         if self.particle.actions.len() >= MOST_ACTIONS {
             let message = format!("a block may have at most {MOST_ACTIONS} `emit`s");
-            return Err(self.fail_with(call.span, message, "start them all at once: `emit(other, n)`"));
+            return Err(self.fail_with(
+                call.span,
+                message,
+                "start them all at once: `emit(other, n)`",
+            ));
         }
         let slots = self.slots();
         let t = self.share_of_life(slots[AGE], slots[LIFE]);

@@ -2,11 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    Checked, Checker, Reported, name_hash,
-    scope::Changes,
-    term::Term,
-};
+use super::{Checked, Checker, Reported, name_hash, scope::Changes, term::Term};
 use crate::{
     Span,
     compile::Shape,
@@ -87,9 +83,11 @@ impl<'a> Checker<'a> {
         let term = self.evaluate(value);
         self.salt = outer;
         match term? {
-            Term::Nothing if matches!(value.kind, ExprKind::If(_, None)) => {
-                Err(self.fail_with(value.span, "this `if` has no value without an `else`", "add `else { ... }`"))
-            }
+            Term::Nothing if matches!(value.kind, ExprKind::If(_, None)) => Err(self.fail_with(
+                value.span,
+                "this `if` has no value without an `else`",
+                "add `else { ... }`",
+            )),
             Term::Nothing => Err(self.fail(value.span, "this gives no value")),
             term => Ok(term),
         }
@@ -240,7 +238,9 @@ impl<'a> Checker<'a> {
             return Ok(Term::Nothing);
         }
         let (_, last) = values.pop().ok_or(Reported)?;
-        values.into_iter().try_rfold(last, |no, (condition, yes)| self.choose(condition, yes, no, span))
+        values
+            .into_iter()
+            .try_rfold(last, |no, (condition, yes)| self.choose(condition, yes, no, span))
     }
 
     /// Gives each cell what the first arm whose condition holds left in it.

@@ -180,7 +180,8 @@ impl Checker<'_> {
         if a == b || a == 1 || b == 1 {
             return Ok(a.max(b));
         }
-        let hint = "widen the vec2, as in `(v, 0)`, or take two components of the vec3, as in `v.xz`";
+        let hint =
+            "widen the vec2, as in `(v, 0)`, or take two components of the vec3, as in `v.xz`";
         Err(self.fail_with(span, "a vec2 and a vec3 cannot be combined", hint))
     }
 

@@ -15,7 +15,12 @@ const MOST_CHILDREN: f64 = (1 << 24) as f64;
 
 impl Planner<'_> {
     /// The outputs of each action. At birth, positions are already as they are stored.
-    pub fn actions(&mut self, actions: &[Action], payloads: &[Vec<Passed>], at_birth: bool) -> Vec<Vec<Value>> {
+    pub fn actions(
+        &mut self,
+        actions: &[Action],
+        payloads: &[Vec<Passed>],
+        at_birth: bool,
+    ) -> Vec<Vec<Value>> {
         let (graph, local) = (&mut *self.graph, self.emitter.local);
         let outputs = |action: &Action| {
             let position = triple(&action.values, POSITION);
@@ -26,7 +31,8 @@ impl Planner<'_> {
                     children(graph, action, stored, [self.emitter, child], &payloads[emit.child])
                 }
                 Deed::Signal(_) => {
-                    let place = if local { graph.to_world(stored) } else { absolute(graph, false, stored) };
+                    let place =
+                        if local { graph.to_world(stored) } else { absolute(graph, false, stored) };
                     [&[action.condition][..], &place].concat()
                 }
                 Deed::Deposit(_) => [&[action.condition][..], &action.own::<4>()].concat(),
@@ -36,7 +42,14 @@ impl Planner<'_> {
     }
 
     /// Adds the `outputs` of `actions`, which take place only where `happens` holds.
-    pub fn add_actions(&mut self, draft: &mut Draft, actions: &[Action], outputs: Vec<Vec<Value>>, happens: Value, site: &mut usize) {
+    pub fn add_actions(
+        &mut self,
+        draft: &mut Draft,
+        actions: &[Action],
+        outputs: Vec<Vec<Value>>,
+        happens: Value,
+        site: &mut usize,
+    ) {
         for (action, mut values) in actions.iter().zip(outputs) {
             values[0] = match self.graph.ty(values[0]) {
                 Type::Bool => self.graph.and(values[0], happens),
@@ -51,7 +64,9 @@ impl Planner<'_> {
                     draft.kernel.cues.push(Cue::Emit { site: *site, outputs });
                     *site += 1;
                 }
-                Deed::Signal(name) => draft.kernel.cues.push(Cue::Signal { name: name.clone(), outputs }),
+                Deed::Signal(name) => {
+                    draft.kernel.cues.push(Cue::Signal { name: name.clone(), outputs })
+                }
                 &Deed::Deposit(grid) => draft.kernel.deposits.push(Deposit { grid, outputs }),
             }
         }
@@ -59,7 +74,13 @@ impl Planner<'_> {
 }
 
 /// How many children an `emit` starts, then their payload.
-fn children(graph: &mut Graph, action: &Action, stored: [Value; 3], [parent, child]: [&Emitter; 2], payload: &[Passed]) -> Vec<Value> {
+fn children(
+    graph: &mut Graph,
+    action: &Action,
+    stored: [Value; 3],
+    [parent, child]: [&Emitter; 2],
+    payload: &[Passed],
+) -> Vec<Value> {
     let [t, index, nth, wanted, key] = action.own();
     let wanted = graph.clamp(wanted, 0.0, MOST_CHILDREN);
     let mut count = graph.floor(wanted);

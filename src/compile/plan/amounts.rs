@@ -11,15 +11,24 @@ use crate::{
         lowered::{AGE, AMOUNTS, Deed, Emitter, LIFE, ParentRead},
     },
     ir::{
-        Births, Demand, ENDLESS, FOREVER, Formula, Graph, Input, MOST_PARTICLES, MOST_PREWARM, Phase, Site,
-        Value, horizon,
+        Births, Demand, ENDLESS, FOREVER, Formula, Graph, Input, MOST_PARTICLES, MOST_PREWARM,
+        Phase, Site, Value, horizon,
     },
 };
 
 /// The settings in the order of the fields of `Amounts`.
 const SETTINGS: [&str; 11] = [
-    "burst", "every", "rate", "per_meter", "count", "delay", "duration", "prewarm", "linger",
-    "capacity", "priority",
+    "burst",
+    "every",
+    "rate",
+    "per_meter",
+    "count",
+    "delay",
+    "duration",
+    "prewarm",
+    "linger",
+    "capacity",
+    "priority",
 ];
 pub const PHASES: [Phase; 3] = [Phase::Born, Phase::Update, Phase::Died];
 
@@ -38,7 +47,8 @@ pub fn births(graph: &Graph, emitter: &Emitter) -> Births {
         return if has_amount { Births::Scheduled } else { Births::Emitted { payload: 0 } };
     }
     let endless = graph.known(emitter.born.slots[LIFE]).is_some_and(|life| life >= ENDLESS);
-    let mortal = !endless || can_die_early(graph, emitter) || graph.known(emitter.born.dies) != Some(0.0);
+    let mortal =
+        !endless || can_die_early(graph, emitter) || graph.known(emitter.born.dies) != Some(0.0);
     Births::Standing { generation: mortal.then_some(0) }
 }
 
@@ -66,7 +76,8 @@ pub fn needs(
     for (index, emitter) in emitters.iter().enumerate() {
         let Emitter { name, place, .. } = emitter;
         let feeds = |parent: usize| needs[parent].sites.iter().any(|site| site.child == index);
-        let inherited = (0..index).any(|parent| rooms[parent] > MOST_PARTICLES.into() && feeds(parent));
+        let inherited =
+            (0..index).any(|parent| rooms[parent] > MOST_PARTICLES.into() && feeds(parent));
         let group = (0..emitters.len()).filter(|&other| groups[other] == groups[index]);
         let prewarm = demands[index].amounts.prewarm;
         if rooms[index].is_infinite() && !inherited {
@@ -77,11 +88,17 @@ pub fn needs(
             let hint = format!("give `{name}` a `capacity`, such as `capacity = 1000`");
             errors.push(error(place, format!("`{name}` could grow without end: {cause}"), hint));
         } else if rooms[index] > MOST_PARTICLES.into() && !inherited {
-            let message = format!("`{name}` needs {:.0} particles, over the limit of 2^30", rooms[index]);
+            let message =
+                format!("`{name}` needs {:.0} particles, over the limit of 2^30", rooms[index]);
             errors.push(error(place, message, "lower its amount or life, or set a `capacity`"));
         } else if prewarm > MOST_PREWARM && horizon(&demands, group) > MOST_PREWARM {
-            let message = format!("a `prewarm` of {prewarm} s is over the limit of {MOST_PREWARM} s");
-            errors.push(error(place, message, "start particles part-way: `born { age = rand(0, life) }`"));
+            let message =
+                format!("a `prewarm` of {prewarm} s is over the limit of {MOST_PREWARM} s");
+            errors.push(error(
+                place,
+                message,
+                "start particles part-way: `born { age = rand(0, life) }`",
+            ));
         }
     }
     refuse_if_any(errors).map(|()| needs)
@@ -101,13 +118,21 @@ impl Ranges<'_> {
         let setting = |name: &&str| {
             let unlimited = matches!(*name, "duration" | "capacity").then_some(FOREVER);
             let default = Word::find(name).and_then(|word| word.default).or(unlimited);
-            emitter.settings.get(name).copied().unwrap_or_else(|| self.graph.number(default.unwrap_or(0.0)))
+            emitter
+                .settings
+                .get(name)
+                .copied()
+                .unwrap_or_else(|| self.graph.number(default.unwrap_or(0.0)))
         };
         let mut values: Vec<_> = SETTINGS.iter().map(setting).collect();
         let (life, age) = (self.slot(index, LIFE), self.value(index, emitter.born.slots[AGE]));
         let graph = &mut *self.graph;
         let dies = [emitter.born.dies, emitter.update.dies].map(|dies| graph.known(dies));
-        let shortest = if dies == [Some(0.0); 2] { graph.subtract(life[0], age[1]) } else { graph.number(0.0) };
+        let shortest = if dies == [Some(0.0); 2] {
+            graph.subtract(life[0], age[1])
+        } else {
+            graph.number(0.0)
+        };
         // An age with no lower bound comes from the parent's, which is not negative in practice.
         let (bottom, zero) = (graph.number(-ENDLESS), graph.number(0.0));
         let bounded = graph.less(bottom, age[0]);
@@ -123,7 +148,11 @@ impl Ranges<'_> {
                 }
             }
         }
-        let at_rest = Demand::at_rest(births(self.graph, emitter), &sites, &Formula::new(self.graph, &values));
+        let at_rest = Demand::at_rest(
+            births(self.graph, emitter),
+            &sites,
+            &Formula::new(self.graph, &values),
+        );
         Need { values, sites, at_rest }
     }
 
@@ -146,11 +175,18 @@ impl Ranges<'_> {
     fn inherited(&mut self, child: usize, read: &ParentRead) -> Bounds {
         let mut all = None;
         for (index, parent) in self.emitters.iter().enumerate() {
-            for action in parent.actions().filter(|it| matches!(&it.deed, Deed::Emit(emit) if emit.child == child)) {
+            for action in parent
+                .actions()
+                .filter(|it| matches!(&it.deed, Deed::Emit(emit) if emit.child == child))
+            {
                 let bounds = match (&*read.name, parent.attribute(&read.name)) {
                     ("t", _) => between(self.graph, 0.0, 1.0),
-                    ("position" | "velocity", _) | (_, None) => between(self.graph, -FOREVER, FOREVER),
-                    (_, Some(found)) => self.value(index, action.values[found.slots.start + read.component]),
+                    ("position" | "velocity", _) | (_, None) => {
+                        between(self.graph, -FOREVER, FOREVER)
+                    }
+                    (_, Some(found)) => {
+                        self.value(index, action.values[found.slots.start + read.component])
+                    }
                 };
                 all = Some(all.map_or(bounds, |all| union(self.graph, all, bounds)));
             }
@@ -174,14 +210,19 @@ impl Ranges<'_> {
                 // If a second step reaches no further than the first, no later one does.
                 let born = self.value(index, emitter.born.slots[slot]);
                 let [once, twice] = [(); 2].map(|()| {
-                    let before = *self.found.get(&(index, slot)).filter(|&&it| it != unbounded).unwrap_or(&born);
+                    let before = *self
+                        .found
+                        .get(&(index, slot))
+                        .filter(|&&it| it != unbounded)
+                        .unwrap_or(&born);
                     self.found.insert((index, slot), before);
                     let after = self.value(index, emitter.update.slots[slot]);
                     let both = union(self.graph, before, after);
                     self.found.insert((index, slot), both);
                     both
                 });
-                let spreads = [self.graph.less(twice[0], once[0]), self.graph.less(once[1], twice[1])];
+                let spreads =
+                    [self.graph.less(twice[0], once[0]), self.graph.less(once[1], twice[1])];
                 [0, 1].map(|end| self.graph.select(spreads[end], unbounded[end], once[end]))
             }
         };

@@ -26,7 +26,8 @@ pub fn choose(
         // What the first member that `test` finds something in has or does.
         let find = |test: &dyn Fn(usize) -> Option<String>| {
             members().find_map(|index| {
-                let subject = if alone { "it".into() } else { format!("`{}`", emitters[index].name) };
+                let subject =
+                    if alone { "it".into() } else { format!("`{}`", emitters[index].name) };
                 test(index).map(|found| format!("{subject} {found}"))
             })
         };
@@ -34,7 +35,8 @@ pub fn choose(
             find(&|i| (emitters[i].run == Some(wanted)).then(|| format!("says `run = {word}`")))
         };
         let continuous = |i: usize| {
-            let amount = ["count", "rate"].into_iter().find(|it| emitters[i].settings.contains_key(it));
+            let amount =
+                ["count", "rate"].into_iter().find(|it| emitters[i].settings.contains_key(it));
             amount.map(|amount| format!("is continuous (`{amount}`)"))
         };
         let large = |i: usize| {
@@ -49,7 +51,12 @@ pub fn choose(
             .or_else(|| find(&|i| tells_game(&emitters[i]).map(Into::into)).map(cpu))
             .or(request.forced.map(|backend| (backend, "the back end is forced".into())))
             .or_else(|| says(Backend::Cpu, "cpu").map(cpu))
-            .or_else(|| says(Backend::Gpu, "gpu").or_else(|| find(&continuous)).or_else(|| find(&large)).map(gpu))
+            .or_else(|| {
+                says(Backend::Gpu, "gpu")
+                    .or_else(|| find(&continuous))
+                    .or_else(|| find(&large))
+                    .map(gpu)
+            })
             .unwrap_or_else(|| cpu(format!("it is within the burst cap of {}", tier.burst_cap)))
     };
     (0..groups.iter().max().map_or(0, |last| last + 1)).map(for_group).collect()

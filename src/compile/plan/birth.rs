@@ -41,7 +41,13 @@ pub fn has_stream(emitter: &Emitter) -> bool {
 }
 
 /// `Input::Key`, `Nth` and `BirthNumber` are left in the values, for storage to decide on.
-pub fn birth(graph: &mut Graph, emitter: &Emitter, births: Births, relayed: bool, step: f64) -> Birth {
+pub fn birth(
+    graph: &mut Graph,
+    emitter: &Emitter,
+    births: Births,
+    relayed: bool,
+    step: f64,
+) -> Birth {
     let mut passed: Vec<_> = (0..emitter.parent_reads.len()).map(Passed::Read).collect();
     let mut pass = |graph: &mut Graph, word, ty| {
         passed.push(word);
@@ -51,7 +57,11 @@ pub fn birth(graph: &mut Graph, emitter: &Emitter, births: Births, relayed: bool
     let parent = Parent {
         key: pass(graph, Passed::Key, Type::Whole),
         siblings: pass(graph, Passed::Siblings, Type::Number),
-        relay_nth: if relayed { pass(graph, Passed::RelayNth, Type::Number) } else { graph.number(-1.0) },
+        relay_nth: if relayed {
+            pass(graph, Passed::RelayNth, Type::Number)
+        } else {
+            graph.number(-1.0)
+        },
     };
     let (hidden, rest) = identity(graph, emitter, births, &parent);
 
@@ -60,7 +70,13 @@ pub fn birth(graph: &mut Graph, emitter: &Emitter, births: Births, relayed: bool
     stage.slots[LIFE] = graph.select(stage.dies, zero, stage.slots[LIFE]);
     let is_child = matches!(births, Births::Emitted { .. });
     let own_birth = graph.apply(Op::LessOrEqual, &[zero, parent.relay_nth]);
-    let turns = if emitter.local { graph.bool(false) } else if is_child { own_birth } else { graph.bool(true) };
+    let turns = if emitter.local {
+        graph.bool(false)
+    } else if is_child {
+        own_birth
+    } else {
+        graph.bool(true)
+    };
     let offset = match (is_child, emitter.local) {
         (true, _) => place,
         (false, true) => [zero; 3],
@@ -87,14 +103,16 @@ pub fn birth(graph: &mut Graph, emitter: &Emitter, births: Births, relayed: bool
         }
         Input::Now(Fact::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
         Input::Parent(read, _) => {
-            let read = emitter.parent_reads.get(usize::from(read)).filter(|it| it.name == "position")?;
+            let read =
+                emitter.parent_reads.get(usize::from(read)).filter(|it| it.name == "position")?;
             Some(absolute(graph, emitter.local, place)[read.component])
         }
         _ => None,
     });
     let origin = triple(&stage.slots, POSITION);
     for axis in 0..3 {
-        stage.slots[POSITION + axis] = graph.multiply_add(stage.slots[VELOCITY + axis], rest, origin[axis]);
+        stage.slots[POSITION + axis] =
+            graph.multiply_add(stage.slots[VELOCITY + axis], rest, origin[axis]);
     }
     stage.slots[AGE] = graph.add(stage.slots[AGE], rest);
     Birth { stage, origin, passed, hidden }
@@ -102,7 +120,8 @@ pub fn birth(graph: &mut Graph, emitter: &Emitter, births: Births, relayed: bool
 
 /// An entry of the instance's frame, this share of a step ago.
 pub fn earlier_frame(graph: &mut Graph, entry: u8, back: Value) -> Value {
-    let [frame, slope, bend] = [Fact::Frame, Fact::FrameSlope, Fact::FrameBend].map(|it| graph.fact(it(entry)));
+    let [frame, slope, bend] =
+        [Fact::Frame, Fact::FrameSlope, Fact::FrameBend].map(|it| graph.fact(it(entry)));
     let slope = graph.multiply_add(bend, back, slope);
     graph.multiply_add(slope, back, frame)
 }
@@ -114,16 +133,25 @@ struct Parent {
 }
 
 /// The hidden variables, and the seconds from the birth to the end of the step.
-fn identity(graph: &mut Graph, emitter: &Emitter, births: Births, parent: &Parent) -> (Vec<(Hidden, Value)>, Value) {
+fn identity(
+    graph: &mut Graph,
+    emitter: &Emitter,
+    births: Births,
+    parent: &Parent,
+) -> (Vec<(Hidden, Value)>, Value) {
     let (index, seed) = (graph.input(Input::Index), graph.fact(Fact::EmitterSeed));
     let (zero, none) = (graph.number(0.0), graph.whole(0));
-    let (mut number, mut rest, mut family, mut batch) = (index, zero, graph.fact(Fact::BatchSize), none);
+    let (mut number, mut rest, mut family, mut batch) =
+        (index, zero, graph.fact(Fact::BatchSize), none);
     let (key, nth) = match births {
         Births::Standing { generation } => {
             let generation = generation.map(|_| graph.input(Input::Generation));
-            let [shift, earlier] = [graph.whole(GOLDEN ^ 0x5555_5554), graph.to_whole(family)].map(|factor| {
-                generation.map_or(none, |generation| graph.apply(Op::WholeMultiply, &[generation, factor]))
-            });
+            let [shift, earlier] =
+                [graph.whole(GOLDEN ^ 0x5555_5554), graph.to_whole(family)].map(|factor| {
+                    generation.map_or(none, |generation| {
+                        graph.apply(Op::WholeMultiply, &[generation, factor])
+                    })
+                });
             number = graph.whole_add(index, earlier);
             let seed = graph.whole_add(seed, shift);
             (graph.mix(seed, index), graph.to_number(index))
@@ -157,7 +185,8 @@ fn identity(graph: &mut Graph, emitter: &Emitter, births: Births, parent: &Paren
         }
     };
     let last = graph.offset(family, -1.0);
-    let (share, unknown, several) = (graph.divide(nth, last), graph.number(-1.0), graph.less(zero, last));
+    let (share, unknown, several) =
+        (graph.divide(nth, last), graph.number(-1.0), graph.less(zero, last));
     let stamp = graph.fact(Fact::Stamp);
     let hidden = vec![
         (Hidden::Key, key),

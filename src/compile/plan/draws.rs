@@ -34,7 +34,8 @@ impl Planner<'_> {
         let draws = &self.emitter.draws;
         let histories = draws.iter().filter_map(|draw| draw.own.get("history"));
         let longest = histories.map(|history| greatest(self.graph, history[0])).reduce(f64::max);
-        let longest = longest.map(|seconds| if seconds > MOST_HISTORY { USUAL_HISTORY } else { seconds });
+        let longest =
+            longest.map(|seconds| if seconds > MOST_HISTORY { USUAL_HISTORY } else { seconds });
         self.history = longest.map(|seconds| History::new(seconds / self.step));
         draws.iter().map(|draw| self.draw(draw)).collect()
     }
@@ -71,7 +72,11 @@ impl Planner<'_> {
         let one = self.graph.number(1.0);
         self.graph.substitute([&mut seconds], |_, input| (input == Input::Along).then_some(one));
         let point = self.trail(history, position, seconds);
-        Subject { position: point.position, shown: self.graph.and(shown, point.shown), along: point.along }
+        Subject {
+            position: point.position,
+            shown: self.graph.and(shown, point.shown),
+            along: point.along,
+        }
     }
 
     /// How far along its ribbon a particle is: by its place in a burst, or else by its age.
@@ -90,15 +95,19 @@ impl Planner<'_> {
         let mut fields = self.fields(source, &subject);
         let mut pixel = source.pixel.clone();
         if paint.kind == DrawKind::Light {
-            let light = triple(&source.slots, COLOR).map(|it| self.graph.multiply(it, source.slots[ALPHA]));
+            let light =
+                triple(&source.slots, COLOR).map(|it| self.graph.multiply(it, source.slots[ALPHA]));
             pixel = self.graph.each(Op::Add, light, triple(&source.own["glow"], 0)).into();
         }
-        let mut values: Vec<_> = fields.iter_mut().flat_map(|(_, values)| values).chain(&mut pixel).collect();
+        let mut values: Vec<_> =
+            fields.iter_mut().flat_map(|(_, values)| values).chain(&mut pixel).collect();
         self.resolve_draw(&mut values, source, &subject);
 
         // The geometry needs these before there is a view.
         let graph = &mut *self.graph;
-        let needs_view = |graph: &Graph, values: &[Value]| values.iter().any(|&it| graph.varies(it).any(Varies::WHILE_DRAWING));
+        let needs_view = |graph: &Graph, values: &[Value]| {
+            values.iter().any(|&it| graph.varies(it).any(Varies::WHILE_DRAWING))
+        };
         if needs_view(graph, &fields[0].1) {
             fields[0].1 = subject.position.into();
         }
@@ -114,12 +123,18 @@ impl Planner<'_> {
         let mut fed = [&fields[0].1[..], &[early], &fields[2].1].concat();
 
         let mut outputs: Vec<_> = fields.iter().flat_map(|(_, values)| values).copied().collect();
-        let late_read = graph.needed(&[&outputs[..], &pixel].concat(), |_| false).into_iter().any(|value| {
-            matches!(graph.node(value), Node::Apply(Op::Fetch, _)) && needs_view(graph, &[value])
-        });
+        let late_read =
+            graph.needed(&[&outputs[..], &pixel].concat(), |_| false).into_iter().any(|value| {
+                matches!(graph.node(value), Node::Apply(Op::Fetch, _))
+                    && needs_view(graph, &[value])
+            });
         if late_read {
             let message = "a list or grid is read here at a place that depends on the camera, corner or pixel";
-            return Err(error(&source.place, message, "read it once for the particle, before `place` and `shade`"));
+            return Err(error(
+                &source.place,
+                message,
+                "read it once for the particle, before `place` and `shade`",
+            ));
         }
         let (feed, vertex, pixel) = if paint.kind == DrawKind::Light {
             fed.extend([outputs[outputs.len() - 1]].into_iter().chain(pixel));
@@ -128,7 +143,8 @@ impl Planner<'_> {
             let mut carried = Vec::new();
             let pixel = Code::stage(graph, &pixel, Varies::PIXEL, &mut carried);
             if carried.len() > MOST_CARRIED {
-                let message = format!("`shade` reads more than {MOST_CARRIED} of the particle's numbers");
+                let message =
+                    format!("`shade` reads more than {MOST_CARRIED} of the particle's numbers");
                 return Err(error(&source.place, message, "combine some of them before `shade`"));
             }
             outputs.extend(carried);
@@ -144,7 +160,10 @@ impl Planner<'_> {
             paint,
             order: source.order,
             soft: source.soft as f32,
-            points: self.history.filter(|_| paint.kind == DrawKind::Trail).map_or(1, History::points),
+            points: self
+                .history
+                .filter(|_| paint.kind == DrawKind::Trail)
+                .map_or(1, History::points),
             feed,
             vertex,
             fields: fields.into_iter().map(|(field, _)| field).collect(),
@@ -155,26 +174,40 @@ impl Planner<'_> {
     }
 
     /// Rewrites a draw's values in terms of what is stored.
-    fn resolve_draw(&mut self, values: &mut [&mut Value], source: &lowered::Draw, subject: &Subject) {
+    fn resolve_draw(
+        &mut self,
+        values: &mut [&mut Value],
+        source: &lowered::Draw,
+        subject: &Subject,
+    ) {
         let (kind, lead) = (source.paint.kind, self.graph.fact(Fact::Lead));
-        let point = if self.emitter.local { self.graph.to_local(subject.position) } else { subject.position };
+        let point = if self.emitter.local {
+            self.graph.to_local(subject.position)
+        } else {
+            subject.position
+        };
         let slot = |planner: &mut Self, slot| match slot {
             ..VELOCITY if kind == DrawKind::Trail => point[slot],
             _ => planner.displayed(slot),
         };
         self.resolve(values.iter_mut().map(|value| &mut **value), slot, lead);
         let roots: Vec<_> = values.iter().map(|value| **value).collect();
-        if !kind.is_strip() || !self.graph.reads(&roots).any(|it| matches!(it, Input::Along | Input::Corner(0))) {
+        if !kind.is_strip()
+            || !self.graph.reads(&roots).any(|it| matches!(it, Input::Along | Input::Corner(0)))
+        {
             return;
         }
         let along = if kind == DrawKind::Ribbon { self.along_ribbon() } else { subject.along };
         let doubled = self.graph.scale(along, 2.0);
         let corner = self.graph.offset(doubled, -1.0);
-        self.graph.substitute(values.iter_mut().map(|value| &mut **value), |_, input| match input {
-            Input::Along => Some(along),
-            Input::Corner(0) => Some(corner),
-            _ => None,
-        });
+        self.graph.substitute(
+            values.iter_mut().map(|value| &mut **value),
+            |_, input| match input {
+                Input::Along => Some(along),
+                Input::Corner(0) => Some(corner),
+                _ => None,
+            },
+        );
     }
 
     /// Place, visibility and strand, then what this kind's geometry reads.
@@ -195,7 +228,9 @@ impl Planner<'_> {
         };
         let (graph, local) = (&mut *self.graph, self.emitter.local);
         let scale = graph.fact(Fact::Scale);
-        let direction = |graph: &mut Graph, vector| if local { graph.turn(Fact::Frame, vector) } else { vector };
+        let direction = |graph: &mut Graph, vector| {
+            if local { graph.turn(Fact::Frame, vector) } else { vector }
+        };
         let mut fields = vec![
             (Field::Place, centre.into()),
             (Field::Shown, own["visible"].clone()),
@@ -215,7 +250,8 @@ impl Planner<'_> {
                 fields.push((Field::Thickness, vec![graph.multiply(own["thickness"][0], scale)]));
             }
             DrawKind::Streak => {
-                let travel = graph.each(Op::Multiply, triple(slots, VELOCITY), [own["stretch"][0]; 3]);
+                let travel =
+                    graph.each(Op::Multiply, triple(slots, VELOCITY), [own["stretch"][0]; 3]);
                 fields.push((Field::Axis, direction(graph, travel).into()));
             }
             DrawKind::Trail | DrawKind::Ribbon if paint.shaded => {
@@ -224,7 +260,9 @@ impl Planner<'_> {
             DrawKind::Mesh => {
                 let size = if local { slots[SIZE] } else { graph.multiply(slots[SIZE], scale) };
                 let axes = rotated_axes(graph, triple(&own["rotation"], 0));
-                for (place, field) in [Field::Axis, Field::AxisY, Field::AxisZ].into_iter().enumerate() {
+                for (place, field) in
+                    [Field::Axis, Field::AxisY, Field::AxisZ].into_iter().enumerate()
+                {
                     let length = graph.multiply(size, own["scale"][place]);
                     let axis = graph.each(Op::Multiply, axes[place], [length; 3]);
                     fields.push((field, direction(graph, axis).into()));

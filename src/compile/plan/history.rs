@@ -100,7 +100,8 @@ impl Planner<'_> {
         // Point 0 is the head, and point n the nth row back.
         let time_of = |graph: &mut Graph, point: Value| {
             let row = graph.offset(point, -1.0);
-            let (is_row, ago) = (graph.less(zero, point), graph.multiply_add(row, stride, newest_ago));
+            let (is_row, ago) =
+                (graph.less(zero, point), graph.multiply_add(row, stride, newest_ago));
             graph.select(is_row, ago, head_ago)
         };
         let point = graph.input(Input::TrailPoint);
@@ -122,7 +123,8 @@ impl Planner<'_> {
             let row = graph.offset(row, later);
             let row = graph.wrap(row, rows);
             let row = graph.to_whole(row);
-            let (stored, anchor) = ([0, 1, 2].map(|axis| graph.apply(Op::Recall(axis), &[row])), graph.anchor());
+            let (stored, anchor) =
+                ([0, 1, 2].map(|axis| graph.apply(Op::Recall(axis), &[row])), graph.anchor());
             graph.each(Op::Add, stored, anchor)
         });
         let newer_is_row = graph.less(zero, back);
@@ -132,7 +134,11 @@ impl Planner<'_> {
         });
         let (left, length) = (graph.subtract(end_ago, ago), graph.subtract(end_ago, head_ago));
         let before_ago = graph.offset(before_ago, 1e-3);
-        TrailPoint { position, shown: graph.less(before_ago, end_ago), along: graph.divide(left, length) }
+        TrailPoint {
+            position,
+            shown: graph.less(before_ago, end_ago),
+            along: graph.divide(left, length),
+        }
     }
 
     /// How long ago the particle was born or, after a jump, first left a row.

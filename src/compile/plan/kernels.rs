@@ -11,8 +11,8 @@ use super::{
 use crate::{
     compile::lowered::{AGE, Deed, Emitter, LIFE, POSITION, VELOCITY},
     ir::{
-        Backend, Births, Code, Column, ENDLESS, Fact, Graph, Input, Kernel,
-        Op, Trail, Value, Varies,
+        Backend, Births, Code, Column, ENDLESS, Fact, Graph, Input, Kernel, Op, Trail, Value,
+        Varies,
     },
 };
 
@@ -59,16 +59,26 @@ impl Draft {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(graph: &'a mut Graph, emitters: &'a [Emitter], index: usize, backend: Backend, step: f64) -> Self {
+    pub fn new(
+        graph: &'a mut Graph,
+        emitters: &'a [Emitter],
+        index: usize,
+        backend: Backend,
+        step: f64,
+    ) -> Self {
         let emitter = &emitters[index];
         let births = births(graph, emitter);
         let relayed = index > 0 && emitters[index - 1].relay;
         let birth = birth(graph, emitter, births, relayed, step);
         let kept = |slot| is_kept(graph, emitter, slot);
-        let moves = |axis| !kept(VELOCITY + axis) || graph.known(birth.stage.slots[VELOCITY + axis]) != Some(0.0);
+        let moves = |axis| {
+            !kept(VELOCITY + axis) || graph.known(birth.stage.slots[VELOCITY + axis]) != Some(0.0)
+        };
         let changes = |&slot: &usize| !kept(slot) || slot < VELOCITY && moves(slot);
-        let mut changing: Vec<_> = (0..birth.stage.slots.len()).filter(changes).map(Variable::Slot).collect();
-        let has_trail = emitter.draws.iter().any(|draw| draw.paint.kind == crate::ir::DrawKind::Trail);
+        let mut changing: Vec<_> =
+            (0..birth.stage.slots.len()).filter(changes).map(Variable::Slot).collect();
+        let has_trail =
+            emitter.draws.iter().any(|draw| draw.paint.kind == crate::ir::DrawKind::Trail);
         let is_reborn = matches!(births, Births::Standing { generation: Some(_) });
         let hidden = [
             // Marking the dead lets a population find those that a reload has aged past their life.
@@ -78,7 +88,9 @@ impl<'a> Planner<'a> {
         ];
         changing.extend(hidden.into_iter().filter(|it| it.1).map(|it| Variable::Hidden(it.0)));
         let single_birth = match births {
-            Births::Standing { generation: None } => !graph.varies(emitter.settings["count"]).any(Varies::STEP),
+            Births::Standing { generation: None } => {
+                !graph.varies(emitter.settings["count"]).any(Varies::STEP)
+            }
             Births::Scheduled => !has_stream(emitter) && !emitter.settings.contains_key("every"),
             _ => false,
         };
@@ -86,7 +98,9 @@ impl<'a> Planner<'a> {
         let allowance = if backend == Backend::Gpu { 24 } else { 1 };
         let standing = matches!(births, Births::Standing { .. });
         let mut storage = Storage::new(birth, changing.clone(), single_birth, standing, allowance);
-        changing.into_iter().for_each(|variable| drop(storage.read(graph, variable)));
+        for variable in changing {
+            storage.read(graph, variable);
+        }
         Self { graph, emitters, index, emitter, backend, step, births, storage, history: None }
     }
 
@@ -128,7 +142,8 @@ impl<'a> Planner<'a> {
     /// Whether `update` has not yet ended the particle's life, where it can.
     fn is_unmarked(&mut self) -> Option<Value> {
         self.storage.changing.contains(&Variable::Hidden(Hidden::Stamp)).then(|| {
-            let (stamp, ended) = (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
+            let (stamp, ended) =
+                (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
             let ended = self.graph.apply(Op::WholeEqual, &[stamp, ended]);
             self.graph.not(ended)
         })
@@ -155,7 +170,12 @@ impl<'a> Planner<'a> {
     }
 
     /// Rewrites `values` for the particle as `slot` gives it.
-    pub fn resolve<'v>(&mut self, values: impl IntoIterator<Item = &'v mut Value>, mut slot: impl FnMut(&mut Self, usize) -> Value, time_ahead: Value) {
+    pub fn resolve<'v>(
+        &mut self,
+        values: impl IntoIterator<Item = &'v mut Value>,
+        mut slot: impl FnMut(&mut Self, usize) -> Value,
+        time_ahead: Value,
+    ) {
         let mut values: Vec<_> = values.into_iter().collect();
         let roots: Vec<_> = values.iter().map(|value| **value).collect();
         let inputs: Vec<_> = self.graph.reads(&roots).collect();
@@ -170,8 +190,11 @@ impl<'a> Planner<'a> {
             };
             Some((input, value))
         };
-        let replacements: rustc_hash::FxHashMap<_, _> = inputs.into_iter().filter_map(replacement).collect();
-        self.graph.substitute(values.iter_mut().map(|value| &mut **value), |_, input| replacements.get(&input).copied());
+        let replacements: rustc_hash::FxHashMap<_, _> =
+            inputs.into_iter().filter_map(replacement).collect();
+        self.graph.substitute(values.iter_mut().map(|value| &mut **value), |_, input| {
+            replacements.get(&input).copied()
+        });
     }
 
     fn update(&mut self, payloads: &[Vec<Passed>], first_site: usize) -> Option<Draft> {
@@ -188,13 +211,24 @@ impl<'a> Planner<'a> {
             let step = self.graph.number(step);
             after[axis] = self.graph.multiply_add(after[VELOCITY + axis], step, after[axis]);
         }
-        let mut changed: Vec<_> = (0..after.len()).filter(|&slot| self.storage.changing.contains(&Variable::Slot(slot))).map(|slot| (slot, after[slot])).collect();
+        let mut changed: Vec<_> = (0..after.len())
+            .filter(|&slot| self.storage.changing.contains(&Variable::Slot(slot)))
+            .map(|slot| (slot, after[slot]))
+            .collect();
         let (mut dies, mut cuts) = (source.update.dies, source.update.cuts);
         let cuts_matter = self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
         let mut during = self.actions(&source.update.actions, payloads, false);
-        let values = changed.iter_mut().map(|(_, value)| value).chain([&mut dies]).chain(cuts_matter.then_some(&mut cuts));
+        let values = changed
+            .iter_mut()
+            .map(|(_, value)| value)
+            .chain([&mut dies])
+            .chain(cuts_matter.then_some(&mut cuts));
         let [step_start, step_end] = [-step, 0.0].map(|ahead| self.graph.number(ahead));
-        self.resolve(values.chain(during.iter_mut().flatten()), |it, slot| it.slot(slot, 1), step_start);
+        self.resolve(
+            values.chain(during.iter_mut().flatten()),
+            |it, slot| it.slot(slot, 1),
+            step_start,
+        );
         let at_end = |planner: &mut Self, slot| match changed.iter().find(|it| it.0 == slot) {
             Some(&(_, value)) => value,
             None => planner.slot(slot, 0),
@@ -207,14 +241,23 @@ impl<'a> Planner<'a> {
         let mut at_death = self.actions(&source.died.actions, payloads, false);
         self.resolve(at_death.iter_mut().flatten(), at_end, step_end);
 
-        let mut stores: Vec<_> = changed.iter().map(|&(slot, value)| {
-            let stored = if slot < VELOCITY { relative(self.graph, local, [value; 3])[slot] } else { value };
-            (Variable::Slot(slot), stored)
-        }).collect();
+        let mut stores: Vec<_> = changed
+            .iter()
+            .map(|&(slot, value)| {
+                let stored = if slot < VELOCITY {
+                    relative(self.graph, local, [value; 3])[slot]
+                } else {
+                    value
+                };
+                (Variable::Slot(slot), stored)
+            })
+            .collect();
         let now = self.graph.fact(Fact::Stamp);
         if self.is_unmarked().is_some() {
-            let (stamp, ended) = (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
-            stores.push((Variable::Hidden(Hidden::Stamp), self.graph.select(survives, stamp, ended)));
+            let (stamp, ended) =
+                (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
+            stores
+                .push((Variable::Hidden(Hidden::Stamp), self.graph.select(survives, stamp, ended)));
         }
         if cuts_matter {
             let earlier = self.storage.hidden(self.graph, Hidden::Cut);
@@ -222,10 +265,14 @@ impl<'a> Planner<'a> {
         }
         for (variable, value) in stores {
             let output = draft.push(&[value]).start;
-            draft.kernel.stores.extend(self.storage.column(variable).map(|column| (column, output)));
+            draft
+                .kernel
+                .stores
+                .extend(self.storage.column(variable).map(|column| (column, output)));
         }
         if let Some(history) = self.history {
-            let stored = [0, 1, 2].map(|axis| self.storage.read(self.graph, Variable::Slot(POSITION + axis)));
+            let stored = [0, 1, 2]
+                .map(|axis| self.storage.read(self.graph, Variable::Slot(POSITION + axis)));
             let row = history.written_row(self.graph);
             let [x, y, z] = self.trail_point(stored, 1.0);
             draft.kernel.trail = Some(draft.push(&[x, y, z, row]));
@@ -246,7 +293,8 @@ impl<'a> Planner<'a> {
         if !self.emitter.local {
             return stored;
         }
-        let (mut point, back) = (self.graph.transform(Fact::Frame, stored), self.graph.number(back));
+        let (mut point, back) =
+            (self.graph.transform(Fact::Frame, stored), self.graph.number(back));
         self.graph.substitute(&mut point, |graph, input| match input {
             Input::Now(Fact::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
             _ => None,
@@ -256,7 +304,8 @@ impl<'a> Planner<'a> {
 
     /// Cuts out the programs. Drawing has been planned, so all that must be stored is now known.
     pub fn finish(mut self, payloads: &mut [Vec<Passed>]) -> Programs {
-        let born_sites = self.emitter.born.actions.iter().filter(|it| matches!(it.deed, Deed::Emit(_)));
+        let born_sites =
+            self.emitter.born.actions.iter().filter(|it| matches!(it.deed, Deed::Emit(_)));
         let update = self.update(payloads, born_sites.count());
         let alive = self.is_alive();
         let (inspected, attributes) = self.inspect(alive);
@@ -265,7 +314,9 @@ impl<'a> Planner<'a> {
         let graph = &mut *self.graph;
         let first_values = born.kernel.stores.iter().map(|&(_, output)| born.outputs[output]);
         let described = self.storage.columns.iter().zip(first_values);
-        let mut columns: Vec<_> = described.map(|(&it, first)| Storage::describe(graph, self.emitter, it, first)).collect();
+        let mut columns: Vec<_> = described
+            .map(|(&it, first)| Storage::describe(graph, self.emitter, it, first))
+            .collect();
         let trail = self.history.map(|history| history.add_columns(&mut columns));
         let payload = &mut payloads[self.index];
         graph.substitute(&mut born.outputs, |graph, input| {
@@ -275,9 +326,9 @@ impl<'a> Planner<'a> {
         });
         let births = match self.births {
             Births::Emitted { .. } => Births::Emitted { payload: payload.len() },
-            Births::Standing { .. } => {
-                Births::Standing { generation: self.storage.column(Variable::Hidden(Hidden::Generation)) }
-            }
+            Births::Standing { .. } => Births::Standing {
+                generation: self.storage.column(Variable::Hidden(Hidden::Generation)),
+            },
             Births::Scheduled => Births::Scheduled,
         };
         Programs {

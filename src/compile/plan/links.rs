@@ -38,13 +38,17 @@ pub fn link(graph: &mut Graph, mut emitters: Vec<Emitter>) -> Result<Vec<Emitter
     for (index, emitter) in linked.iter_mut().enumerate() {
         for stage in [&mut emitter.born, &mut emitter.update, &mut emitter.died] {
             stage.actions.retain_mut(|action| match &mut action.deed {
-                Deed::Emit(emit) => places[emit.child].inspect(|&place| emit.child = place).is_some(),
+                Deed::Emit(emit) => {
+                    places[emit.child].inspect(|&place| emit.child = place).is_some()
+                }
                 _ => true,
             });
         }
         if paths[index] > MOST_PATHS {
             let message = format!("more than {MOST_PATHS} chains of `emit` lead to this emitter");
-            return Err(error(&emitter.place, message, "start several at once: `emit(other, n)`").into());
+            return Err(
+                error(&emitter.place, message, "start several at once: `emit(other, n)`").into()
+            );
         }
         emitter.emits().for_each(|emit| paths[emit.child] += paths[index]);
     }
@@ -92,7 +96,8 @@ fn parents_first(emitters: &[Emitter]) -> Result<Vec<usize>, Diagnostics> {
     match upwards.take(emitters.len()).last() {
         None => Ok(order),
         Some((emitter, emit)) => {
-            let message = format!("this `emit` makes a cycle: `{}` ends up emitting itself", emitter.name);
+            let message =
+                format!("this `emit` makes a cycle: `{}` ends up emitting itself", emitter.name);
             Err(error(&emit.place, message, "give each generation an emitter of its own").into())
         }
     }
@@ -106,7 +111,10 @@ fn check_families(emitters: &[Emitter]) -> Result<(), Diagnostics> {
         if child.settings.contains_key("count") {
             let emits = parents.iter().flat_map(|parent| parent.emits());
             errors.extend(emits.filter(|emit| emit.child == child.declared).map(|emit| {
-                let message = format!("`{}` is a standing population, which `emit` cannot add to", child.name);
+                let message = format!(
+                    "`{}` is a standing population, which `emit` cannot add to",
+                    child.name
+                );
                 error(&emit.place, message, "remove its `count`")
             }));
         }
@@ -143,7 +151,8 @@ fn relay(graph: &mut Graph, child: &mut Emitter) -> Emitter {
     let timing = ["every", "delay", "duration", "prewarm"];
     let moved = AMOUNTS.iter().chain(&timing).filter_map(|name| child.settings.remove_entry(name));
     let settings = moved.collect();
-    let attributes: Vec<_> = child.attributes.iter().filter(|it| it.slots.end <= AGE + 1).cloned().collect();
+    let attributes: Vec<_> =
+        child.attributes.iter().filter(|it| it.slots.end <= AGE + 1).cloned().collect();
     let defaults = attributes.iter().flat_map(|attribute| {
         let default = crate::compile::Word::find(&attribute.name).and_then(|word| word.default);
         attribute.slots.clone().map(move |_| default.unwrap_or_default())
@@ -179,7 +188,8 @@ pub fn groups(graph: &Graph, emitters: &[Emitter], grids: &mut [Grid]) -> Vec<us
         let mut joined: Vec<_> = emitter.emits().map(|emit| emit.child).collect();
         if !grids.is_empty() {
             let Emitter { mut born, mut update, mut died, mut draws, .. } = emitter.clone();
-            let stages = [&mut born, &mut update, &mut died].into_iter().flat_map(Stage::values_mut);
+            let stages =
+                [&mut born, &mut update, &mut died].into_iter().flat_map(Stage::values_mut);
             let values = stages.chain(draws.iter_mut().flat_map(|draw| draw.values_mut()));
             let values: Vec<_> = values.map(|value| *value).collect();
             joined.extend(graph.reads(&values).filter_map(|input| match input {

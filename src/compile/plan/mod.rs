@@ -54,7 +54,9 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             group: groups[index],
             births: programs.births,
             single_birth: programs.single_birth,
-            immortal: graph.known(source.born.slots[lowered::LIFE]).is_some_and(|life| life >= ENDLESS),
+            immortal: graph
+                .known(source.born.slots[lowered::LIFE])
+                .is_some_and(|life| life >= ENDLESS),
             seed: name_hash(source.relay.into(), &source.name),
             local: source.local,
             amounts: Formula::new(&graph, &needs[index].values),

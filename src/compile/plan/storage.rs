@@ -48,8 +48,22 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn new(birth: Birth, changing: Vec<Variable>, single_birth: bool, standing: bool, allowance: usize) -> Self {
-        Self { birth, changing, single_birth, standing, allowance, columns: Vec::new(), read: FxHashMap::default() }
+    pub fn new(
+        birth: Birth,
+        changing: Vec<Variable>,
+        single_birth: bool,
+        standing: bool,
+        allowance: usize,
+    ) -> Self {
+        Self {
+            birth,
+            changing,
+            single_birth,
+            standing,
+            allowance,
+            columns: Vec::new(),
+            read: FxHashMap::default(),
+        }
     }
 
     pub fn at_birth(&self, variable: Variable) -> Value {
@@ -74,7 +88,9 @@ impl Storage {
             value = graph.input(Input::Column(self.columns.len() as u16 - 1, graph.ty(value)));
         } else {
             graph.substitute([&mut value], |graph, input| match input {
-                Input::Now(fact) if !self.outlasts_birth(fact) => Some(graph.input(Input::AtBirth(fact))),
+                Input::Now(fact) if !self.outlasts_birth(fact) => {
+                    Some(graph.input(Input::AtBirth(fact)))
+                }
                 Input::Generation => Some(self.hidden(graph, Hidden::Generation)),
                 input => self.identity(graph, input),
             });
@@ -89,8 +105,14 @@ impl Storage {
     }
 
     /// Makes `values` fit for the kernel that gives birth.
-    pub fn while_born<'a>(&self, graph: &mut Graph, values: impl IntoIterator<Item = &'a mut Value>) {
-        graph.substitute(values, |graph, input| identity(graph, input, |_, it| self.birth.hidden(it)));
+    pub fn while_born<'a>(
+        &self,
+        graph: &mut Graph,
+        values: impl IntoIterator<Item = &'a mut Value>,
+    ) {
+        graph.substitute(values, |graph, input| {
+            identity(graph, input, |_, it| self.birth.hidden(it))
+        });
     }
 
     fn outlasts_birth(&self, fact: Fact) -> bool {
@@ -99,15 +121,18 @@ impl Storage {
 
     fn can_recompute(&self, graph: &Graph, value: Value) -> bool {
         let mut cost = 0;
-        let available = graph.needed(&[value], |_| false).into_iter().all(|part| match graph.node(part) {
-            Node::Input(Input::Now(fact)) => self.single_birth || self.outlasts_birth(fact),
-            Node::Input(Input::Parent(..) | Input::Sibling) | Node::Apply(Op::Fetch, _) => false,
-            Node::Apply(..) => {
-                cost += usize::from(!graph.is_uniform(part));
-                true
-            }
-            _ => true,
-        });
+        let available =
+            graph.needed(&[value], |_| false).into_iter().all(|part| match graph.node(part) {
+                Node::Input(Input::Now(fact)) => self.single_birth || self.outlasts_birth(fact),
+                Node::Input(Input::Parent(..) | Input::Sibling) | Node::Apply(Op::Fetch, _) => {
+                    false
+                }
+                Node::Apply(..) => {
+                    cost += usize::from(!graph.is_uniform(part));
+                    true
+                }
+                _ => true,
+            });
         available && cost <= self.allowance
     }
 
@@ -120,18 +145,26 @@ impl Storage {
         let name = match variable {
             Variable::Hidden(hidden) => format!("({hidden:?})").to_lowercase(),
             Variable::Slot(slot) => {
-                let owner = emitter.attributes.iter().find(|attribute| attribute.slots.contains(&slot));
+                let owner =
+                    emitter.attributes.iter().find(|attribute| attribute.slots.contains(&slot));
                 owner.map_or_else(String::new, |owner| match owner.slots.len() {
                     1 => owner.name.clone(),
                     _ => format!("{}.{}", owner.name, ["x", "y", "z"][slot - owner.slots.start]),
                 })
             }
         };
-        Column { name, origin: FxBuildHasher.hash_one((Formula::new(graph, &[first]), emitter.local)) }
+        Column {
+            name,
+            origin: FxBuildHasher.hash_one((Formula::new(graph, &[first]), emitter.local)),
+        }
     }
 }
 
-fn identity(graph: &mut Graph, input: Input, read: impl FnOnce(&mut Graph, Hidden) -> Value) -> Option<Value> {
+fn identity(
+    graph: &mut Graph,
+    input: Input,
+    read: impl FnOnce(&mut Graph, Hidden) -> Value,
+) -> Option<Value> {
     Some(match input {
         Input::Key => read(graph, Hidden::Key),
         Input::Nth => read(graph, Hidden::Nth),
@@ -190,7 +223,9 @@ impl Removal<'_> {
                 Some(a) => Some(self.graph.add(a, b)),
                 None => self.from(b, depth + 1).map(|b| self.graph.add(a, b)),
             },
-            Node::Apply(Op::Subtract, [a, b, _]) => self.from(a, depth + 1).map(|a| self.graph.subtract(a, b)),
+            Node::Apply(Op::Subtract, [a, b, _]) => {
+                self.from(a, depth + 1).map(|a| self.graph.subtract(a, b))
+            }
             Node::Apply(Op::Select, [condition, yes, no]) => {
                 self.from(yes, depth + 1).or(self.from(no, depth + 1)).map(|_| {
                     let [yes, no] = [yes, no].map(|side| self.or_subtract(side, depth + 1));

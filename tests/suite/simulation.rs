@@ -1,0 +1,5 @@
+//! What particles do, by the same cases on both back ends.
+
+mod births;
+mod children;
+mod motion;
