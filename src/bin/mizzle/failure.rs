@@ -1,0 +1,58 @@
+//! Why a subcommand did not succeed, and the exit status for it.
+
+use std::{fmt::Display, path::Path, process::ExitCode};
+
+use mizzle::{Diagnostic, Diagnostics, stage::StageError};
+
+use crate::output;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+pub enum Failure {
+    /// Errors in files.
+    Faulty(Diagnostics),
+    /// Any other cause.
+    Failed(String),
+    /// Arguments that do not make sense.
+    Usage(String),
+    /// The output has already said why.
+    Reported,
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        match &self {
+            Self::Faulty(errors) => output::note(errors),
+            Self::Failed(cause) | Self::Usage(cause) => output::note(format!("error: {cause}")),
+            Self::Reported => {}
+        }
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}
+
+pub fn error_in(file: &Path, message: impl Display) -> Diagnostic {
+    Diagnostic::in_file(&file.display().to_string(), message.to_string())
+}
+
+/// Fails if there are any errors.
+pub fn unless_any(errors: Vec<Diagnostic>) -> Outcome {
+    if errors.is_empty() { Ok(()) } else { Err(Diagnostics(errors).into()) }
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(errors: Diagnostics) -> Self {
+        Self::Faulty(errors)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self::Faulty(error.into())
+    }
+}
+
+impl From<StageError> for Failure {
+    fn from(error: StageError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}

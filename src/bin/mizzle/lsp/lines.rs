@@ -1,0 +1,52 @@
+//! Between byte offsets and the protocol's positions, which count UTF-16 units.
+
+use mizzle::{Diagnostic, Span};
+use serde_json::{Value, json};
+
+pub struct Lines<'a> {
+    pub text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let later = text.match_indices('\n').map(|(newline, _)| newline + 1);
+        Self { text, starts: std::iter::once(0).chain(later).collect() }
+    }
+
+    /// Where a line starts, and its text without the line's end.
+    fn line(&self, number: usize) -> (usize, &'a str) {
+        let start = self.starts.get(number).copied().unwrap_or(self.text.len());
+        (start, self.text[start..].lines().next().unwrap_or_default())
+    }
+
+    /// A position past the end of its line means that end.
+    pub fn offset(&self, position: &Value) -> usize {
+        let number = |key| position[key].as_u64().unwrap_or_default() as usize;
+        let ((start, line), mut units) = (self.line(number("line")), 0);
+        let within = line.chars().take_while(|character| {
+            units += character.len_utf16();
+            units <= number("character")
+        });
+        start + within.map(char::len_utf8).sum::<usize>()
+    }
+
+    pub fn range(&self, span: Span) -> Value {
+        let position = |offset: usize| {
+            let offset = self.text.floor_char_boundary(offset);
+            let line = self.starts.partition_point(|&start| start <= offset) - 1;
+            let character = self.text[self.starts[line]..offset].encode_utf16().count();
+            json!({"line": line, "character": character})
+        };
+        json!({"start": position(span.start), "end": position(span.end)})
+    }
+
+    /// The bytes that an error in this text marks; for one about the whole file, the first line.
+    pub fn span_of(&self, error: &Diagnostic) -> Span {
+        let (start, line) = self.line(error.line.saturating_sub(1));
+        let byte = |column| start + line.char_indices().nth(column).map_or(line.len(), |it| it.0);
+        let first = error.column.saturating_sub(1);
+        let length = if error.line == 0 { line.len() } else { error.length.max(1) };
+        Span { start: byte(first), end: byte(first + length) }
+    }
+}
