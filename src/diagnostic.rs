@@ -165,7 +165,7 @@ pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostics {
     /// All of them, in order, with an error that several tiers or effects share given once.
-    pub(crate) fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
+    pub fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = rustc_hash::FxHashSet::default();
         let all = parts.into_iter().flat_map(|part| part.0);
         Self(

@@ -17,6 +17,7 @@
 mod arena;
 mod capture;
 mod error;
+pub mod export;
 mod film;
 mod frame;
 mod gpu;

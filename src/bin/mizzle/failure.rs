@@ -2,7 +2,10 @@
 
 use std::{fmt::Display, path::Path, process::ExitCode};
 
-use mizzle::{Diagnostic, Diagnostics, stage::StageError};
+use mizzle::{
+    Diagnostic, Diagnostics,
+    stage::{StageError, export::ExportError},
+};
 
 use crate::output;
 
@@ -54,5 +57,15 @@ impl From<Diagnostic> for Failure {
 impl From<StageError> for Failure {
     fn from(error: StageError) -> Self {
         Self::Failed(error.to_string())
+    }
+}
+
+impl From<ExportError> for Failure {
+    fn from(error: ExportError) -> Self {
+        match error {
+            ExportError::Faulty(errors) => Self::Faulty(errors),
+            ExportError::Settings(cause) => Self::Usage(cause),
+            other => Self::Failed(other.to_string()),
+        }
     }
 }

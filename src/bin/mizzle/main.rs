@@ -1,12 +1,19 @@
 //! The `mizzle` command. Each subcommand is one module over the library's public API.
 
+mod bench;
+mod check;
 mod convert;
+mod explain;
 mod failure;
+mod flags;
 mod fmt;
 mod lsp;
 mod new;
 mod output;
 mod pack;
+mod progress;
+mod render;
+mod sim;
 mod text_file;
 
 use std::process::ExitCode;
@@ -33,6 +40,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     New(new::Arguments),
+    Check(check::Arguments),
+    Explain(explain::Arguments),
+    Sim(sim::Arguments),
+    Render(render::Arguments),
+    Bench(bench::Arguments),
     Pack(pack::Arguments),
     Convert(convert::Arguments),
     Fmt(fmt::Arguments),
@@ -47,6 +59,11 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::New(arguments) => new::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Sim(arguments) => sim::run(arguments),
+        Command::Render(arguments) => render::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Pack(arguments) => pack::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Fmt(arguments) => fmt::run(arguments),

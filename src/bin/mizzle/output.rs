@@ -16,7 +16,7 @@ pub fn print(text: impl Display) -> Outcome {
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.
-fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
     let mut out = BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

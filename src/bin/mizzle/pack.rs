@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use mizzle::Pack;
-
-use crate::{failure::Outcome, output};
+use crate::{check, failure::Outcome, output};
 
 /// Check a folder and write it as one `.fxpack`, for a game to ship
 #[derive(clap::Args)]
@@ -19,7 +17,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { folder, output }: Arguments) -> Outcome {
     output::expect_ending(&output, &[".fxpack"])?;
-    let pack = Pack::load(&folder)?;
+    let pack = check::load_checked(&folder)?;
     let archive = pack.to_archive()?;
     output::write_file(&output, &archive)?;
     let effects = output::counted(pack.effects().len(), "effect");

@@ -2,14 +2,18 @@
 
 use std::path::Path;
 
-use mizzle::{Diagnostic, Pack, Span};
+use mizzle::{Diagnostic, Diagnostics, Pack, Span};
 use serde_json::{Value, json};
 
 use super::{lines::Lines, uri};
 
+/// What is wrong with the effect at `path`, on any tier.
 pub fn errors(pack: &Pack, path: &str) -> Vec<Diagnostic> {
-    let Ok(source) = pack.source(path) else { return Vec::new() };
-    mizzle::syntax::parse(&source).err().unwrap_or_default().0
+    let Some((name, _)) = pack.effects().iter().find(|(_, it)| *it == path) else {
+        return Vec::new();
+    };
+    let on_tier = |tier| mizzle::explain(pack, name, tier, None).err();
+    Diagnostics::merged(pack.tiers().iter().filter_map(on_tier)).0
 }
 
 /// An error in another file is shown where this one names that file, or else on its first line.

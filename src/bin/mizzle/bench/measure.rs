@@ -1,0 +1,137 @@
+//! The passes of a benchmark. Each measures one thing, so that no instrument is timed by another.
+
+use std::time::{Duration, Instant};
+
+use mizzle::{
+    Detail,
+    stage::{
+        Gpu, Timer,
+        export::{ExportError, Framing},
+    },
+};
+
+use super::workload::Workload;
+
+type Measured<T> = Result<T, ExportError>;
+
+const USUAL_FRAMES: usize = 600;
+const FEWEST_FRAMES: usize = 10;
+const USUAL_PASS: Duration = Duration::from_secs(2);
+/// Untimed frames come before each pass, for the queue to fill and the device's clocks to rise.
+const RUN_UP: Duration = Duration::from_millis(250);
+/// The simulated seconds for which a steady population has not grown.
+const SHORTEST_PLATEAU: f64 = 4.0;
+const LONGEST_WARM_UP: f64 = 180.0;
+
+pub struct Meter {
+    pub workload: Workload,
+    /// None if nothing is drawn.
+    pub framing: Option<Framing>,
+    pub frames: Option<u32>,
+}
+
+impl Meter {
+    /// Simulates until the population is steady, or for `seconds`. Says if it came to be steady.
+    pub fn warm_up(&mut self, seconds: Option<f64>) -> Measured<Option<bool>> {
+        if let Some(seconds) = seconds.or(self.workload.cycle.filter(|_| self.workload.is_scene()))
+        {
+            self.skip(seconds)?;
+            return Ok(None);
+        }
+        let mut now = self.skip(self.workload.lead_in.min(LONGEST_WARM_UP))?;
+        let (mut peak, mut grew_at) = (0u64, now);
+        let cycle = self.workload.cycle.unwrap_or(0.0);
+        while now < LONGEST_WARM_UP {
+            now += self.skip(0.25)?;
+            let alive = self.workload.playback.report(Detail::Counts)?.alive();
+            // Random lives make a steady count waver by about its square root.
+            if alive > peak + 2 * peak.isqrt() {
+                (peak, grew_at) = (alive, now);
+            }
+            if now - grew_at >= SHORTEST_PLATEAU.max(grew_at / 2.0) && now >= cycle {
+                return Ok(Some(true));
+            }
+        }
+        Ok(Some(false))
+    }
+
+    /// Simulates at least one frame without drawing, and returns the seconds that passed.
+    fn skip(&mut self, seconds: f64) -> Measured<f64> {
+        let frames = (seconds / self.workload.slice).round().max(1.0);
+        for _ in 0..frames as u64 {
+            self.workload.rewind_if_over()?;
+            self.workload.advance()?;
+            self.workload.playback.submit(None, None)?;
+            self.workload.playback.keep_pace()?;
+        }
+        Ok(frames * self.workload.slice)
+    }
+
+    /// The milliseconds that the CPU worked, and those until it could start the next frame.
+    fn frame(&mut self, timer: Option<&mut Timer>) -> Measured<(f64, f64)> {
+        self.workload.rewind_if_over()?;
+        let start = Instant::now();
+        self.workload.advance()?;
+        self.workload.playback.submit(self.framing.as_ref(), timer)?;
+        let busy = start.elapsed();
+        self.workload.playback.keep_pace()?;
+        Ok((busy.as_secs_f64() * 1e3, start.elapsed().as_secs_f64() * 1e3))
+    }
+
+    fn pass(&mut self, mut timer: Option<&mut Timer>) -> Measured<(Vec<f64>, Vec<f64>)> {
+        let start = Instant::now();
+        for done in 0..USUAL_FRAMES {
+            if done > 3 && start.elapsed() > RUN_UP {
+                break;
+            }
+            self.frame(None)?;
+        }
+        let cycle =
+            self.workload.cycle.map_or(1, |cycle| (cycle / self.workload.slice).ceil() as usize);
+        let (start, mut samples) = (Instant::now(), Vec::new());
+        loop {
+            samples.push(self.frame(timer.as_deref_mut())?);
+            let done = samples.len();
+            let is_enough =
+                done >= USUAL_FRAMES || done >= FEWEST_FRAMES && start.elapsed() > USUAL_PASS;
+            if self.frames.map_or(is_enough && done % cycle == 0, |frames| done == frames as usize)
+            {
+                self.workload.playback.check()?;
+                return Ok(samples.into_iter().unzip());
+            }
+        }
+    }
+
+    /// Each frame's milliseconds on the CPU, and in all.
+    pub fn time_on_the_clock(&mut self) -> Measured<(Vec<f64>, Vec<f64>)> {
+        self.pass(None)
+    }
+
+    /// The median milliseconds of simulation, and of the effects' drawing in all views.
+    pub fn time_on_the_device(&mut self, gpu: &Gpu, mut timer: Timer) -> Measured<[f64; 2]> {
+        self.pass(Some(&mut timer))?;
+        let split =
+            |spans: Vec<f64>| (spans[0], spans.iter().skip(2).step_by(2).fold(0.0, |a, b| a + b));
+        let (mut simulation, mut drawing): (Vec<_>, Vec<_>) =
+            timer.wait(gpu)?.into_iter().map(split).unzip();
+        Ok([percentile(&mut simulation, 50), percentile(&mut drawing, 50)])
+    }
+
+    /// The median count of live particles, over a cycle or a second.
+    pub fn population(&mut self) -> Measured<u64> {
+        const SAMPLES: u32 = 31;
+        let interval = self.workload.cycle.unwrap_or(1.0).min(LONGEST_WARM_UP) / f64::from(SAMPLES);
+        let counts = (0..SAMPLES).map(|_| {
+            self.skip(interval)?;
+            Ok(self.workload.playback.report(Detail::Counts)?.alive() as f64)
+        });
+        Ok(percentile(&mut counts.collect::<Measured<Vec<_>>>()?, 50) as u64)
+    }
+}
+
+/// The least sample that this many in a hundred do not exceed.
+pub fn percentile(samples: &mut [f64], percent: usize) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    let rank = (samples.len() * percent).div_ceil(100);
+    samples.get(rank.saturating_sub(1)).copied().unwrap_or(0.0)
+}

@@ -1,0 +1,24 @@
+//! A progress bar on standard error, if that is a terminal.
+
+use std::ops::ControlFlow;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+const STEPS: u64 = 1000;
+
+/// It is wiped when it is dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(doing: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{msg} {bar:40} {percent}%, {eta} left");
+        let bar = ProgressBar::new(STEPS).with_message(doing).with_finish(ProgressFinish::AndClear);
+        Self(bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+    }
+
+    /// Shows the share that is done, and never asks to stop.
+    pub fn show(&self, share: f64) -> ControlFlow<()> {
+        self.0.set_position((share * STEPS as f64) as u64);
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,247 @@
+//! A host with no window: it owns the effects, the player and the stage, and submits their frames.
+
+use std::{collections::VecDeque, ops::ControlFlow};
+
+use glam::Vec3;
+
+use super::ExportError;
+use crate::{
+    Backend, Detail, Diagnostics, Effects, EmitterPlan, Loader, Options, Pack, Player, Report,
+    Script, Tier, Value,
+    stage::{Backdrop, Gpu, Shot, Stage, StageError, TARGET, Timer},
+};
+
+/// How far the CPU may run ahead of the device, as in a game.
+const FRAMES_IN_FLIGHT: usize = 3;
+
+/// What plays, and how.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// The tier.
+    pub tier: Tier,
+    /// The ambient effects, one effect or a scene.
+    pub script: Script,
+    /// Values for every effect that has a parameter of the name.
+    pub params: Vec<(String, Value)>,
+    /// Among others, the seed and a forced back end.
+    pub options: Options,
+    /// How many slices a second of time passes in. It does not change the result.
+    pub fps: f64,
+}
+
+impl Setup {
+    /// The pack's lone effect or its ambient ones, on its best tier.
+    pub fn new(pack: &Pack) -> Self {
+        let (tier, script) = (pack.tiers()[0].clone(), Script::of(pack));
+        Self { tier, script, params: Vec::new(), options: Options::default(), fps: 60.0 }
+    }
+
+    /// The names of the effects that the script starts, each once.
+    pub fn effects<'a>(&'a self, pack: &'a Pack) -> Vec<&'a str> {
+        let mut names: Vec<_> = match &self.script {
+            Script::Effect(name) => return vec![name],
+            _ => pack.ambient().iter().collect(),
+        };
+        if let Script::Scene(name) = &self.script
+            && let Some(scene) = pack.scenes().get(name)
+        {
+            names.extend(scene.anchors.values().flat_map(|anchor| &anchor.effects));
+            for cue in &scene.cues {
+                names.extend(
+                    pack.events().get(&cue.event).map_or(std::slice::from_ref(&cue.event), |it| it),
+                );
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        names.into_iter().map(String::as_str).collect()
+    }
+
+    /// How the emitters of one effect would run.
+    pub fn plans(&self, pack: &Pack, effect: &str) -> Result<Vec<EmitterPlan>, Diagnostics> {
+        crate::explain(pack, effect, &self.tier, self.options.backend)
+    }
+
+    /// Whether any of the script's emitters is meant for the GPU.
+    pub fn needs_device(&self, pack: &Pack) -> bool {
+        let plans = self.effects(pack).into_iter().flat_map(|effect| self.plans(pack, effect));
+        plans.flatten().any(|plan| plan.backend == Backend::Gpu)
+    }
+
+    /// The seconds until the scene or the effect is over, if it ends.
+    pub fn length(&self, pack: &Pack) -> Option<f64> {
+        match &self.script {
+            Script::Scene(name) => Some(pack.scenes().get(name)?.duration),
+            Script::Effect(name) => {
+                self.plans(pack, name).ok()?.iter().map(|it| it.end).reduce(f64::max)
+            }
+            Script::Ambient => None,
+        }
+        .filter(|&length| length > 0.0 && length < 1e9)
+    }
+}
+
+/// A picture's size and camera. What is not given comes from the scene, or else the default [`Shot`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Framing {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// Where the camera is.
+    pub eye: Option<Vec3>,
+    /// The point in the middle of the picture.
+    pub look: Option<Vec3>,
+    /// The vertical field of view.
+    pub fov_degrees: Option<f32>,
+    /// Makes the camera orthographic, showing this many metres from top to bottom.
+    pub orthographic_height: Option<f32>,
+}
+
+impl Default for Framing {
+    fn default() -> Self {
+        let size = Shot::default().size;
+        Self { size, eye: None, look: None, fov_degrees: None, orthographic_height: None }
+    }
+}
+
+/// A script that is playing off screen.
+pub struct Playback {
+    /// The running effects.
+    pub effects: Effects,
+    /// What drives them.
+    pub player: Player,
+    gpu: Option<Gpu>,
+    stage: Option<Stage>,
+    fps: f64,
+    in_flight: VecDeque<wgpu::SubmissionIndex>,
+}
+
+impl Playback {
+    /// Loads the pack and starts the script. Without `gpu` everything runs on the CPU; without that
+    /// or a backdrop, nothing can be drawn.
+    pub fn new(
+        gpu: Option<&Gpu>,
+        pack: &Pack,
+        setup: &Setup,
+        backdrop: Option<Backdrop>,
+    ) -> Result<Self, ExportError> {
+        let options = Options { ambient: false, ..setup.options.clone() };
+        let loader = Loader::new(gpu.map(|gpu| &gpu.device), backdrop.map(|_| TARGET), options);
+        let mut effects = Effects::from_loaded(loader.load(pack, &setup.tier).strict()?);
+        let player = Player::new(
+            &mut effects,
+            setup.script.clone(),
+            setup.options.seed,
+            setup.params.clone(),
+        )?;
+        let stage = gpu.zip(backdrop).map(|(gpu, it)| Stage::new(&gpu.device, &gpu.queue, it));
+        Ok(Self {
+            effects,
+            player,
+            gpu: gpu.cloned(),
+            stage,
+            fps: setup.fps,
+            in_flight: VecDeque::new(),
+        })
+    }
+
+    /// Plays on to `time`, without drawing. `progress` is told the time before each slice.
+    pub fn play_to(
+        &mut self,
+        time: f64,
+        mut progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<(), ExportError> {
+        loop {
+            if progress(self.player.time()).is_break() {
+                return Err(ExportError::Cancelled);
+            }
+            let (left, slice) = (time - self.player.time(), 1.0 / self.fps);
+            self.player.advance(&mut self.effects, left.min(slice))?;
+            if left > slice {
+                self.submit(None, None)?;
+                self.keep_pace()?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Submits the simulation that is due and, with a framing, a shot of the result.
+    ///
+    /// A timer's first span is the simulation. After it, the stage's own drawing and the effects'
+    /// take turns, a pair for each view.
+    pub fn submit(
+        &mut self,
+        framing: Option<&Framing>,
+        mut timer: Option<&mut Timer>,
+    ) -> Result<(), ExportError> {
+        let Self { effects, player, gpu: Some(Gpu { device, queue, .. }), stage, .. } = self else {
+            return Ok(());
+        };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut mark = |encoder: &mut _| timer.iter_mut().for_each(|timer| timer.mark(encoder));
+        mark(&mut encoder);
+        effects.prepare(queue, &mut encoder);
+        mark(&mut encoder);
+        let mut drawn = Ok(());
+        if let Some((stage, framing)) = stage.as_mut().zip(framing) {
+            let (fighters, lights) = (player.fighters(), effects.lights().to_vec());
+            let shot = Shot { fighters: &fighters, lights: &lights, ..framing.shot(player) };
+            stage.render(device, queue, &mut encoder, &shot, |encoder, view| {
+                mark(encoder);
+                drawn = drawn.clone().and(effects.render(queue, encoder, view));
+                mark(encoder);
+            })?;
+        }
+        timer.iter_mut().for_each(|timer| timer.resolve(&mut encoder));
+        self.in_flight.push_back(queue.submit([encoder.finish()]));
+        Ok(drawn?)
+    }
+
+    /// Waits until the device has room for another frame in flight.
+    pub fn keep_pace(&mut self) -> Result<(), StageError> {
+        let Some(gpu) = &self.gpu else { return Ok(()) };
+        let surplus = self.in_flight.len().saturating_sub(FRAMES_IN_FLIGHT - 1);
+        if let submission_index @ Some(_) = self.in_flight.drain(..surplus).next_back() {
+            let polled = gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            gpu.check()?;
+            polled.map_err(|error| StageError::Readback(error.to_string()))?;
+        }
+        Ok(())
+    }
+
+    /// Fails if the device has, or if a layer has been switched off.
+    pub fn check(&self) -> Result<(), ExportError> {
+        self.gpu.as_ref().map_or(Ok(()), Gpu::check)?;
+        let faults: Vec<_> = self.effects.faults().cloned().collect();
+        if faults.is_empty() { Ok(()) } else { Err(Diagnostics(faults).into()) }
+    }
+
+    /// Waits for a report of this moment.
+    pub fn report(&mut self, detail: Detail) -> Result<Report, ExportError> {
+        self.effects.request_report(detail);
+        self.submit(None, None)?;
+        self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
+        self.check()?;
+        Ok(self.effects.report().ok_or_else(|| StageError::Readback("no report came".into()))?)
+    }
+
+    /// The stage, which holds the last shot.
+    pub fn stage(&self) -> Option<&Stage> {
+        self.stage.as_ref()
+    }
+}
+
+impl Framing {
+    fn shot(&self, player: &Player) -> Shot<'static> {
+        let (usual, key) = (Shot::default(), player.scene().camera(player.time()));
+        Shot {
+            size: self.size,
+            eye: self.eye.or(key.map(|key| key.eye)).unwrap_or(usual.eye),
+            look: self.look.or(key.map(|key| key.look)).unwrap_or(usual.look),
+            fov_degrees: self.fov_degrees.or(key.map(|key| key.fov)).unwrap_or(usual.fov_degrees),
+            orthographic_height: self.orthographic_height,
+            time: player.time(),
+            ..usual
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Where the frames of an export go.
+
+use std::{
+    error::Error,
+    fs,
+    io::Cursor,
+    path::{Path, PathBuf},
+};
+
+use image::{
+    Delay, DynamicImage, Frame, ImageFormat, RgbaImage,
+    codecs::gif::{GifEncoder, Repeat},
+    imageops,
+};
+
+use super::{ExportError, Frames};
+use crate::{
+    Diagnostic, Diagnostics,
+    pack::write_atomically,
+    stage::{Gpu, Stage},
+};
+
+const MOST_FRAMES: u64 = 100_000;
+const LONGEST_SHEET_SIDE: u64 = 16_384;
+/// An animation in one file is held in memory until its last frame.
+const MOST_ANIMATED_PIXELS: u64 = 1 << 30;
+/// Browsers slow a faster GIF down to 10 frames a second.
+const FASTEST_GIF: f64 = 50.0;
+
+pub struct Reel {
+    path: PathBuf,
+    format: ImageFormat,
+    frames: Frames,
+    shot: u64,
+    /// The still or the sheet, or each frame of an animation in one file.
+    held: Vec<DynamicImage>,
+    written: Vec<PathBuf>,
+}
+
+/// Why frames of this size cannot be saved so, if they cannot.
+fn objection(
+    format: ImageFormat,
+    in_one_file: bool,
+    frames: Frames,
+    size: [u32; 2],
+) -> Option<String> {
+    let ([width, height], count) = (size.map(u64::from), frames.count());
+    let is_too_much = (width * height).saturating_mul(count) > MOST_ANIMATED_PIXELS;
+    Some(match frames {
+        _ if !(1..=MOST_FRAMES).contains(&count) => {
+            format!("that makes {count} frames, and an export has from 1 to {MOST_FRAMES}")
+        }
+        _ if !(0.0..f64::INFINITY).contains(&frames.interval()) => {
+            "the duration and the rate must be above 0".into()
+        }
+        Frames::Sheet { cells: [columns, rows], .. } => {
+            let (width, height) = (width * u64::from(columns), height * u64::from(rows));
+            (width.max(height) > LONGEST_SHEET_SIDE).then(|| {
+                format!(
+                    "the sheet would be {width}x{height}, and may have {LONGEST_SHEET_SIDE} pixels \
+                     a side; the size is that of one cell"
+                )
+            })?
+        }
+        Frames::Animation { rate, .. } if format == ImageFormat::Gif && rate > FASTEST_GIF => {
+            format!("a GIF shows at most {FASTEST_GIF} frames a second")
+        }
+        Frames::Animation { .. } if in_one_file && format == ImageFormat::OpenExr => {
+            "an EXR holds one frame: number the files, as in `frame_####.exr`".into()
+        }
+        Frames::Animation { .. } if in_one_file && is_too_much => {
+            "that is too much for one file: number the files, as in `frame_####.png`".into()
+        }
+        _ => return None,
+    })
+}
+
+impl Reel {
+    pub fn new(path: &Path, frames: Frames, size: [u32; 2]) -> Result<Self, ExportError> {
+        let known = [ImageFormat::Png, ImageFormat::OpenExr, ImageFormat::Gif];
+        let Some(format) = ImageFormat::from_path(path).ok().filter(|it| known.contains(it)) else {
+            let message = format!("the output `{}` must end in .png, .exr or .gif", path.display());
+            return Err(ExportError::Settings(message));
+        };
+        if let Some(objection) = objection(format, numbered(path, 0).is_none(), frames, size) {
+            return Err(ExportError::Settings(objection));
+        }
+        Ok(Self {
+            path: path.into(),
+            format,
+            frames,
+            shot: 0,
+            held: Vec::new(),
+            written: Vec::new(),
+        })
+    }
+
+    /// Done first, so that a long export does not end by finding that it cannot be saved.
+    pub fn make_folder(&self) -> Result<(), ExportError> {
+        fs::create_dir_all(self.path.with_file_name(""))
+            .map_err(|cause| unwritten(&self.path, &cause))
+    }
+
+    /// Takes the stage's last shot.
+    pub fn add(&mut self, stage: &Stage, gpu: &Gpu) -> Result<(), ExportError> {
+        let picture: DynamicImage = match self.format {
+            ImageFormat::OpenExr => stage.capture_linear(gpu)?.into(),
+            _ => stage.capture(gpu)?.into(),
+        };
+        match (self.frames, numbered(&self.path, self.shot)) {
+            (Frames::Animation { .. }, Some(path)) => {
+                self.write(path, still(&picture, self.format))?
+            }
+            (Frames::Sheet { cells, .. }, _) => self.paste(&picture, cells),
+            _ => self.held.push(picture),
+        }
+        self.shot += 1;
+        Ok(())
+    }
+
+    fn paste(&mut self, picture: &DynamicImage, [columns, rows]: [u32; 2]) {
+        let (width, height, cell) = (picture.width(), picture.height(), self.shot as u32);
+        if self.held.is_empty() {
+            self.held.push(DynamicImage::new(width * columns, height * rows, picture.color()));
+        }
+        let [x, y] = [cell % columns * width, cell / columns * height].map(i64::from);
+        // Pasting one `DynamicImage` into another would pass through eight bits.
+        match (&mut self.held[0], picture) {
+            (DynamicImage::ImageRgba32F(sheet), DynamicImage::ImageRgba32F(picture)) => {
+                imageops::replace(sheet, picture, x, y);
+            }
+            (sheet, _) => imageops::replace(sheet, picture, x, y),
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Vec<PathBuf>, ExportError> {
+        let held = std::mem::take(&mut self.held);
+        let encoded = match (self.frames, self.format, &held[..]) {
+            (_, _, []) => return Ok(self.written),
+            (Frames::Animation { rate, .. }, ImageFormat::Gif, _) => gif(held, rate),
+            (Frames::Animation { rate, .. }, _, [first, ..]) => animated_png(first, &held, rate),
+            (_, format, [picture, ..]) => still(picture, format),
+        };
+        self.write(self.path.clone(), encoded)?;
+        Ok(self.written)
+    }
+
+    fn write(&mut self, path: PathBuf, encoded: Encoded) -> Result<(), ExportError> {
+        let written = encoded.and_then(|bytes| Ok(write_atomically(&path, bytes)?));
+        written.map_err(|cause| unwritten(&path, &*cause))?;
+        self.written.push(path);
+        Ok(())
+    }
+}
+
+fn unwritten(path: &Path, cause: &dyn Error) -> ExportError {
+    let message = format!("it cannot be written: {cause}");
+    Diagnostics::from(Diagnostic::in_file(&path.display().to_string(), message)).into()
+}
+
+/// `path` with the number in place of the run of `#` in its name, if it has one.
+fn numbered(path: &Path, number: u64) -> Option<PathBuf> {
+    let name = path.file_name()?.to_str()?;
+    let (before, rest) = name.split_at(name.find('#')?);
+    let after = rest.trim_start_matches('#');
+    Some(path.with_file_name(format!(
+        "{before}{number:0width$}{after}",
+        width = rest.len() - after.len()
+    )))
+}
+
+type Encoded = Result<Vec<u8>, Box<dyn Error>>;
+
+fn still(picture: &DynamicImage, format: ImageFormat) -> Encoded {
+    let mut bytes = Cursor::new(Vec::new());
+    picture.write_to(&mut bytes, format)?;
+    Ok(bytes.into_inner())
+}
+
+fn gif(pictures: Vec<DynamicImage>, rate: f64) -> Encoded {
+    let mut bytes = Vec::new();
+    let mut encoder = GifEncoder::new_with_speed(&mut bytes, 10);
+    encoder.set_repeat(Repeat::Infinite)?;
+    // Delays are in whole hundredths of a second. Rounding the moments keeps their sum right.
+    let moment = |frame: u32| (f64::from(frame) * 100.0 / rate).round() as u32 * 10;
+    for (picture, frame) in pictures.into_iter().map(RgbaImage::from).zip(0..) {
+        let delay = Delay::from_numer_denom_ms(moment(frame + 1) - moment(frame), 1);
+        encoder.encode_frame(Frame::from_parts(picture, 0, 0, delay))?;
+    }
+    drop(encoder);
+    Ok(bytes)
+}
+
+fn animated_png(first: &DynamicImage, pictures: &[DynamicImage], rate: f64) -> Encoded {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, first.width(), first.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_animated(pictures.len() as u32, 0)?;
+    let scale = (f64::from(u16::MAX) / rate.max(1.0)).floor();
+    encoder.set_frame_delay(scale as u16, (scale * rate).round() as u16)?;
+    let mut writer = encoder.write_header()?;
+    pictures.iter().try_for_each(|picture| writer.write_image_data(picture.as_bytes()))?;
+    writer.finish()?;
+    Ok(bytes)
+}
