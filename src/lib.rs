@@ -16,6 +16,11 @@ pub mod syntax;
 mod tier;
 mod value;
 
+/// The language's settings, attributes, draws and library, for tools that list or explain them.
+pub mod vocabulary {
+    pub use crate::compile::{LibraryEntry, Role, Shape, Word, draw_kinds, library};
+}
+
 pub use diagnostic::{Diagnostic, Diagnostics, Source, Span};
 pub use ir::{Backend, Param};
 pub use pack::Pack;
