@@ -14,7 +14,7 @@ pub(crate) use cache::Cache;
 pub(crate) use heap::{Heap, Ring};
 pub(crate) use jobs::{Job, Jobs, Window};
 pub(crate) use kernels::{Kernels, Pass, Sources};
-pub(crate) use recorder::{Buffers, Reading, Recorder, dispatch};
+pub(crate) use recorder::{Buffers, Mark, Reading, Recorder, dispatch};
 pub use sort::{SortSpace, Sorter};
 pub(crate) use table::{Call, Table};
 pub(crate) use workbench::{Workbench, guarded};

@@ -49,6 +49,9 @@ impl Buffers {
 /// Words on their way back from the GPU. They stay empty if the device is lost.
 pub type Reading = Arc<OnceLock<Vec<u32>>>;
 
+/// Records something of a tool's own between two passes, such as a timestamp.
+pub type Mark = Arc<dyn Fn(&mut wgpu::CommandEncoder) + Send + Sync>;
+
 enum Command {
     Run {
         pipeline: Arc<wgpu::ComputePipeline>,
@@ -68,6 +71,7 @@ enum Command {
         bytes: u64,
         into: Reading,
     },
+    Mark(Mark),
 }
 
 pub struct Recorder {
@@ -121,6 +125,10 @@ impl Recorder {
             into: into.clone(),
         });
         into
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
+        self.commands.push(Command::Mark(mark));
     }
 
     pub fn reserve_scratch(&mut self, words: u64) {
@@ -218,6 +226,7 @@ fn transfer(
 ) {
     match command {
         Command::Run { .. } => {}
+        Command::Mark(mark) => mark(encoder),
         Command::Copy { from, to, offset, bytes } => {
             encoder.copy_buffer_to_buffer(&from, 0, &to, offset, bytes)
         }

@@ -75,9 +75,11 @@ pub struct Paint {
     pub shaded: bool,
     pub placed: bool,
     pub faced: bool,
+    /// Whether it counts the pixels that it shades, in place of colouring them.
+    pub counted: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Draw {
     pub paint: Paint,
     pub order: f64,

@@ -45,6 +45,7 @@ impl Shader {
             DrawKind::Mesh => shaders!("draw/mesh"),
         };
         let output = match paint.blend {
+            _ if paint.counted => shaders!("draw/counted"),
             Blend::Add | Blend::Over => shaders!("draw/blended"),
             Blend::Translucent => shaders!("draw/translucent"),
             Blend::Opaque => shaders!("draw/opaque"),

@@ -25,7 +25,7 @@ const MOST_LIGHTS: usize = 1024;
 
 impl Effects {
     pub(super) fn gather(&mut self, queue: &wgpu::Queue) {
-        let Self { shows, shop, frame, lights, speeds, preview, .. } = self;
+        let Self { shows, shop, frame, lights, speeds, preview, loaded, .. } = self;
         frame.iter_mut().for_each(Frame::begin);
         lights.clear();
         for Show { built, layers, instances, data, .. } in
@@ -38,27 +38,25 @@ impl Effects {
             for index in built.as_declared() {
                 let (layer, emitter) = (&mut layers[index], &built.ir.emitters[index]);
                 let (Ok(equipment), None, false) =
-                    (&built.equipment[index], &layer.fault, layer.hidden)
+                    (&built.equipment[index], &layer.fault, shop.probe.hides(built, index, layer))
                 else {
                     continue;
                 };
+                let materials = shop.probe.materials(&loaded.loader, emitter, equipment);
                 let mut gathering = Gathering { built, index, emitter, instances, data, shop };
-                let gathered =
-                    equipment.materials.iter().enumerate().try_for_each(|(draw, material)| {
-                        match (material, frame.as_mut()) {
-                            _ if emitter.draws[draw].paint.kind == DrawKind::Light => {
-                                gathering.lights(draw, lights)
-                            }
-                            (Some(material), Some(frame)) if layer.heap.is_some() => {
-                                gathering.pull(draw, layer, material, frame)?
-                            }
-                            (Some(material), Some(frame)) => {
-                                gathering.feed(draw, material, frame)?
-                            }
-                            _ => {}
+                let gathered = materials.iter().enumerate().try_for_each(|(draw, material)| {
+                    match (material, frame.as_mut()) {
+                        _ if emitter.draws[draw].paint.kind == DrawKind::Light => {
+                            gathering.lights(draw, lights)
                         }
-                        Ok(())
-                    });
+                        (Some(material), Some(frame)) if layer.heap.is_some() => {
+                            gathering.pull(draw, layer, material, frame)?
+                        }
+                        (Some(material), Some(frame)) => gathering.feed(draw, material, frame)?,
+                        _ => {}
+                    }
+                    Ok(())
+                });
                 gathered.unwrap_or_else(|cause: String| layer.fail(emitter, &cause));
             }
         }

@@ -60,6 +60,8 @@ pub(super) struct Equipment {
     engine: Engine,
     /// For each draw that has a pipeline.
     pub materials: Vec<Option<Arc<Material>>>,
+    /// The same for counting overdraw, once that has been asked for.
+    pub counters: std::sync::OnceLock<Vec<Option<Arc<Material>>>>,
 }
 
 /// One effect on one tier.
@@ -295,7 +297,7 @@ impl Loader {
         });
         let (engine, materials): (_, Result<_, String>) =
             rayon::join(engine, || materials.collect());
-        Ok(Equipment { engine: engine?, materials: materials? })
+        Ok(Equipment { engine: engine?, materials: materials?, counters: Default::default() })
     }
 }
 

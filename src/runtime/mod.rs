@@ -13,6 +13,7 @@ mod instance;
 mod loader;
 mod options;
 mod player;
+mod probe;
 mod reload;
 mod report;
 mod schedule;

@@ -142,6 +142,7 @@ impl Show {
         for (group, members) in built.groups.iter().enumerate() {
             let backend = built.ir.emitters[members[0]].backend;
             let mut active = std::mem::take(&mut shop.indices);
+            let started = shop.probe.start();
             for (place, instance) in instances.iter_mut().enumerate() {
                 let target = instance.target();
                 if instance.steps[group] >= target {
@@ -165,6 +166,7 @@ impl Show {
             }
             if let Some(mut recorder) = shop.recorder.take() {
                 if !active.is_empty() {
+                    shop.probe.mark(&mut recorder);
                     GpuStep {
                         built,
                         layers,
@@ -175,10 +177,12 @@ impl Show {
                         group,
                     }
                     .run(&active);
+                    shop.probe.mark(&mut recorder);
                     recorder.checkpoint();
                 }
                 shop.recorder = Some(recorder);
             }
+            shop.probe.stop(started, built, group, instances, !active.is_empty());
             active.clear();
             shop.indices = active;
         }

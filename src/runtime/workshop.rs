@@ -22,6 +22,7 @@ pub struct Workshop {
     pub planes: Vec<u32>,
     pub indices: Vec<usize>,
     pub jobs: Vec<Jobs>,
+    pub probe: super::probe::Probe,
 }
 
 impl Workshop {

@@ -27,7 +27,7 @@ impl Stage {
 
 /// Returns the rows without padding. They come in bands, since a picture that fits in a texture
 /// need not fit in a buffer.
-fn read_texture(
+pub(super) fn read_texture(
     gpu: &Gpu,
     texture: &wgpu::Texture,
     pixel_bytes: u32,

@@ -104,6 +104,11 @@ impl Gpu {
             pollster::block_on(adapter.request_device(descriptor)).map_err(|error| {
                 StageError::NoDevice { adapter: adapter.get_info().name, reason: error.to_string() }
             })?;
+        Ok(Self::adopt(adapter, device, queue))
+    }
+
+    /// Takes over the errors of a device that was opened elsewhere, such as for a window.
+    pub fn adopt(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let first_error = Arc::new(OnceLock::new());
         let on_error = Arc::clone(&first_error);
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
@@ -114,7 +119,7 @@ impl Gpu {
             let detail = if message.is_empty() { format!("{reason:?}") } else { message };
             on_loss.get_or_init(|| StageError::DeviceLost(detail));
         });
-        Ok(Self { adapter, device, queue, first_error })
+        Self { adapter, device, queue, first_error }
     }
 }
 

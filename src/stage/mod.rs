@@ -24,11 +24,13 @@ mod gpu;
 mod grid;
 mod kit;
 mod palette;
+mod profile;
 mod shot;
 mod timer;
 
 pub use error::{INSTALL_HINT, StageError};
 pub use gpu::Gpu;
+pub use profile::{EmitterCost, Profiler};
 pub use shot::{Fighter, Shot};
 pub use timer::Timer;
 
@@ -60,7 +62,21 @@ pub enum Backdrop {
     Black,
     /// A neutral dark floor, ruled in metres, with bloom and a tone curve.
     Grid,
+    /// A heat map of effects that [count their overdraw](crate::Effects::set_overdraw), in the
+    /// colours of [`HEAT_SCALE`]. The linear image holds the counts.
+    Overdraw,
 }
+
+/// The heat map's sRGB colours for 1, 2, 4 and so on up to 64 layers or more.
+pub const HEAT_SCALE: [[u8; 3]; 7] = [
+    [32, 28, 104],
+    [28, 96, 200],
+    [24, 184, 176],
+    [132, 212, 72],
+    [252, 204, 48],
+    [244, 76, 44],
+    [255, 240, 248],
+];
 
 /// The textures that every backdrop draws into.
 struct Canvas {
@@ -93,6 +109,15 @@ impl Set {
         match backdrop {
             Backdrop::Arena => Self::Arena(Box::new(Arena::new(kit)), Film::new(kit)),
             Backdrop::Grid => Self::Grid(Grid::new(kit), Film::new(kit)),
+            Backdrop::Overdraw => {
+                let stops = HEAT_SCALE.map(|[r, g, b]| format!("vec3f({r}, {g}, {b})")).join(", ");
+                let files = [shader!("screen"), shader!("heat")].concat();
+                let source = format!("const SCALE = array({stops});\n{files}");
+                let source = wgpu::ShaderSource::Wgsl(source.into());
+                let module = wgpu::ShaderModuleDescriptor { label: Some("heat"), source };
+                let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
+                Self::Black { encode: kit.pipeline(module, recipe) }
+            }
             Backdrop::Black => {
                 let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
                 Self::Black { encode: kit.pipeline(shader!("screen", "srgb"; "encode"), recipe) }

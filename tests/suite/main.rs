@@ -4,6 +4,7 @@ mod asset;
 mod assist;
 mod drawing;
 mod pack;
+mod profile;
 mod rig;
 mod simulation;
 mod sort;

@@ -228,6 +228,7 @@ impl Fixed {
             shaded: false,
             placed: false,
             faced: false,
+            counted: false,
         };
         let model = (kind == DrawKind::Mesh).then(|| Arc::new(Model::cube()));
         Self { paint, order: 0.0, soft: 0.0, model }

@@ -1,0 +1,178 @@
+//! What each emitter costs in one frame.
+
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Instant,
+};
+
+use super::{
+    Backdrop, Gpu, Shot, Stage, StageError, Timer,
+    capture::read_texture,
+    kit::{self, Image, PerSize, Recipe, shader},
+};
+use crate::Effects;
+
+/// The side of the blocks that `total.wgsl` averages.
+const BLOCK: u32 = 16;
+
+/// One emitter's share of a frame, over all of its instances.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EmitterCost {
+    /// Its effect's name.
+    pub effect: String,
+    /// Its own.
+    pub name: String,
+    /// Stepping it and preparing its draws.
+    pub cpu_ms: f64,
+    /// Its kernels. None on a device without timestamps.
+    pub gpu_sim_ms: Option<f64>,
+    /// Drawing it alone, in one view with nothing in front of it. None likewise.
+    pub gpu_draw_ms: Option<f64>,
+    /// The pixels that its draws shade in that view; a pixel shaded twice counts twice.
+    pub pixels: f64,
+}
+
+/// Measures emitters one by one. It waits for the device, so it is for tools and not for games.
+///
+/// Emitters that `emit` joins are stepped together, and share that time by their slots in use.
+pub struct Profiler {
+    stage: Stage,
+    total: wgpu::RenderPipeline,
+    blocks: PerSize<Image>,
+    timer: Option<Arc<Mutex<Stopwatch>>>,
+}
+
+/// Each pair of marks is a frame of the timer, so there can be any number of them.
+struct Stopwatch {
+    timer: Timer,
+    is_running: bool,
+}
+
+fn toggle(stopwatch: &Mutex<Stopwatch>, encoder: &mut wgpu::CommandEncoder) {
+    let mut stopwatch = stopwatch.lock().unwrap_or_else(PoisonError::into_inner);
+    stopwatch.timer.mark(encoder);
+    stopwatch.is_running ^= true;
+    if !stopwatch.is_running {
+        stopwatch.timer.resolve(encoder);
+    }
+}
+
+impl Profiler {
+    /// For effects that were loaded for [`TARGET`](super::TARGET).
+    pub fn new(gpu: &Gpu) -> Self {
+        let stage = Stage::new(&gpu.device, &gpu.queue, Backdrop::Black);
+        let total = stage.kit.pipeline(shader!("screen"; "total"), Recipe::FILTER);
+        let timer = Timer::new(&gpu.device, &gpu.queue);
+        let timer = timer.map(|timer| Arc::new(Mutex::new(Stopwatch { timer, is_running: false })));
+        Self { stage, total, blocks: PerSize::EMPTY, timer }
+    }
+
+    /// Has `advance` take the effects on by one frame, and measures each emitter that then holds
+    /// particles, hidden or not. The effects must be prepared again before they are next drawn.
+    pub fn measure(
+        &mut self,
+        gpu: &Gpu,
+        fx: &mut Effects,
+        shot: &Shot,
+        advance: impl FnOnce(&mut Effects),
+    ) -> Result<Vec<EmitterCost>, StageError> {
+        let overdraw = fx.probe().overdraw;
+        let costs = self.measure_steps(gpu, fx, advance).and_then(|mut costs| {
+            for cost in &mut costs {
+                fx.probe().solo = Some((cost.effect.clone(), cost.name.clone()));
+                self.measure_drawing(gpu, fx, shot, cost)?;
+            }
+            Ok(costs)
+        });
+        let probe = fx.probe();
+        (probe.overdraw, probe.solo) = (overdraw, None);
+        costs
+    }
+
+    fn measure_steps(
+        &mut self,
+        gpu: &Gpu,
+        fx: &mut Effects,
+        advance: impl FnOnce(&mut Effects),
+    ) -> Result<Vec<EmitterCost>, StageError> {
+        let probe = fx.probe();
+        probe.laps = Some(Vec::new());
+        probe.mark =
+            self.timer.clone().map(|timer| Arc::new(move |it: &mut _| toggle(&timer, it)) as _);
+        advance(fx);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        fx.prepare(&gpu.queue, &mut encoder);
+        gpu.queue.submit([encoder.finish()]);
+        fx.probe().mark = None;
+        let laps = fx.probe().laps.take().unwrap_or_default();
+
+        let blank =
+            EmitterCost { gpu_sim_ms: self.timer.as_ref().map(|_| 0.0), ..Default::default() };
+        let emitters = fx.busy_emitters().into_iter();
+        let mut costs: Vec<_> =
+            emitters.map(|(effect, name)| EmitterCost { effect, name, ..blank.clone() }).collect();
+        let mut spans = self.spans(gpu)?.into_iter();
+        for lap in laps {
+            let gpu_ms = if lap.is_marked { spans.next().unwrap_or(0.0) } else { 0.0 };
+            for ((effect, name), share) in lap.shares {
+                if let Some(cost) =
+                    costs.iter_mut().find(|it| it.effect == effect && it.name == name)
+                {
+                    cost.cpu_ms += lap.cpu_seconds * 1e3 * share;
+                    cost.gpu_sim_ms.iter_mut().for_each(|sum| *sum += gpu_ms * share);
+                }
+            }
+        }
+        Ok(costs)
+    }
+
+    fn measure_drawing(
+        &mut self,
+        gpu: &Gpu,
+        fx: &mut Effects,
+        shot: &Shot,
+        cost: &mut EmitterCost,
+    ) -> Result<(), StageError> {
+        let Gpu { device, queue, .. } = gpu;
+        for counted in [false, true] {
+            fx.set_overdraw(counted);
+            let (mut encoder, started) =
+                (device.create_command_encoder(&Default::default()), Instant::now());
+            fx.prepare(queue, &mut encoder);
+            let timer = self.timer.as_ref().filter(|_| !counted);
+            if !counted {
+                cost.cpu_ms += started.elapsed().as_secs_f64() * 1e3;
+            }
+            let mut drawn = Ok(());
+            self.stage.render(device, queue, &mut encoder, shot, |encoder, view| {
+                timer.iter().for_each(|timer| toggle(timer, encoder));
+                drawn = fx.render(queue, encoder, view);
+                timer.iter().for_each(|timer| toggle(timer, encoder));
+            })?;
+            queue.submit([encoder.finish()]);
+            drawn.map_err(|error| StageError::Device(error.to_string()))?;
+        }
+        cost.pixels = self.sum_of_counts(gpu)?;
+        cost.gpu_draw_ms = self.spans(gpu)?.pop();
+        Ok(())
+    }
+
+    fn sum_of_counts(&mut self, gpu: &Gpu) -> Result<f64, StageError> {
+        let canvas = self.stage.canvas.get().ok_or(StageError::NoPicture)?;
+        let size = canvas.size.map(|side| side.div_ceil(BLOCK));
+        let blocks = self.blocks.fit(size, || self.stage.kit.image("overdraw", size));
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        kit::filter(&mut encoder, &self.total, &[&canvas.linear], &blocks.view);
+        gpu.queue.submit([encoder.finish()]);
+        let bytes = read_texture(gpu, blocks.view.texture(), 8)?;
+        let means =
+            bytes.chunks_exact(8).map(|it| half::f16::from_le_bytes([it[0], it[1]]).to_f64());
+        Ok(means.sum::<f64>() * f64::from(BLOCK * BLOCK))
+    }
+
+    /// The milliseconds between each pair of marks since the last call.
+    fn spans(&self, gpu: &Gpu) -> Result<Vec<f64>, StageError> {
+        let Some(stopwatch) = &self.timer else { return Ok(Vec::new()) };
+        Ok(stopwatch.lock().unwrap_or_else(PoisonError::into_inner).timer.wait(gpu)?.concat())
+    }
+}

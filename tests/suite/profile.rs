@@ -1,0 +1,68 @@
+//! Overdraw, and the cost of each emitter.
+
+use mizzle::{
+    Backend,
+    stage::{Backdrop, HEAT_SCALE, Profiler, Stage},
+};
+
+use crate::rig::{Rig, assert_near, front_view, on_both};
+
+/// In the front view, squares of 20 by 20 pixels, side by side. `place` keeps each a whole quad.
+const LAYERS: &str = "
+fn square(corner) { position += (corner, 0) }
+emitter clear {
+    count = 4
+    born { position.x = -1.6 }
+    update { velocity.z += sin(position.z) * dt }
+    draw sprite { blend = translucent; alpha = 0.01; place { square(corner) } }
+}
+emitter coarse {
+    count = 8
+    born { position.x = 1.6 }
+    draw sprite { resolution = 0.5; place { square(corner) } }
+}";
+
+#[test]
+fn overdraw_counts_shaded_pixels_and_can_be_switched_off() {
+    on_both(LAYERS, |rig| {
+        let plain = rig.picture();
+        rig.fx.set_overdraw(true);
+        let counts = rig.picture();
+        assert_eq!([-1.6, 0.0, 1.6].map(|x| counts.at(x, 0.0).x), [4.0, 0.0, 2.0]);
+        rig.fx.set_overdraw(false);
+        assert_eq!(rig.picture(), plain);
+    });
+}
+
+#[test]
+fn the_heat_map_has_the_colours_of_its_scale() {
+    let Rig { gpu, mut fx, .. } = Rig::started(LAYERS, Backend::Cpu);
+    let mut stage = Stage::new(&gpu.device, &gpu.queue, Backdrop::Overdraw);
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    fx.set_overdraw(true);
+    fx.prepare(&gpu.queue, &mut encoder);
+    let draw = |encoder: &mut _, view: &mizzle::View| fx.render(&gpu.queue, encoder, view).unwrap();
+    stage.render(&gpu.device, &gpu.queue, &mut encoder, &front_view(), draw).unwrap();
+    gpu.queue.submit([encoder.finish()]);
+    let picture = stage.capture(&gpu).unwrap();
+    let row = [16, 32, 48].map(|x| picture.get_pixel(x, 32).0[..3].to_vec());
+    assert_eq!(row, [HEAT_SCALE[2], [0; 3], HEAT_SCALE[1]]);
+}
+
+#[test]
+fn each_emitter_is_measured_alone() {
+    on_both(LAYERS, |rig| {
+        rig.fx.set_shown("test", "coarse", false);
+        let mut profiler = Profiler::new(&rig.gpu);
+        let costs =
+            profiler.measure(&rig.gpu, &mut rig.fx, &front_view(), |fx| fx.update(1.0 / 60.0));
+        let [clear, coarse] = &costs.unwrap()[..] else { panic!("there are two emitters") };
+        assert_eq!([&clear.name, &coarse.name], ["clear", "coarse"]);
+        assert_near(clear.pixels, 4.0 * 400.0, 4.0);
+        assert_near(coarse.pixels, 8.0 * 100.0, 4.0);
+        assert!(clear.cpu_ms > 0.0 && clear.gpu_draw_ms.is_none_or(|ms| ms > 0.0));
+        let has_kernels = rig.emitter("clear").backend == Backend::Gpu;
+        assert!(clear.gpu_sim_ms.is_none_or(|ms| (ms > 0.0) == has_kernels));
+        assert_eq!(rig.picture().at(1.6, 0.0).x, 0.0, "what was hidden stays hidden");
+    });
+}
