@@ -1,0 +1,113 @@
+//! The GPU's step, against the device's own copy rate and a plain kernel over 64-byte records.
+
+use mizzle::stage::Gpu;
+use mizzle::{Backend, Spawn, wgpu};
+
+use crate::measure::{GPU, compare, cost, gpu_spans, load, sizes, start};
+
+const FOUNTAIN: &str = include_str!("../effects/fountain.fx");
+const WORKLOADS: [(&str, &str); 3] = [
+    ("fountain", FOUNTAIN),
+    ("rain", include_str!("../effects/rain.fx")),
+    ("swarm", include_str!("../effects/swarm.fx")),
+];
+
+const PLAIN_SWARM: &str = "
+    struct Record { position: vec3f, age: f32, velocity: vec3f, life: f32, color: vec4f, more: vec4f }
+    @group(0) @binding(0) var<storage, read_write> records: array<Record>;
+    @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
+        if id.x >= arrayLength(&records) { return; }
+        var it = records[id.x];
+        let field = 2.0 * sin(it.position.yzx * vec3f(1.3, 1.7, 1.1) + it.age) - 0.5 * it.position;
+        it.velocity = (it.velocity + field / 60.0) * 0.995;
+        it.position += it.velocity / 60.0;
+        it.age += 1.0 / 60.0;
+        records[id.x] = it;
+    }";
+
+fn buffer(size: u64) -> wgpu::Buffer {
+    let usage =
+        wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+    GPU.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+fn timed(mut work: impl FnMut(&mut wgpu::CommandEncoder)) -> f64 {
+    let spans = gpu_spans(|encoder, timer| {
+        timer.mark(encoder);
+        work(encoder);
+        timer.mark(encoder);
+    });
+    spans[0]
+}
+
+fn copy(bytes: u64) -> f64 {
+    let (from, to) = (buffer(bytes), buffer(bytes));
+    timed(|encoder| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, bytes))
+}
+
+fn plain_swarm(count: u32) -> f64 {
+    let Gpu { device, .. } = &*GPU;
+    let source = wgpu::ShaderSource::Wgsl(PLAIN_SWARM.into());
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let records = buffer(u64::from(count) * 64);
+    let entries = [wgpu::BindGroupEntry { binding: 0, resource: records.as_entire_binding() }];
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &entries,
+    });
+    timed(|encoder| {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(count.div_ceil(256), 1, 1);
+    })
+}
+
+pub fn run() {
+    for count in sizes([10_000, 1_000_000, 16_000_000]) {
+        for (name, text) in WORKLOADS {
+            let (work, mut fx) =
+                (format!("{name}, {count}"), start(text, Some(&GPU), Backend::Gpu, count));
+            let step = cost(&mut fx, 3.0, false).print(&work).simulation;
+            if count == 1_000_000 {
+                cost(&mut fx, 0.0, true).print(&format!("{work}, drawn"));
+            }
+            if name == "swarm" {
+                let is_large = count > 1_000_000;
+                compare(
+                    &work,
+                    "ms",
+                    step,
+                    ("64-byte records", plain_swarm(count)),
+                    is_large.then_some(4.0),
+                );
+                compare(
+                    &work,
+                    "ms",
+                    step,
+                    ("copying its columns", copy(u64::from(count) * 24)),
+                    is_large.then_some(0.9),
+                );
+            }
+        }
+    }
+    let mut fx = load(FOUNTAIN, Some(&GPU), Backend::Gpu);
+    for nth in 0..4000 {
+        let place = [(nth % 64) as f32 * 0.25 - 8.0, 0.0, (nth / 64) as f32 * -0.25];
+        fx.trigger("effect", Spawn::at(place).with("live", 128)).unwrap();
+    }
+    cost(&mut fx, 3.0, false).print("4,000 small fountains");
+}
