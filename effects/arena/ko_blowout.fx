@@ -1,0 +1,208 @@
+// The knockout. Its first fifth of a second plays in slow motion, and its embers hang for three.
+
+// The storm takes most of the tier's room. Write 200_000 here and it moves to the GPU.
+let streaks = budget.burst_cap * 0.7
+
+let gold = #ffb020
+let white = #fff1d6
+let floor_below = (instance.position.x, 0.02, instance.position.z)
+
+emitter flash {
+    burst = 1
+    priority = 5
+
+    born { life = 0.9 }
+
+    draw sprite {
+        order = 2
+        bring_forward(1)
+        let left = saturate(1 - age / 0.2)
+        visible = left > 0
+        size = 5.5 - 1.5 * left
+        angle = 0.3
+        alpha = left * left
+        shade {
+            let star = glint(0.03) + 0.6 * glint(0.05, rotate(uv, 45deg) * 1.8)
+            let core = exp(dot(uv, uv) * -220)
+            color = gold * (star * 4 + pow(disc(), 5) * 0.5) + white * (star * star * 8 + core * 8)
+        }
+    }
+
+    // The flare that a wide lens draws across the picture.
+    draw sprite {
+        order = 2
+        bring_forward(1)
+        size = 14
+        color = #4fb8ff * 2
+        alpha = smoothstep(0.2, 0, age)
+        place {
+            position += cross(camera.forward, (0, 1, 0)) * corner.x * 7 + (0, corner.y * 0.12, 0)
+        }
+        shade { alpha *= pow(1 - abs(uv.x), 3) * pow(1 - abs(uv.y), 4) }
+    }
+
+    draw light {
+        position.y += 0.8
+        size = 17
+        color = curve(age, 0: white * 4, 0.1: gold * 3, 0.35: #ff6633 * 1.2, 0.9: #000000)
+    }
+}
+
+emitter shock {
+    burst = 1
+    priority = 5
+
+    born { life = 0.85 }
+
+    draw sprite {
+        position = floor_below
+        face = (0, 1, 0)
+        size = 10 * mix(0.15, 1, ease_out(t))
+        alpha = (1 - t) * (1 - t)
+        shade {
+            let r = length(uv)
+            let spray = 0.55 + 0.5 * noise(normalize(uv) * 14) + 0.3 * noise(normalize(uv) * 3)
+            color = gold * pow(r, 60) * 7 + #ff4a2a * pow(r, 8) * spray * 0.8
+            alpha *= smoothstep(1, 0.98, r)
+        }
+    }
+
+    draw sprite {
+        soft = 0.5
+        let grown = ease_out(age / 0.42)
+        visible = grown < 1
+        size = mix(2.2, 8, grown)
+        alpha = 1 - grown
+        shade {
+            let r = length(uv)
+            let torn = smoothstep(-0.7, 0.6, noise(normalize(uv) * 2.5 + 7))
+            color = gold * pow(r, 50) * 5 * torn + #ff3366 * pow(r, 10) * 0.35
+            alpha *= smoothstep(1, 0.975, r)
+        }
+    }
+}
+
+// Shafts of light that give the first frames their shape.
+emitter rays {
+    burst = 22
+    priority = 4
+
+    born {
+        life = rand(0.12, 0.26)
+        velocity = cone((0, 1, 0), 110deg) * rand(12, 30)
+        position = velocity * 0.115
+    }
+
+    update { drag(7) }
+
+    draw streak {
+        soft = 0.3
+        size = rand(0.06, 0.16) * (1 - t)
+        stretch = 0.1
+        color = mix(white, gold, 0.75 + 0.25 * t) * 3.5
+        shade {
+            let width = (1 - uv.x * uv.x) * (0.6 - 0.4 * uv.x)
+            alpha *= smoothstep(width + 0.3, 0, abs(uv.y)) * width
+        }
+    }
+}
+
+emitter storm {
+    burst = streaks
+    priority = 1
+
+    born {
+        life = mix(0.7, 3.2, rand() * rand())
+        size = 0.03
+        // Two in five leave in jets, which gives the burst a ragged outline.
+        let jet = floor(rand(0, 14))
+        let aim = (hash(jet, 1) - 0.5, hash(jet, 2) * 0.55, hash(jet, 3) - 0.5)
+        let heading = if chance(0.4) { cone(aim, 7deg) } else { cone((0, 1, 0), 105deg) }
+        velocity = heading * rand(4, 20)
+        position = velocity * rand(0.03, 0.11)
+    }
+
+    update {
+        gravity(2.4)
+        drag(3)
+        turbulence(3.5, scale: 1.6)
+        collide(ground(), bounce: 0.4, friction: 0.1)
+    }
+
+    draw streak {
+        // More streaks are each finer and fainter, so that no storm burns out to white.
+        let share = sqrt(1000 / streaks)
+        size = rand(0.014, 0.036) * clamp(share, 0.4, 1.4)
+        stretch = 42ms
+        let twinkle = 1 + smoothstep(0.3, 0.8, age) * 0.6 * sin(age * rand(10, 22) + rand(0, tau))
+        color = incandescent(mix(rand(0.6, 1), 0.5, t)) * twinkle
+        alpha = fade(t, 0, 0.4) * min(share, 1.2) * mix(0.35, 1.3, smoothstep(0, 0.35, age))
+    }
+}
+
+emitter debris {
+    burst = budget.burst_cap * 0.03 + 8
+    priority = 2
+    attr turn = 0
+
+    born {
+        life = rand(3, 4)
+        size = rand(0.02, 0.05)
+        velocity = cone((0, 1, 0), 75deg) * rand(3, 8)
+        position = velocity * 0.07
+        turn = rand(0, tau)
+    }
+
+    update {
+        gravity(12)
+        collide(ground(), bounce: 0.4, friction: 0.25)
+        // It tumbles while it flies, and settles on a flat side.
+        let speed = length(velocity)
+        turn += (speed * 3 + (round(turn / pi) * pi - turn) * 14 * smoothstep(1, 0, speed)) * dt
+    }
+
+    draw mesh {
+        shape = cube
+        lit = true
+        scale = (rand(2.5, 4.5), 1, rand(1.5, 3)) * fade(t, 0, 0.12)
+        rotation = on_ring() * turn
+        color = #6a6078
+        glow = incandescent(rand(0.2, 0.6) * smoothstep(2.4, 0, age))
+    }
+}
+
+emitter smoke {
+    burst = budget.burst_cap * 0.016 + 8
+    priority = 3
+
+    born {
+        life = rand(1.8, 3)
+        size = rand(1.2, 2)
+        velocity = on_ring(rand(1.5, 6)) + (0, rand(-1, 2), 0)
+        position = velocity * 0.1
+    }
+
+    update {
+        drag(2.2)
+        gravity(-0.9)
+        size += 0.6 * dt
+    }
+
+    draw sprite {
+        blend = over
+        resolution = 0.5
+        order = -1
+        soft = 0.6
+        lit = true
+        angle = rand(0, tau) + age * rand(-0.5, 0.5)
+        color = #5a5078
+        alpha = tier(ultra: 0.5, low: 0.7) * fade(t, 0.06, 0.7)
+        let fire = incandescent(rand(0.2, 0.4) * smoothstep(1, 0, age))
+        let seed = rand()
+        shade {
+            let body = cloud(seed, t * 0.7)
+            glow = fire * body * alpha
+            alpha *= body
+        }
+    }
+}
