@@ -1,30 +1,31 @@
 // A steady stream. Change any number and save: a running editor shows it at once.
 
 // The game may set a `param` for each instance, live.
-param width = 0.35 in 0.1..2
+param width = 0.4 in 0.1..2
 
 emitter flames {
-    rate = tier(ultra: 140, low: 70) // Particles a second; lesser machines get fewer.
+    rate = tier(ultra: 400, low: 100) // Particles a second; lesser machines get fewer.
     prewarm = 1 // It is already burning when it appears.
 
     // Runs once for each particle.
     born {
         position = in_disc(width) + (0, 0.1, 0)
-        velocity = (0, rand(0.5, 1.1), 0) - position * (1, 0, 1)
-        life = rand(0.5, 0.95)
+        velocity = (0, rand(0.4, 1.2), 0) - position * (1.5, 0, 1.5)
+        life = rand(0.45, 1)
     }
 
     // Runs every step.
     update {
-        accelerate((0, 2.2, 0))
-        turbulence(3, scale: 0.5, speed: 2)
+        accelerate((0, 2.6, 0))
+        turbulence(3, scale: 0.45, speed: -3)
     }
 
     // `t` runs from 0 at birth to 1 at death. Colours above 1 glow.
-    draw sprite {
-        size = width * curve(t, 0: 0.9, 0.25: 1.4, 1: 0.3)
-        color = curve(t, 0: #ffc060 * 1.4, 0.4: #ff7018, 1: #c01800)
-        alpha = fade(t, 0.15, 0.6) * tier(ultra: 0.5, low: 1)
+    draw streak {
+        size = width * curve(t, 0: 0.5, 0.2: 0.7, 1: 0.06)
+        stretch = 120ms
+        color = curve(t, 0: #ff9838, 0.5: #ff6a14 * 1.6, 1: #ff3000 * 2)
+        alpha = fade(t, 0.3, 0.3) * tier(ultra: 0.22, low: 0.8)
     }
 }
 
@@ -60,6 +61,6 @@ emitter glow {
 
     draw light {
         size = width * 20
-        color = #ff8030 * (3 + noise(time * 9))
+        color = #ff7020 * (1.6 + 0.5 * noise(time * 9))
     }
 }

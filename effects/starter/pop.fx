@@ -33,8 +33,8 @@ emitter flash {
     born { life = 0.4 }
 
     draw sprite {
-        size = 1.6 * sqrt(power)
-        color = mix(tint, #ffffff, 0.4) * 6
+        size = 1.4 * sqrt(power)
+        color = mix(tint, #ffffff, 0.1) * 3
         alpha = 1 - ease_out(t * 1.5)
     }
 

@@ -2,6 +2,8 @@
 
 mod asset;
 mod assist;
+#[cfg(feature = "cli")]
+mod command;
 mod drawing;
 mod pack;
 mod profile;

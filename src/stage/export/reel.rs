@@ -183,12 +183,27 @@ fn gif(pictures: Vec<DynamicImage>, rate: f64) -> Encoded {
     encoder.set_repeat(Repeat::Infinite)?;
     // Delays are in whole hundredths of a second. Rounding the moments keeps their sum right.
     let moment = |frame: u32| (f64::from(frame) * 100.0 / rate).round() as u32 * 10;
-    for (picture, frame) in pictures.into_iter().map(RgbaImage::from).zip(0..) {
+    for (picture, frame) in pictures.into_iter().map(dithered).zip(0..) {
         let delay = Delay::from_numer_denom_ms(moment(frame + 1) - moment(frame), 1);
         encoder.encode_frame(Frame::from_parts(picture, 0, 0, delay))?;
     }
     drop(encoder);
     Ok(bytes)
+}
+
+/// Trades the bands that 256 colours make of a glow for a fine pattern, which holds still from
+/// frame to frame. Black and white stay pure.
+fn dithered(picture: DynamicImage) -> RgbaImage {
+    const BAYER: [[i16; 4]; 4] = [[-8, 0, -6, 2], [4, -4, 6, -2], [-5, 3, -7, 1], [7, -1, 5, -3]];
+    let mut picture = picture.into_rgba8();
+    for (x, y, pixel) in picture.enumerate_pixels_mut() {
+        for channel in &mut pixel.0[..3] {
+            let room = i16::from(u8::min(*channel, 255 - *channel)).min(32);
+            let nudge = BAYER[y as usize % 4][x as usize % 4] * room / 24;
+            *channel = channel.saturating_add_signed(nudge as i8);
+        }
+    }
+    picture
 }
 
 fn animated_png(first: &DynamicImage, pictures: &[DynamicImage], rate: f64) -> Encoded {

@@ -1,0 +1,85 @@
+//! `sim` and `bench`.
+
+use serde_json::json;
+
+use super::Desk;
+
+const MOVER: &str = "param speed = 2
+emitter a {
+    burst = 2
+    attr heat = 0.1
+    attr cell = (1, 2)
+    attr lucky = true
+    born { velocity = (speed, nth, 0); life = 4 }
+}
+emitter b { count = 1 }";
+
+const SPRAY: &str = "emitter a {
+    rate = 50
+    born { velocity = on_sphere(3) }
+    update { gravity(); collide(ground(-1)) }
+}";
+
+#[test]
+fn sim_prints_the_particles_on_both_back_ends() {
+    let desk = Desk::new(&[("mover.fx", MOVER)]);
+    for backend in ["cpu", "gpu"] {
+        let line =
+            format!("sim mover.fx --time 500ms --set speed=6 --particles --backend {backend}");
+        let mut found = desk.json(&line);
+        assert_eq!(found["emitters"][1].take()["particles"][0]["life"], json!(null));
+        let particle = |nth: u32| {
+            let up = f64::from(nth);
+            json!({"index": nth, "position": [3.0, up / 2.0, 0.0], "velocity": [6.0, up, 0.0],
+                "age": 0.5, "life": 4.0, "size": 0.1, "color": [1.0, 1.0, 1.0], "alpha": 1.0,
+                "angle": 0.0, "heat": 0.1, "cell": [1.0, 2.0], "lucky": true})
+        };
+        let emitter = json!({"effect": "mover", "name": "a", "backend": backend, "alive": 2,
+            "born": 2, "dropped": 0, "particles": [particle(0), particle(1)]});
+        assert_eq!(found, json!({"time": 0.5, "tier": "ultra", "emitters": [emitter, null]}));
+    }
+    assert_eq!(desk.json("sim mover.fx")["emitters"][0].get("particles"), None);
+}
+
+#[test]
+fn the_seed_changes_the_result_and_the_frame_rate_does_not() {
+    let desk = Desk::new(&[("a.fx", SPRAY)]);
+    for backend in ["cpu", "gpu"] {
+        let run = |flags| {
+            desk.ok(&format!("sim a.fx --time 1.3 --particles --backend {backend} {flags}"))
+        };
+        let usual = run("");
+        assert_eq!([run("--fps 1"), run("--fps 144")], [usual.as_str(); 2]);
+        assert_ne!(run("--seed 1"), usual);
+    }
+}
+
+#[test]
+fn bench_waits_for_a_steady_population() {
+    let slow = "emitter a { delay = 5; rate = 100; born { life = 8 } }";
+    let desk = Desk::without_adapter(&[("a.fx", slow)]);
+    let found = desk.json("bench a.fx --no-draw --backend cpu --instances 3 --frames 5 --json");
+    assert!(found["alive"].as_u64().unwrap().abs_diff(2400) <= 3, "{found}");
+    assert_eq!([&found["steady"], &found["frames"]], [&json!(true), &json!(5)]);
+}
+
+#[test]
+fn bench_keeps_one_shots_going_and_times_both_halves() {
+    let shot = "emitter a { burst = 100; born { life = 0.5 }\n update { drag(position.y) }\n draw sprite { } }";
+    let desk = Desk::new(&[("a.fx", shot)]);
+    let found = desk.json("bench a.fx --instances 4 --size 32x32 --warmup 3 --frames 12 --json");
+    assert_eq!(found["alive"], 400);
+    let time = |key: &str| found[key].as_f64().unwrap_or_else(|| panic!("{key}: {found}"));
+    assert!(time("cpu_ms") > 0.0 && time("frame_ms") <= time("frame_p99_ms"));
+    assert!(time("gpu_sim_ms") >= 0.0 && time("gpu_draw_ms") > 0.0 && time("bytes") > 0.0);
+    assert!(found["adapter"].is_string());
+}
+
+#[test]
+fn bench_times_whole_passes_of_a_scene() {
+    let scene = r#"(duration: 0.7, cues: [(event: "a")])"#;
+    let desk =
+        Desk::without_adapter(&[("a.fx", "emitter a { burst = 9 }"), ("scenes/s.ron", scene)]);
+    let found = desk.json("bench . --scene s --no-draw --json");
+    assert_eq!((found["frames"].as_u64().unwrap() % 42, &found["alive"]), (0, &json!(9)));
+}
