@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Assist, Entry, Kind,
+    Assist, Entry, Kind, glossary,
     outline::{Block, Scope},
 };
 use crate::{
@@ -135,7 +135,7 @@ fn relative(from: &str, path: &str) -> String {
 
 /// `ron_block` is given where the entry would be RON itself, and not code in a string.
 fn spell(mut entry: Entry, ron_block: Option<Block>, is_followed: bool) -> Completion {
-    let is_block = matches!(&*entry.name, "born" | "update" | "died" | "place" | "shade");
+    let is_block = glossary::is_block(&entry.name);
     let is_item = ron_block == Some(Block::File);
     if is_item {
         entry.name[..1].make_ascii_uppercase();

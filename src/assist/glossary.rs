@@ -74,6 +74,11 @@ pub fn entries(kind: Kind, table: &'static Table) -> impl Iterator<Item = Entry>
     table.iter().map(move |(name, example, meaning)| Entry::new(kind, name, example, meaning))
 }
 
+/// Whether statements in braces follow this word.
+pub fn is_block(word: &str) -> bool {
+    matches!(word, "born" | "update" | "died" | "place" | "shade")
+}
+
 /// The words that only a statement directly in `block` can start with.
 pub fn openers(block: Block) -> Vec<Entry> {
     let keywords = |table| entries(Kind::Keyword, table);

@@ -1,6 +1,6 @@
-//! Help with writing an effect, for any editor: completion, hover, signatures, definitions and
-//! colour swatches. Byte offsets go in and plain data comes out. The text need not parse, and may
-//! be in either form.
+//! Help with writing an effect, for any editor: completion, hover, signatures, definitions,
+//! highlighting and colour swatches. Byte offsets go in and plain data comes out. The text need not
+//! parse, and may be in either form.
 //!
 //! ```
 //! use mizzle::{Pack, assist::Assist};
@@ -17,6 +17,7 @@
 mod call;
 mod complete;
 mod glossary;
+mod highlight;
 mod outline;
 mod ron;
 mod scope;
@@ -24,6 +25,7 @@ mod stream;
 
 pub use call::Signature;
 pub use complete::{Completion, Completions};
+pub use highlight::Highlight;
 
 use self::{outline::Outline, stream::Stream};
 use crate::{

@@ -49,7 +49,7 @@ pub struct Stream<'a> {
     pub form: Form,
     /// In order, without comments and stray characters.
     pub tokens: Vec<Token<'a>>,
-    comments: Vec<Span>,
+    pub comments: Vec<Span>,
 }
 
 impl<'a> Stream<'a> {
@@ -84,10 +84,15 @@ impl<'a> Stream<'a> {
         let offset = self.text.floor_char_boundary(offset);
         let first = self.tokens.partition_point(|token| token.span.end < offset);
         (first..self.tokens.len()).take_while(|&i| self.tokens[i].span.start <= offset).find(|&i| {
-            let Token { kind, text, span } = self.tokens[i];
-            !matches!(kind, TokenKind::Operator | TokenKind::Punctuation)
-                && self.text[span.range()].eq_ignore_ascii_case(text)
+            let token = &self.tokens[i];
+            !matches!(token.kind, TokenKind::Operator | TokenKind::Punctuation)
+                && self.is_written(token)
         })
+    }
+
+    /// Whether the token is in the text, as opposed to standing in for a piece of RON.
+    pub fn is_written(&self, token: &Token) -> bool {
+        self.text[token.span.range()].eq_ignore_ascii_case(token.text)
     }
 
     pub fn is_in_comment(&self, offset: usize) -> bool {

@@ -183,6 +183,17 @@ fn both_forms_have_the_same_declarations_and_colours() {
 }
 
 #[test]
+fn highlighting_reaches_into_the_strings_of_a_ron_file() {
+    let text = r#"[Emitter(name: "a", born: ["size = sin(x)"])] // c"#;
+    let found = ask("a.fx.ron", &format!("§{text}"), |assist, _| assist.highlights());
+    let found: Vec<_> =
+        found.iter().map(|(span, it)| format!("{} {it:?}", &text[span.range()])).collect();
+    let expected =
+        "Emitter Keyword, a Title, born Keyword, size Word, = Operator, sin Function, // c Comment";
+    assert_eq!(found.join(", "), expected);
+}
+
+#[test]
 fn answers_stay_inside_a_file_that_is_cut_anywhere() {
     let pack = Pack::from_files([("b.fx", "")]).unwrap();
     let files = [
@@ -196,6 +207,7 @@ fn answers_stay_inside_a_file_that_is_cut_anywhere() {
                 let assist = Assist::new(&pack, path, text);
                 let spans = (assist.hover(at).map(|it| it.0).into_iter())
                     .chain([assist.complete(at).replace])
+                    .chain(assist.highlights().into_iter().map(|it| it.0))
                     .chain(assist.declarations().map(|it| it.0));
                 spans.for_each(|span| assert!(text.get(span.range()).is_some(), "{text}"));
                 assist.signature(at);

@@ -29,6 +29,7 @@ impl Client {
     fn new() -> Self {
         let desk = Desk::without_adapter(FILES);
         let mut command = desk.command("lsp --stdio");
+        command.stderr(Stdio::null());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
         let mut client = Self { desk, server, replies };
@@ -144,6 +145,8 @@ fn requests_count_utf16_units_and_shutdown_is_clean() {
     assert_eq!(edit["newText"], "/* 🔥 */ let c = mix(#f00, budget.sn, 1)\n");
     assert_eq!([&edit["range"]["start"]["line"], &edit["range"]["end"]["line"]], [1, 2]);
     assert_eq!(client.ask("documentSymbol", [0, 0])[0]["selectionRange"], range(1, 13, 14));
+    let tokens = client.ask("semanticTokens/full", [0, 0])["data"].take();
+    assert_eq!(tokens.as_array().unwrap()[..15], [0, 0, 6, 0, 0, 1, 0, 8, 0, 0, 0, 9, 3, 1, 0]);
     assert_eq!(client.ask("hover", [99, 99]), Value::Null);
     assert_eq!(client.ask("moniker", [0, 0])["code"], -32601);
     client.request("shutdown", Value::Null);

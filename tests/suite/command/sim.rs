@@ -22,7 +22,8 @@ const SPRAY: &str = "emitter a {
 
 #[test]
 fn sim_prints_the_particles_on_both_back_ends() {
-    let desk = Desk::new(&[("mover.fx", MOVER)]);
+    // With this step, the sums are exact.
+    let desk = Desk::new(&[("mover.fx", MOVER), ("pack.ron", r#"(step: "1/64")"#)]);
     for backend in ["cpu", "gpu"] {
         let line =
             format!("sim mover.fx --time 500ms --set speed=6 --particles --backend {backend}");
@@ -61,6 +62,13 @@ fn bench_waits_for_a_steady_population() {
     let found = desk.json("bench a.fx --no-draw --backend cpu --instances 3 --frames 5 --json");
     assert!(found["alive"].as_u64().unwrap().abs_diff(2400) <= 3, "{found}");
     assert_eq!([&found["steady"], &found["frames"]], [&json!(true), &json!(5)]);
+}
+
+#[test]
+fn bench_takes_a_burst_that_lives_for_hours_as_steady() {
+    let desk = Desk::without_adapter(&[("a.fx", "emitter a { burst = 7; born { life = 1e4 } }")]);
+    let found = desk.json("bench a.fx --no-draw --json");
+    assert_eq!([&found["steady"], &found["alive"]], [&json!(true), &json!(7)]);
 }
 
 #[test]

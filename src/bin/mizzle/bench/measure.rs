@@ -17,6 +17,8 @@ type Measured<T> = Result<T, ExportError>;
 const USUAL_FRAMES: usize = 600;
 const FEWEST_FRAMES: usize = 10;
 const USUAL_PASS: Duration = Duration::from_secs(2);
+/// A slow device does not get to finish its cycle.
+const LONGEST_PASS: Duration = Duration::from_secs(20);
 /// Untimed frames come before each pass, for the queue to fill and the device's clocks to rise.
 const RUN_UP: Duration = Duration::from_millis(250);
 /// The simulated seconds for which a steady population has not grown.
@@ -28,6 +30,8 @@ pub struct Meter {
     /// None if nothing is drawn.
     pub framing: Option<Framing>,
     pub frames: Option<u32>,
+    /// Whether a pass ended part of the way through a cycle.
+    pub was_cut_short: bool,
 }
 
 impl Meter {
@@ -94,8 +98,10 @@ impl Meter {
             let done = samples.len();
             let is_enough =
                 done >= USUAL_FRAMES || done >= FEWEST_FRAMES && start.elapsed() > USUAL_PASS;
-            if self.frames.map_or(is_enough && done % cycle == 0, |frames| done == frames as usize)
-            {
+            let is_whole = done % cycle == 0;
+            let may_end = is_enough && (is_whole || start.elapsed() > LONGEST_PASS);
+            if self.frames.map_or(may_end, |frames| done == frames as usize) {
+                self.was_cut_short |= !is_whole;
                 self.workload.playback.check()?;
                 return Ok(samples.into_iter().unzip());
             }

@@ -79,7 +79,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let gpu = if no_draw { flags::device_if_needed(&pack, &setup)? } else { Some(Gpu::open()?) };
     let backdrop = framing.map(|_| picture.backdrop(Backdrop::Black));
     let workload = Workload::new(gpu.as_ref(), &pack, &setup, backdrop, instances, spread)?;
-    let mut meter = Meter { workload, framing, frames };
+    let mut meter = Meter { workload, framing, frames, was_cut_short: false };
 
     let progress = Progress::new("measuring");
     let steady = meter.warm_up(warmup)?;
@@ -114,6 +114,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     drop(progress);
     if steady == Some(false) {
         output::note("warning: the population was still growing; give a longer `--warmup`");
+    }
+    if meter.was_cut_short {
+        output::note("warning: the frames cover only part of a cycle of the scene or one-shot");
     }
     output::print(if json { format!("{}\n", json!(figures)) } else { figures.table() })
 }

@@ -11,6 +11,9 @@ use mizzle::{
 
 use crate::failure::Outcome;
 
+/// An effect that lasts longer than these seconds is measured as it stands, as an endless one is.
+const LONGEST_ONE_SHOT: f64 = 30.0;
+
 pub struct Workload {
     pub playback: Playback,
     /// The seconds of one frame.
@@ -58,6 +61,7 @@ impl Workload {
             let mut crowd = Crowd { effect: effect.into(), params, members: Vec::new() };
             let length =
                 Setup { script: Script::Effect(effect.into()), ..setup.clone() }.length(pack);
+            let length = length.filter(|&length| length <= LONGEST_ONE_SHOT);
             for nth in 0..instances {
                 // One-shots are staggered, so that together they make a steady load.
                 let share = f64::from(nth) / f64::from(instances);

@@ -3,12 +3,23 @@
 use lsp_server::{ErrorCode, Request, ResponseError};
 use mizzle::{
     Pack, Source, Span,
-    assist::{Assist, Completion, Entry, Kind, Location},
+    assist::{Assist, Completion, Entry, Highlight, Kind, Location},
     syntax,
 };
 use serde_json::{Value, json};
 
 use super::{diagnostics, lines::Lines, workspace::Workspace};
+
+const TOKEN_TYPES: [(Highlight, &str); 8] = [
+    (Highlight::Comment, "comment"),
+    (Highlight::Keyword, "keyword"),
+    (Highlight::Function, "function"),
+    (Highlight::Word, "property"),
+    (Highlight::Title, "type"),
+    (Highlight::Literal, "number"),
+    (Highlight::Text, "string"),
+    (Highlight::Operator, "operator"),
+];
 
 pub fn capabilities() -> Value {
     const WHOLE_TEXT: u8 = 1;
@@ -22,6 +33,10 @@ pub fn capabilities() -> Value {
         "documentSymbolProvider": true,
         "colorProvider": true,
         "documentFormattingProvider": true,
+        "semanticTokensProvider": {
+            "legend": {"tokenTypes": TOKEN_TYPES.map(|(_, name)| name), "tokenModifiers": []},
+            "full": true,
+        },
         "codeActionProvider": {"codeActionKinds": ["quickfix"]},
     })
 }
@@ -50,6 +65,7 @@ pub fn answer(
         "textDocument/definition" => definition,
         "textDocument/documentHighlight" => highlights,
         "textDocument/documentSymbol" => symbols,
+        "textDocument/semanticTokens/full" => semantic_tokens,
         "textDocument/documentColor" => colors,
         "textDocument/colorPresentation" => spell_color,
         "textDocument/formatting" => formatting,
@@ -174,6 +190,22 @@ fn symbols(Question { assist, lines, .. }: &Question) -> Option<Value> {
         }))
     };
     Some(assist.declarations().filter_map(symbol).collect())
+}
+
+/// Five numbers for each line of each token, with its place relative to the one before.
+fn semantic_tokens(Question { assist, lines, .. }: &Question) -> Option<Value> {
+    let (mut data, mut before) = (Vec::new(), [0, 0]);
+    for (span, highlight) in assist.highlights() {
+        let kind = TOKEN_TYPES.iter().position(|(known, _)| *known == highlight)?;
+        let [first_line, first_column] = lines.place(span.start);
+        for (piece, line) in lines.text[span.range()].lines().zip(first_line..) {
+            let column = if line == first_line { first_column } else { 0 };
+            let shift = if line == before[0] { column - before[1] } else { column };
+            data.extend([line - before[0], shift, piece.encode_utf16().count(), kind, 0]);
+            before = [line, column];
+        }
+    }
+    Some(json!({"data": data}))
 }
 
 fn colors(Question { assist, lines, .. }: &Question) -> Option<Value> {

@@ -31,14 +31,18 @@ impl<'a> Lines<'a> {
         start + within.map(char::len_utf8).sum::<usize>()
     }
 
+    /// The line and the column.
+    pub fn place(&self, offset: usize) -> [usize; 2] {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.starts.partition_point(|&start| start <= offset) - 1;
+        let before = &self.text[self.starts[line]..offset];
+        [line, if before.is_ascii() { before.len() } else { before.encode_utf16().count() }]
+    }
+
     pub fn range(&self, span: Span) -> Value {
-        let position = |offset: usize| {
-            let offset = self.text.floor_char_boundary(offset);
-            let line = self.starts.partition_point(|&start| start <= offset) - 1;
-            let character = self.text[self.starts[line]..offset].encode_utf16().count();
-            json!({"line": line, "character": character})
-        };
-        json!({"start": position(span.start), "end": position(span.end)})
+        let places = [span.start, span.end].map(|offset| self.place(offset));
+        let [start, end] = places.map(|[line, column]| json!({"line": line, "character": column}));
+        json!({"start": start, "end": end})
     }
 
     /// The bytes that an error in this text marks; for one about the whole file, the first line.

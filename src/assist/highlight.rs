@@ -1,0 +1,56 @@
+//! What each part of the text is, for colouring it.
+
+use super::{Assist, glossary::is_block, stream::Token};
+use crate::{Span, compile::Word, syntax::TokenKind};
+
+/// A class of text that has a colour of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Highlight {
+    /// A comment, which may span lines.
+    Comment,
+    /// A keyword, or the name of a block.
+    Keyword,
+    /// The name of a function.
+    Function,
+    /// A setting, attribute or built-in value of the language.
+    Word,
+    /// What follows `emitter`, `grid` or `draw`.
+    Title,
+    /// A number, a colour, `true` or `false`.
+    Literal,
+    /// A text in quotes.
+    Text,
+    /// An operator.
+    Operator,
+}
+
+impl Assist<'_> {
+    /// The parts of the text that have a colour, in order. In a RON file, that includes the code
+    /// inside its strings.
+    pub fn highlights(&self) -> Vec<(Span, Highlight)> {
+        let stream = &self.stream;
+        let classify = |(index, token): (usize, &Token)| {
+            let (before, after) = (stream.text_before(index, 1), stream.text_at(index + 1));
+            let highlight = match token.kind {
+                _ if !stream.is_written(token) => return None,
+                TokenKind::Keyword => Highlight::Keyword,
+                TokenKind::Function => Highlight::Function,
+                TokenKind::Number | TokenKind::Bool | TokenKind::Color => Highlight::Literal,
+                TokenKind::Text => Highlight::Text,
+                TokenKind::Operator => Highlight::Operator,
+                TokenKind::Name if matches!(before, "emitter" | "grid" | "draw") => {
+                    Highlight::Title
+                }
+                TokenKind::Name if after == "{" && is_block(token.text) => Highlight::Keyword,
+                TokenKind::Name => Word::find(token.text).map(|_| Highlight::Word)?,
+                _ => return None,
+            };
+            Some((token.span, highlight))
+        };
+        let comments = stream.comments.iter().map(|&span| (span, Highlight::Comment));
+        let mut all: Vec<_> =
+            stream.tokens.iter().enumerate().filter_map(classify).chain(comments).collect();
+        all.sort_by_key(|(span, _)| span.start);
+        all
+    }
+}
