@@ -164,13 +164,20 @@ impl std::error::Error for Diagnostic {}
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostics {
-    /// All of them, in order, with an error that several tiers or effects share given once.
+    /// All of them, in order, with one error for each place that several tiers or effects fail at.
     pub fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = rustc_hash::FxHashSet::default();
         let all = parts.into_iter().flat_map(|part| part.0);
         Self(
-            all.filter(|it| seen.insert((it.file.clone(), it.line, it.column, it.message.clone())))
-                .collect(),
+            all.filter(|it| {
+                seen.insert((
+                    it.file.clone(),
+                    it.line,
+                    it.column,
+                    (it.line == 0).then(|| it.message.clone()),
+                ))
+            })
+            .collect(),
         )
     }
 }

@@ -71,10 +71,11 @@ pub fn load(text: &str, gpu: Option<&Gpu>, backend: Backend) -> Effects {
     Effects::from_loaded(loader.load(&pack, &pack.tiers()[0]).strict().unwrap())
 }
 
-/// Starts one instance of an effect that has a parameter `live`.
+/// Starts one instance of an effect, with its parameter `live` made a constant.
 pub fn start(text: &str, gpu: Option<&Gpu>, backend: Backend, live: u32) -> Effects {
-    let mut fx = load(text, gpu, backend);
-    fx.spawn("effect", Spawn::default().with("live", f64::from(live))).unwrap();
+    let mut fx =
+        load(&text.replace("param live =", &format!("let live = {live} //")), gpu, backend);
+    fx.spawn("effect", Spawn::default()).unwrap();
     fx
 }
 

@@ -1,6 +1,8 @@
 //! What all draws on one device share: layouts, and the pipelines and assets built so far.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use wgpu::{ShaderStages, TextureSampleType, util::DeviceExt};
 
@@ -45,6 +47,7 @@ pub struct Kit {
     pub images: Cache<usize, Image>,
     pub meshes: Cache<usize, Mesh>,
     pub sorter: Cache<(), Sorter>,
+    layouts: Mutex<FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>>,
 }
 
 pub fn texture_entry(
@@ -61,10 +64,7 @@ pub fn texture_entry(
     wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
 }
 
-pub fn layout(
-    device: &wgpu::Device,
-    entries: &[wgpu::BindGroupLayoutEntry],
-) -> wgpu::BindGroupLayout {
+fn layout(device: &wgpu::Device, entries: &[wgpu::BindGroupLayoutEntry]) -> wgpu::BindGroupLayout {
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some("mizzle"),
         entries,
@@ -137,6 +137,7 @@ impl Kit {
             images: Cache::default(),
             meshes: Cache::default(),
             sorter: Cache::default(),
+            layouts: Mutex::default(),
         }
     }
 
@@ -144,6 +145,12 @@ impl Kit {
     pub fn stages(has_compute: bool) -> ShaderStages {
         ShaderStages::VERTEX_FRAGMENT
             | if has_compute { ShaderStages::COMPUTE } else { ShaderStages::NONE }
+    }
+
+    /// Equal entries give the same handle, which pipelines are then shared by.
+    pub fn layout(&self, entries: Vec<wgpu::BindGroupLayoutEntry>) -> wgpu::BindGroupLayout {
+        let mut layouts = self.layouts.lock().unwrap_or_else(PoisonError::into_inner);
+        layouts.entry(entries).or_insert_with_key(|entries| layout(&self.device, entries)).clone()
     }
 
     /// Binds `resources` in order, from 0.

@@ -6,7 +6,7 @@ use wgpu::{BindingResource::TextureView, ShaderStages, TextureFormat, TextureSam
 
 use super::{
     Kit,
-    kit::{Setup, layout, texture, texture_entry},
+    kit::{Setup, texture, texture_entry},
 };
 use crate::{
     gpu::shaders,
@@ -36,7 +36,7 @@ impl Filter {
             .iter()
             .zip(0..)
             .map(|(&(ty, many), binding)| texture_entry(binding, ShaderStages::FRAGMENT, ty, many));
-        let layout = layout(&kit.device, &entries.collect::<Vec<_>>());
+        let layout = kit.layout(entries.collect());
         let blend =
             (format != SCENE_FORMAT).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let groups = vec![layout.clone(), kit.view.clone()];

@@ -7,7 +7,7 @@ use wgpu::{BindingResource, BlendState};
 use super::{
     Kit, Shader,
     assets::{Image, Mesh},
-    kit::{BATCH, Setup, layout, texture_entry},
+    kit::{BATCH, Setup, texture_entry},
     layers::{Composite, LAYER_FORMAT, Measure},
 };
 use crate::{
@@ -170,7 +170,7 @@ fn bind_textures(
         );
         [image, wgpu::BindGroupLayoutEntry { binding: slot * 2 + 1, visibility, ty, count: None }]
     });
-    let layout = layout(&kit.device, &entries.collect::<Vec<_>>());
+    let layout = kit.layout(entries.collect());
     let samplers = draw.textures.iter().map(|&(_, tiles)| {
         let mode = if tiles { wgpu::AddressMode::Repeat } else { wgpu::AddressMode::ClampToEdge };
         kit.device.create_sampler(&wgpu::SamplerDescriptor {

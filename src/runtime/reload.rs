@@ -12,6 +12,8 @@ use super::{
     instance::Instance,
     loader::Built,
     show::{Layer, Show},
+    step_cpu::CpuStep,
+    step_gpu::GpuStep,
     workshop::Workshop,
 };
 use crate::{
@@ -105,7 +107,28 @@ impl Show {
             new.take_over(&mut instance, &self, &heritages, shop);
             new.instances.push(instance);
         }
+        new.refill(shop);
         new
+    }
+
+    /// Makes a changed `count` show even while time stands still.
+    fn refill(&mut self, shop: &mut Workshop) {
+        let Self { built, layers, instances, data, .. } = self;
+        for group in 0..built.groups.len() {
+            let mut active = Vec::new();
+            for (place, instance) in instances.iter_mut().enumerate() {
+                let step = instance.steps[group];
+                if step == instance.target() {
+                    CpuStep { built, layers, instance, data, shop, step }.refill(group);
+                    active.push(place);
+                }
+            }
+            if let Some(mut recorder) = shop.recorder.take() {
+                GpuStep { built, layers, instances, data, shop, recorder: &mut recorder, group }
+                    .refill(&active);
+                shop.recorder = Some(recorder);
+            }
+        }
     }
 
     fn take_over(

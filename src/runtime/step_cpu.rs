@@ -69,6 +69,16 @@ impl<'a> CpuStep<'a> {
             .for_each(|grid| self.data.settle(grid));
     }
 
+    /// Brings the group's standing populations to their counts, without taking a step.
+    pub fn refill(&mut self, group: usize) {
+        for &index in &self.built.groups[group] {
+            if let Some(program) = self.program(index).filter(|(emitter, _)| emitter.is_standing())
+            {
+                self.give_birth(index, program);
+            }
+        }
+    }
+
     fn program(&self, index: usize) -> Option<(&'a Emitter, &'a Recipes)> {
         self.built.on_cpu(index).filter(|_| self.layers[index].fault.is_none())
     }

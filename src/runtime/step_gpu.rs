@@ -65,6 +65,16 @@ impl<'a> GpuStep<'a> {
         self.settle_grids(active);
     }
 
+    /// Brings the group's standing populations to their counts, without taking a step.
+    pub fn refill(&mut self, active: &[usize]) {
+        for &index in &self.built.groups[self.group] {
+            if let Some(program) = self.program(index).filter(|(emitter, _)| emitter.is_standing())
+            {
+                self.give_birth(index, program, active);
+            }
+        }
+    }
+
     fn program(&self, index: usize) -> Option<(&'a Emitter, &'a Kernels)> {
         self.built.on_gpu(index).filter(|_| self.layers[index].fault.is_none())
     }

@@ -2,6 +2,7 @@
 
 mod blending;
 mod shapes;
+mod textures;
 
 use crate::rig::{BOTH, Picture, Rig};
 

@@ -5,9 +5,11 @@ mod assist;
 #[cfg(feature = "cli")]
 mod command;
 mod drawing;
+mod language;
 mod pack;
 mod profile;
 mod rig;
+mod runtime;
 mod simulation;
 mod sort;
 mod stage;

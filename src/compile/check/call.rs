@@ -45,8 +45,9 @@ impl<'a> Checker<'a> {
         self.frames.push(Frame { module, first_cell, call: Some(name) });
         let mut values = Vec::new();
         for ((parameter, default), given) in function.parameters.iter().zip(given) {
-            let value =
-                given.map(Ok).or(default.as_ref().map(|it| Ok((self.evaluate(it)?, name.span))));
+            let value = given
+                .map(Ok)
+                .or_else(|| default.as_ref().map(|it| Ok((self.evaluate(it)?, name.span))));
             let value = value.unwrap_or(Err(super::Reported));
             if is_native {
                 values.push(value);

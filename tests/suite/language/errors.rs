@@ -1,0 +1,95 @@
+//! What an artist reads when a file is wrong.
+
+use std::fmt::Write;
+
+use mizzle::{Diagnostics, Loader, Options, Pack, check, explain};
+
+use crate::rig::pack;
+
+fn errors(text: &str) -> Diagnostics {
+    check(&pack(text)).expect_err(text)
+}
+
+#[test]
+fn messages() {
+    let mut rendered = String::new();
+    for text in [
+        "emitter a {\n    burst = 1\n    born { velocty = (0, 1, 0) }\n    update { gravty(3); size = (1, 2) }\n}",
+        "emitter a { brust = 1; draw sprit {} }",
+        "emitter a { born { life = 2 } }",
+        "emitter a { burst = 1; size = 2; born { let size = 1; t = 0; rand() } }",
+        "emitter a { burst = 1; update { age = 0; position = position + (1, 2); drag(); drag(1, kk: 2) } }",
+        "emitter a { burst = 1; update { if size { die() }; color.w = 1; alpha = uv.x } }",
+        "fn f(x) { g(x) }\nfn g(x) { f(x) }\nemitter a { burst = f(1) }",
+        "param p = 1\nemitter a { burst = 1; born { p = 2; for i in 0..p { size += 1 } } }",
+        "emitter a { burst = tier(ultre: 1); count = budget.ran }",
+        "emitter a { burst = 1; died { emit(b) } }\nemitter b { died { emit(a) } }",
+        "emitter a { count = 9; update { if size > 1 || age > 2 { emit(b) } } }\nemitter b {}",
+        "emitter a { burst = 1; born { size = parent.size } }",
+        "emitter a { burst = 1; draw sprite { blend = ovre; resolution = 0.3; stretch = 1; soft = size } }",
+        "emitter a { burst = 1; draw sprite { shade { color = sample(\"gone.png\", uv) } }; draw mesh { shape = \"../x.glb\" } }",
+        "use \"missing.fx\"",
+    ] {
+        writeln!(rendered, "{}\n\n========", errors(text)).unwrap();
+    }
+    insta::assert_snapshot!(rendered);
+}
+
+#[test]
+fn each_limit_is_named() {
+    let doubling: String = (1..40)
+        .map(|n| format!("fn f{n}(x) {{ f{}(x) + f{}(x * x + {n}) }}\n", n - 1, n - 1))
+        .collect();
+    for (text, named) in [
+        ("emitter a { count = 2e9 }".into(), "2^30"),
+        ("emitter a { rate = 1e9; born { life = 5 } }".into(), "2^30"),
+        ("emitter a { count = 9; prewarm = 61; update { gravity() } }".into(), "60 s"),
+        (
+            "emitter a { burst = 1; update { for i in 0..1e9 { size = sin(size) } } }".into(),
+            "65,536",
+        ),
+        (
+            format!(
+                "fn f0(x) {{ sin(x) }}\n{doubling} emitter a {{ burst = 1; update {{ size = f39(size) }} }}"
+            ),
+            "65,536",
+        ),
+    ] {
+        let pack = pack(&text);
+        let Diagnostics(found) = explain(&pack, "test", &pack.tiers()[0], None).unwrap_err();
+        assert!(
+            found[0].message.contains(named) && &*found[0].file == "test.fx" && found[0].line > 0,
+            "{}",
+            found[0]
+        );
+    }
+}
+
+#[test]
+fn an_effect_that_needs_too_much_memory_is_refused_at_load() {
+    let pack =
+        pack("emitter small { burst = 5 }\nemitter huge { count = 1e6; update { gravity() } }");
+    let loaded = Loader::new(None, None, Options { memory_limit: 1 << 20, ..Options::default() })
+        .load(&pack, &pack.tiers()[0]);
+    let [error] = &loaded.errors().0[..] else { panic!() };
+    assert!(
+        error.line == 2
+            && error.message.contains("`huge` needs")
+            && error.message.contains("limit of 1.0 MiB"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_damaged_asset_is_an_error_at_the_line_that_names_it() {
+    let text = "emitter a { burst = 1\n draw sprite { shade { alpha = sample_alpha(\"a.png\", uv) } }\n draw mesh { shape = \"a.glb\" } }";
+    let pack =
+        Pack::from_files([("test.fx", text), ("a.png", "not a picture"), ("a.glb", "not a model")])
+            .unwrap();
+    let Diagnostics(found) = check(&pack).unwrap_err();
+    let named: Vec<_> = found
+        .iter()
+        .map(|it| (it.line, it.message.contains("a.png"), it.message.contains("a.glb")))
+        .collect();
+    assert_eq!(named, [(2, true, false), (3, false, true)]);
+}

@@ -1,0 +1,4 @@
+//! Tiers, the burst cap, reloading and failing layers.
+
+mod reload;
+mod tiers;
