@@ -20,3 +20,13 @@ fn haze(world: vec3f) -> vec4f {
     let hidden = 1.0 - exp(-thickness * (0.45 + thickness * 0.6));
     return vec4f(air_glow(-towards_eye(world)), hidden);
 }
+
+// The metres over which the lens blurs a point. Only the city is ever out of focus, and the more
+// so the closer the shot, which keeps the eye on the fight.
+fn defocus(world: vec3f) -> f32 {
+    const APERTURE = 0.055;
+    const WIDEST = 0.24;
+    let focus = max(frame.focus, 1.0);
+    let behind = max(distance(world, eye()) - focus - 8.0, 0.0);
+    return min(APERTURE * behind / focus, WIDEST) * frame.perspective;
+}

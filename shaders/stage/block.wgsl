@@ -5,6 +5,8 @@ const LOUVRES = 1.0;
 const LIT = 2.0;
 const FLATS = 3.0;
 const OFFICES = 4.0;
+// Near enough for every wall, in a blur.
+const STOREYS_PER_METRE = 1.7;
 
 struct Block {
     @location(0) base_yaw: vec4f,
@@ -76,7 +78,7 @@ fn vertex(@builtin(vertex_index) index: u32, block: Block) -> Side {
 
 @fragment
 fn fragment(in: Side) -> @location(0) vec4f {
-    let footprint = fwidth(in.place);
+    let footprint = max(fwidth(in.place), vec2f(defocus(in.world) * STOREYS_PER_METRE));
     let finish = in.normal_finish.w;
     let offset = in.lamp_radius.xyz - in.world;
     let towards = offset / (length(offset) + 1e-4);

@@ -1,10 +1,12 @@
-// Adds the bloom, then applies the tone curve, the display encoding and dither.
+// Adds the bloom and darkens the corners, then applies the tone curve, the display encoding and dither.
 
 @group(1) @binding(0) var bloom: texture_2d<f32>;
 @group(1) @binding(1) var bloom_sampler: sampler;
 
 const EXPOSURE = 1.1;
 const BLOOM = 0.8;
+// The share of the light that is lost in a corner.
+const VIGNETTE = 0.45;
 
 // Stephen Hill's fit of ACES, with the usual gain of 1 / 0.6 that keeps mid grey in place.
 fn aces(light: vec3f) -> vec3f {
@@ -32,5 +34,7 @@ fn dither(pixel: vec2f) -> f32 {
 fn fragment(in: Screen) -> @location(0) vec4f {
     let sharp = finite(textureLoad(source, vec2i(in.pixel.xy), 0).rgb);
     let glow = textureSampleLevel(bloom, bloom_sampler, in.uv, 0.0).rgb;
-    return vec4f(encode_srgb(aces((sharp + glow * BLOOM) * EXPOSURE)) + dither(in.pixel.xy), 1.0);
+    let outward = dot(in.uv - 0.5, in.uv - 0.5) * 2.0;
+    let exposure = EXPOSURE * (1.0 - VIGNETTE * outward * outward);
+    return vec4f(encode_srgb(aces((sharp + glow * BLOOM) * exposure)) + dither(in.pixel.xy), 1.0);
 }

@@ -22,7 +22,7 @@ fn facade(place: vec2f, footprint: vec2f, seed: i32, offices: bool) -> Facade {
     let bars = 1.0 - 0.85 * band(within.x - (room.w - 0.5) * 0.3, 0.022, footprint.x);
     let blind = 1.0 - 0.7 * saturate((room.w - 0.75 - within.y * 1.6) / (footprint.y * 1.6 + 0.02));
     let odds = select(0.2 + 0.45 * group.x, select(0.04, 0.85, group.x > 0.68), offices);
-    let level = select(0.0, 0.07 + 0.55 * room.y * room.y * room.y + 0.12 * group.y, room.x < odds);
+    let level = select(0.0, 0.05 + 0.45 * room.y * room.y * room.y + 0.08 * group.y, room.x < odds);
     var tint = select(TUNGSTEN, FLUORESCENT, select(room.z, group.z * 0.6 + 0.55, offices) > 0.68);
     tint = select(tint, vec3f(1.0, 0.16, 0.42), room.z < 0.07 && !offices);
     let lit = tint * (level * glass * bars * blind * (1.0 - within.y * 1.2));

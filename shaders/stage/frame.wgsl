@@ -19,6 +19,7 @@ struct Frame {
     perspective: f32,
     light_count: u32,
     shadow_count: u32,
+    focus: f32,
     lights: array<Light, 18>,
     shadows: array<vec4f, 8>,
 }

@@ -13,7 +13,8 @@ struct Ribbon {
     // Across the line and past each rounded end, in pixels times `w`, to undo perspective.
     @location(0) offsets_w: vec4f,
     @location(1) color: vec3f,
-    @location(2) radius: f32,
+    // In pixels: its radius, and how far either way its edge is blurred.
+    @location(2) radius_blur: vec2f,
 }
 
 fn to_pixels(world: vec3f) -> vec2f {
@@ -33,15 +34,17 @@ fn vertex(@builtin(vertex_index) index: u32, tube: Tube) -> Ribbon {
     let clip = project(world);
     let nearest = min(project(start).z, project(end).z);
     if nearest < 0.0 || min(start.y, end.y) < frame.lowest {
-        return Ribbon(vec4f(0.0, 0.0, -1.0, 1.0), vec4f(0.0), vec3f(0.0), 0.0);
+        return Ribbon(vec4f(0.0, 0.0, -1.0, 1.0), vec4f(0.0), vec3f(0.0), vec2f(1.0));
     }
 
     // Neighbouring stretches agree on the tangent where they meet, so they leave no gap.
     let behind = to_pixels(select(before, start, at_end));
     let ahead = to_pixels(select(end, after, at_end));
     let tangent = normalize(ahead - behind + vec2f(1e-3, 0.0));
-    let radius = tube.color_radius.w * frame.size.y * 0.5 / (frame.extent.y * clip.w);
-    let reach = radius + 1.0;
+    let pixels_per_metre = frame.size.y * 0.5 / (frame.extent.y * clip.w);
+    let radius = tube.color_radius.w * pixels_per_metre;
+    let blur = max(defocus(world) * 0.7 * pixels_per_metre, 1.0);
+    let reach = radius + blur;
     let rounded = vec2<bool>(all(before == start), all(after == end));
     let cap = select(0.0, reach, select(rounded.x, rounded.y, at_end));
     let shift = tangent * corner.x * cap + vec2f(-tangent.y, tangent.x) * corner.y * reach;
@@ -54,7 +57,7 @@ fn vertex(@builtin(vertex_index) index: u32, tube: Tube) -> Ribbon {
         vec4f(clip.xy + shift * 2.0 / frame.size * clip.w, clip.zw),
         vec4f(corner.y * reach, past, 1.0) * clip.w,
         mix(tube.color_radius.rgb, air.rgb, air.a),
-        radius,
+        vec2f(radius, blur),
     );
 }
 
@@ -62,10 +65,12 @@ fn vertex(@builtin(vertex_index) index: u32, tube: Tube) -> Ribbon {
 fn fragment(in: Ribbon) -> @location(0) vec4f {
     let offsets = in.offsets_w.xyz / in.offsets_w.w;
     let from_axis = length(vec2f(offsets.x, max(max(offsets.y, offsets.z), 0.0)));
-    let edges = smoothstep(vec2f(-1.0), vec2f(1.0), from_axis + vec2f(in.radius, -in.radius));
+    let radius = in.radius_blur.x / in.radius_blur.y;
+    let across = from_axis / in.radius_blur.y;
+    let edges = smoothstep(vec2f(-1.0), vec2f(1.0), across + vec2f(radius, -radius));
     let cover = edges.x - edges.y;
     // The tone curve would make a bright tube's faint edge look solid, and so jagged.
     let bright = saturate(max(in.color.r, max(in.color.g, in.color.b)));
-    let peak = 2.0 * smoothstep(-1.0, 1.0, in.radius) - 1.0;
+    let peak = 2.0 * smoothstep(-1.0, 1.0, radius) - 1.0;
     return vec4f(in.color, cover * mix(1.0, cover / max(peak, 1e-4), bright * 0.8));
 }

@@ -29,7 +29,9 @@ pub struct Frame {
     perspective: f32,
     light_count: u32,
     shadow_count: u32,
-    padding: [u32; 2],
+    /// How far away the lens is focused.
+    pub focus: f32,
+    padding: u32,
     lights: [[Vec4; 2]; MOST_LIGHTS],
     shadows: [Vec4; MOST_SHADOWS],
 }

@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::dice::Dice;
 use super::pieces::{Finish, IRON, Pieces, Site};
 use super::{Lot, sign};
+use crate::Light;
 use crate::stage::palette::{CYAN, GOLD, MINT, ORANGE, PINK, VIOLET};
 
 /// Buildings start this far under the roof, where the haze has long since hidden them.
@@ -68,6 +69,15 @@ pub fn build() -> Vec<Lot> {
         }
     }
     lots
+}
+
+/// The glow that each sign throws into the air before it, those of the default view first.
+pub fn sign_lights() -> impl Iterator<Item = Light> {
+    ADVERTS.iter().map(|&(bearing, distance, _, y, size, _, [color, _])| Light {
+        position: Site::around(bearing, distance).at(0.0, y + size * 1.5, 2.0),
+        radius: 11.0,
+        color: color * 8.0,
+    })
 }
 
 /// A building from the street up to `top`, lit by a lamp of this colour.

@@ -72,10 +72,11 @@ impl Arena {
     /// Uploads what both views of the shot need.
     pub fn prepare(&mut self, kit: &Kit, queue: &wgpu::Queue, shot: &Shot) {
         let mut frame = Frame::new(shot.camera(), shot.size, shot.time);
+        frame.focus = shot.eye.distance(shot.look);
         frame.key_direction = self.lighting.sun_direction;
         frame.key_color = self.lighting.sun_color;
         frame.ambient = self.lighting.ambient;
-        for light in self.lighting.lights.iter().chain(shot.lights) {
+        for light in lamps().iter().chain(shot.lights) {
             frame.add_light(light);
         }
 
@@ -117,14 +118,19 @@ impl Arena {
     }
 }
 
-/// The game's lights, which the scenery and the effects share.
-fn lighting() -> Lighting {
+/// The game's two coloured lights.
+fn lamps() -> [Light; 2] {
     let lamp = |position, color: Vec3| Light { position, radius: 22.0, color: color * 1.3 };
+    [lamp(Vec3::new(-8.0, 6.0, -4.0), CYAN), lamp(Vec3::new(8.0, 6.0, 4.0), PINK)]
+}
+
+/// What lights the effects. The scenery shares all but the signs, which it has painted on.
+fn lighting() -> Lighting {
     Lighting {
         sun_direction: Vec3::new(6.0, 14.0, 8.0).normalize(),
         sun_color: Vec3::new(0.75, 0.6, 0.46),
         ambient: Vec3::new(0.07, 0.055, 0.14),
-        lights: vec![lamp(Vec3::new(-8.0, 6.0, -4.0), CYAN), lamp(Vec3::new(8.0, 6.0, 4.0), PINK)],
+        lights: lamps().into_iter().chain(city::sign_lights()).collect(),
         haze: Some(Haze { color: HAZE, start: 16.0, end: 55.0 }),
     }
 }

@@ -39,7 +39,7 @@ fn effects_get_a_right_handed_reflection_and_then_the_main_view() {
     assert!(eye.abs_diff_eq(small().eye * vec3(1.0, -1.0, 1.0), 1e-3));
     assert!(below.view.determinant() > 0.0);
     assert_eq!(lighting, reflected_lighting);
-    assert!(lighting.lights.len() == 2 && lighting.haze.is_some());
+    assert!(lighting.lights.len() > 2 && lighting.haze.is_some());
 }
 
 #[test]
