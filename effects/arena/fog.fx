@@ -1,48 +1,57 @@
-// Low wisps that curl across the roof.
+// Low wisps that curl across the roof. Each is a line of particles, which the flow winds up until
+// it fades and is laid again, so the fog can neither clump nor drain away.
 param density = 1 in 0..3
 
 let reach = 13
+let strands = 110
+
+fn flow(p) {
+    let swirl = curl(p.xz * 0.3 + time * 0.01) * 0.26 + (0.16, 0.04)
+    (swirl.x, 0, swirl.y)
+}
 
 emitter wisps {
     count = budget.fog
 
+    let strand = mod(nth, strands)
+    // From one end of its strand to the other.
+    let place_in_line = rand(-1, 1)
+
     born {
-        // A wisp fades and is reborn somewhere new, so the fog can neither clump nor drain away.
         life = 12
-        age = if index == nth { rand(0, life) } else { 0 }
-        position = in_disc(reach) + (0, 0.1 + 2.4 * pow(rand(), 4), 0)
+        // The first strands start part-way through their lives.
+        age = if index == nth { life * hash(strand) } else { 0 }
+        // Strands are spread like a sunflower's seeds, and lie a new way each time.
+        let home = rotate((reach * sqrt((strand + 0.5) / strands), 0, 0), strand * 137.5deg)
+        let turn = hash(strand, index - nth) * tau
+        position = home + rotate((place_in_line * 2, 0, 0), turn) + in_disc(0.14) - (1, 0, 0)
+        position.y = 0.1 + rand(0, 0.1)
+        for i in 0..8 {
+            position += flow(position) * age / 8
+        }
+        position.y += age * 0.2 * pow(saturate(0.4 + noise(position.xz * 0.5)), 3) * hash(strand, 1)
     }
 
     update {
-        velocity.xz = curl(position.xz * 0.16 + time * 0.02) * 0.3 + (0.2, 0.05)
+        velocity = flow(position)
+        velocity.y = 0.2 * pow(saturate(0.4 + noise(position.xz * 0.5)), 3) * hash(strand, 1)
     }
 
-    draw sprite {
+    draw streak {
         blend = translucent
+        order = -4
         resolution = 0.25
-        soft = 0.6
+        soft = 0.35
         lit = true
 
-        // Wisps show only along the winding crests of a slow noise, with clear air between.
-        let crest = noise((position.x * 0.17 - time * 0.03, position.z * 0.24, time * 0.025))
-        let bank = smoothstep(0.3, 0, abs(crest))
-        let thin = smoothstep(reach, reach - 3, length(position.xz)) / (1 + position.y * position.y)
-        let clear_of_lens = smoothstep(2, 6, distance(position, camera.position))
-        let share = bank * thin * clear_of_lens * fade(t, 0.3, 0.3)
-        visible = share > 0.02
+        // Mostly fine threads, inside a few wide veils.
+        size = mix(0.3, 3.2, pow(rand(), 7)) * (0.7 + 0.7 * t)
+        stretch = 1.4
+        color = mix(#6f9be0, #9080d8, smoothstep(-7, 7, position.x))
 
-        size = rand(2.4, 4.4)
-        angle = rand(-0.2, 0.2)
-        color = mix(#4f78c0, #9a4fa8, smoothstep(-7, 7, position.x))
-        // More wisps are each fainter, so the fog is as bright on any budget.
-        alpha = (share - 0.02) * density * 110 / budget.fog
-        let seed = rand(0, 100)
-        let drift = age * rand(-0.12, 0.12)
-
-        shade {
-            let bend = noise(uv * (1.3, 2.2) + (seed + drift, 0))
-            let across = uv.y * 2.6 + bend * 0.9
-            alpha *= disc() * smoothstep(1, 0, abs(across))
-        }
+        let taper = 1 - place_in_line * place_in_line
+        let clear_of_lens = smoothstep(2, 5, distance(position, camera.position))
+        // More particles are each fainter, so the fog is as bright on any budget.
+        alpha = density * 115 / budget.fog / size * taper * clear_of_lens * fade(t, 0.35, 0.45)
     }
 }

@@ -7,6 +7,7 @@ param direction = (1, 0, 0)
 let weight = sqrt(power / 45)
 let plenty = tier(ultra: 3, high: 2.4, medium: 1.5, low: 1)
 let hot = mix(tint, #ffffff, 0.45)
+let deep = tint * tint
 
 emitter flash {
     burst = 1
@@ -21,16 +22,27 @@ emitter flash {
         angle = rand(0.15, 0.6)
         alpha = (1 - t) * (1 - t)
         shade {
-            let star = glint(0.045) + 0.6 * glint(0.07, rotate(uv, 45deg) * 2)
-            let core = exp(dot(uv, uv) * -140)
-            color = tint * (star * 5 + pow(disc(), 4) * 0.5) + hot * (star * star * 6 + core * 6)
+            let star = glint(0.035) + 0.5 * glint(0.05, rotate(uv, 45deg) * 2)
+            let core = exp(dot(uv, uv) * -400)
+            color = deep * (star * 3 + pow(disc(), 3) * 0.3) + hot * (star * star * 2.5 + core * 2)
         }
+    }
+
+    // A shadow behind the flash, which makes it read against a bright sign.
+    draw sprite {
+        blend = over
+        order = -2
+        soft = 1
+        bring_forward(-0.4)
+        size = mix(1, 6, weight)
+        color = #05000c
+        alpha = 0.85 * weight * (1 - t)
     }
 
     draw light {
         position.y += 0.5
         size = mix(4, 10, weight)
-        color = mix(tint, hot, 0.4) * mix(1.5, 4, weight) * (1 - t)
+        color = tint * mix(1, 2, weight) * (1 - t)
     }
 }
 
@@ -51,7 +63,7 @@ emitter shock {
         let to_camera = normalize(camera.position - position)
         face = velocity * (if dot(velocity, to_camera) < 0 { -1 } else { 1 }) + to_camera * 0.7
         size = mix(0.5, 1.5, weight) * (1 + 0.9 * grown)
-        color = mix(hot, tint, 0.7) * 2
+        color = tint * 2
         alpha = (1 - grown) * weight
         let seed = rand(0, 100)
         shade {
@@ -65,7 +77,7 @@ emitter shock {
         position = (instance.position.x, 0.02, instance.position.z)
         face = (0, 1, 0)
         size = 2 * mix(1.3, 3.1, power / 45) * mix(0.2, 1, ease_out(t))
-        color = tint * 1.6
+        color = mix(tint, deep, 0.6) * 1.4
         alpha = (1 - t) * (1 - t) * weight
         let seed = rand(0, 100)
         shade {
@@ -83,18 +95,18 @@ emitter needles {
 
     born {
         life = rand(0.1, 0.18)
-        let spread = if nth < 4 { 100deg } else { 38deg }
-        velocity = cone(direction, spread) * rand(7, 18) * weight
-        position = velocity * 0.11
+        let spread = if nth < 3 { 100deg } else { 34deg }
+        velocity = cone(direction, spread) * rand(7, 22) * weight
+        position = velocity * 0.1 + normalize(velocity) * rand(0.1, 0.3)
     }
 
     update { drag(9) }
 
     draw streak {
         bring_forward(0.3)
-        size = mix(0.04, 0.09, weight) * (1 - t)
+        size = mix(0.03, 0.075, weight) * rand(0.5, 1.1) * (1 - t)
         stretch = 0.1
-        color = mix(hot, tint, 0.6 + 0.4 * t) * 4
+        color = mix(tint, deep, 0.5 + 0.5 * t) * 3.5
         shade {
             let width = (1 - uv.x * uv.x) * (0.6 - 0.4 * uv.x)
             alpha *= smoothstep(width + 0.3, 0, abs(uv.y)) * width
@@ -110,7 +122,7 @@ emitter sparks {
         life = rand(0.3, 0.55)
         let spread = if chance(0.75) { 36deg } else { 110deg }
         velocity = cone(normalize(direction) + (0, 0.2, 0), spread) * rand(3, mix(6, 12, weight))
-        position = velocity * rand(0.02, 0.09)
+        position = velocity * rand(0.07, 0.16)
     }
 
     update {
@@ -122,7 +134,7 @@ emitter sparks {
     draw streak {
         size = rand(0.012, 0.03) * tier(ultra: 1, medium: 1.2, low: 1.4)
         stretch = 40ms
-        color = curve(t, 0: hot * 4, 0.3: tint * 5, 1: tint * tint * 2) * rand(0.4, 1)
+        color = curve(t, 0: tint * 2.5, 0.2: tint * 4, 1: deep * 3) * rand(0.3, 1)
         alpha = fade(t, 0, 0.6)
     }
 }
@@ -143,7 +155,7 @@ emitter chips {
 
     draw streak {
         stretch = 16ms
-        color = mix(tint * 5, tint * tint, t)
+        color = mix(tint * 4, deep, t)
         alpha = fade(t, 0.03, 0.4)
     }
 }

@@ -3,7 +3,7 @@
 // The storm takes most of the tier's room. Write 200_000 here and it moves to the GPU.
 let streaks = budget.burst_cap * 0.7
 
-let gold = #ffb020
+let gold = #ff9a18
 let white = #fff1d6
 let floor_below = (instance.position.x, 0.02, instance.position.z)
 
@@ -22,10 +22,22 @@ emitter flash {
         angle = 0.3
         alpha = left * left
         shade {
-            let star = glint(0.03) + 0.6 * glint(0.05, rotate(uv, 45deg) * 1.8)
-            let core = exp(dot(uv, uv) * -220)
-            color = gold * (star * 4 + pow(disc(), 5) * 0.5) + white * (star * star * 8 + core * 8)
+            let star = glint(0.02) + 0.5 * glint(0.03, rotate(uv, 45deg) * 1.8)
+            let core = exp(dot(uv, uv) * -700)
+            color = gold * (star * 2 + pow(disc(), 4) * 0.2) + white * (star * star * 3 + core * 3)
         }
+    }
+
+    // The city goes dark behind the blow, so that the gold has something to stand against.
+    draw sprite {
+        blend = over
+        order = -2
+        resolution = 0.25
+        soft = 3
+        bring_forward(-0.3)
+        size = 44
+        color = #05000c
+        alpha = 0.88 * smoothstep(0.9, 0.25, age)
     }
 
     // The flare that a wide lens draws across the picture.
@@ -33,10 +45,10 @@ emitter flash {
         order = 2
         bring_forward(1)
         size = 14
-        color = #4fb8ff * 2
+        color = #4fb8ff * 1.5
         alpha = smoothstep(0.2, 0, age)
         place {
-            position += cross(camera.forward, (0, 1, 0)) * corner.x * 7 + (0, corner.y * 0.12, 0)
+            position += cross(camera.forward, (0, 1, 0)) * corner.x * 7 + (0, corner.y * 0.09, 0)
         }
         shade { alpha *= pow(1 - abs(uv.x), 3) * pow(1 - abs(uv.y), 4) }
     }
@@ -44,7 +56,7 @@ emitter flash {
     draw light {
         position.y += 0.8
         size = 17
-        color = curve(age, 0: white * 4, 0.1: gold * 3, 0.35: #ff6633 * 1.2, 0.9: #000000)
+        color = curve(age, 0: #ffd9a0 * 2.4, 0.1: gold * 2.4, 0.35: #ff6633, 0.9: #000000)
     }
 }
 
@@ -71,11 +83,11 @@ emitter shock {
         soft = 0.5
         let grown = ease_out(age / 0.42)
         visible = grown < 1
-        size = mix(2.2, 8, grown)
-        alpha = 1 - grown
+        size = mix(2.2, 9, grown)
+        alpha = (1 - grown) * (1 - grown)
         shade {
             let r = length(uv)
-            let torn = smoothstep(-0.7, 0.6, noise(normalize(uv) * 2.5 + 7))
+            let torn = smoothstep(-0.4, 0.7, noise(normalize(uv) * 2.5 + 7))
             color = gold * pow(r, 50) * 5 * torn + #ff3366 * pow(r, 10) * 0.35
             alpha *= smoothstep(1, 0.975, r)
         }
@@ -84,13 +96,14 @@ emitter shock {
 
 // Shafts of light that give the first frames their shape.
 emitter rays {
-    burst = 22
+    burst = 26
     priority = 4
 
     born {
         life = rand(0.12, 0.26)
-        velocity = cone((0, 1, 0), 110deg) * rand(12, 30)
-        position = velocity * 0.115
+        velocity = rotate((1, 0, 0), nth * 137.5deg) * rand(10, 24)
+        velocity.y = mix(-5, 17, pow(nth / 26, 2))
+        position = velocity * 0.1 + normalize(velocity) * rand(0.3, 0.9)
     }
 
     update { drag(7) }
@@ -99,7 +112,7 @@ emitter rays {
         soft = 0.3
         size = rand(0.06, 0.16) * (1 - t)
         stretch = 0.1
-        color = mix(white, gold, 0.75 + 0.25 * t) * 3.5
+        color = pick(gold, gold, #ff4a3a) * 3
         shade {
             let width = (1 - uv.x * uv.x) * (0.6 - 0.4 * uv.x)
             alpha *= smoothstep(width + 0.3, 0, abs(uv.y)) * width
@@ -112,14 +125,14 @@ emitter storm {
     priority = 1
 
     born {
-        life = mix(0.7, 3.2, rand() * rand())
+        life = mix(0.8, 3.6, pow(rand(), 1.6))
         size = 0.03
         // Two in five leave in jets, which gives the burst a ragged outline.
         let jet = floor(rand(0, 14))
         let aim = (hash(jet, 1) - 0.5, hash(jet, 2) * 0.55, hash(jet, 3) - 0.5)
         let heading = if chance(0.4) { cone(aim, 7deg) } else { cone((0, 1, 0), 105deg) }
         velocity = heading * rand(4, 20)
-        position = velocity * rand(0.03, 0.11)
+        position = velocity * rand(0.04, 0.12) + heading * 0.35
     }
 
     update {
@@ -135,8 +148,8 @@ emitter storm {
         size = rand(0.014, 0.036) * clamp(share, 0.4, 1.4)
         stretch = 42ms
         let twinkle = 1 + smoothstep(0.3, 0.8, age) * 0.6 * sin(age * rand(10, 22) + rand(0, tau))
-        color = incandescent(mix(rand(0.6, 1), 0.5, t)) * twinkle
-        alpha = fade(t, 0, 0.4) * min(share, 1.2) * mix(0.35, 1.3, smoothstep(0, 0.35, age))
+        color = incandescent(mix(rand(0.55, 0.95), 0.55, t)) * twinkle
+        alpha = fade(t, 0, 0.4) * min(share, 1.2) * mix(0.08, 1.2, smoothstep(0, 0.45, age))
     }
 }
 
@@ -166,8 +179,8 @@ emitter debris {
         lit = true
         scale = (rand(2.5, 4.5), 1, rand(1.5, 3)) * fade(t, 0, 0.12)
         rotation = on_ring() * turn
-        color = #6a6078
-        glow = incandescent(rand(0.2, 0.6) * smoothstep(2.4, 0, age))
+        color = #4a4458
+        glow = incandescent(rand(0.1, 0.5) * smoothstep(2.4, 0, age))
     }
 }
 
@@ -178,8 +191,8 @@ emitter smoke {
     born {
         life = rand(1.8, 3)
         size = rand(1.2, 2)
-        velocity = on_ring(rand(1.5, 6)) + (0, rand(-1, 2), 0)
-        position = velocity * 0.1
+        velocity = on_ring(rand(2.5, 7)) + (0, rand(-0.5, 2), 0)
+        position = velocity * 0.12 - (0, 0.6, 0)
     }
 
     update {
@@ -195,13 +208,13 @@ emitter smoke {
         soft = 0.6
         lit = true
         angle = rand(0, tau) + age * rand(-0.5, 0.5)
-        color = #5a5078
-        alpha = tier(ultra: 0.5, low: 0.7) * fade(t, 0.06, 0.7)
-        let fire = incandescent(rand(0.2, 0.4) * smoothstep(1, 0, age))
+        color = #4a4668 * rand(0.5, 1.3)
+        alpha = tier(ultra: 0.75, low: 0.9) * fade(t, 0.15, 0.7)
+        let fire = incandescent(rand(0.15, 0.4) * smoothstep(1.3, 0, age))
         let seed = rand()
         shade {
             let body = cloud(seed, t * 0.7)
-            glow = fire * body * alpha
+            glow = fire * body * body * alpha
             alpha *= body
         }
     }

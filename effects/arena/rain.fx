@@ -28,12 +28,13 @@ emitter drops {
     }
 
     draw streak {
+        order = -3
         lit = true
         size = 0.013 * weight
         stretch = 38ms
         // A few drops catch the light squarely, which gives the rain its depth.
-        let sparkle = 0.35 + 1.8 * pow(rand(), 4)
-        color = mix(#7fd4ff, #ff9ad5, smoothstep(-3, 10, position.x)) * sparkle
+        let sparkle = 0.22 + 1.2 * pow(rand(), 4)
+        color = #b4dcff * sparkle
         // A drop at the lens would be a bar across the picture.
         let clear_of_lens = smoothstep(1.5, 5, distance(position, camera.position))
         alpha = 0.6 * weight * clear_of_lens * smoothstep(0, 0.4, position.y) * fade(t, 0.1, 0)
@@ -53,13 +54,13 @@ emitter splashes {
         size = rand(0.16, 0.34) * sqrt(t)
         thickness = 0.012
         color = #9fdcff
-        alpha = 0.4 * weight * weight * (1 - t) * (1 - t)
+        alpha = 0.3 * weight * weight * (1 - t) * (1 - t)
     }
 }
 
 emitter droplets {
     born {
-        velocity = cone((0, 1, 0), 45deg) * rand(0.8, 1.6)
+        velocity = cone((0, 1, 0), 55deg) * rand(0.8, 1.6)
         life = velocity.y * 0.18
     }
 
@@ -70,6 +71,6 @@ emitter droplets {
         size = 0.012
         stretch = 20ms
         color = #bfe9ff
-        alpha = 0.6 * weight * weight * (1 - t)
+        alpha = 0.5 * weight * weight * fade(t, 0.4, 0.6)
     }
 }

@@ -45,7 +45,7 @@ fn incandescent(heat) {
     (1, 0.04 + 0.46 * squared, 0.14 * squared * squared) * (6 * squared)
 }
 
-// Draws the particle `by` metres nearer the camera, so that a flash is not cut by the thing that was hit.
+// In a draw other than `light`: shows the particle `by` metres nearer the camera, so that a flash is not cut by the thing that was hit.
 fn bring_forward(by) { position += normalize(camera.position - position) * by }
 
 // For a `param`: a list of `count` points spread evenly over a glTF model, or a point cloud's own.
