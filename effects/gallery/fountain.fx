@@ -1,0 +1,24 @@
+// The plainest effect: a stream that rises, falls and bounces.
+param height = 3 in 0.5..6
+param tint = #66ccff
+
+emitter water {
+    rate = tier(ultra: 3000, medium: 200, low: 100)
+
+    born {
+        life = 2.4
+        velocity = cone((0, 1, 0), 12deg) * sqrt(2 * 9.81 * height) * rand(0.9, 1)
+    }
+
+    update {
+        gravity()
+        collide(ground(), bounce: rand(0.15, 0.35))
+    }
+
+    draw streak {
+        size = tier(ultra: 0.015, medium: 0.035)
+        stretch = 35ms
+        color = tint * rand(0.2, 1.4)
+        alpha = fade(t, 0.2, 0.3)
+    }
+}
