@@ -4,6 +4,8 @@ use glam::Vec3;
 
 use super::{Model, Point};
 
+/// The step of the golden sequence, every prefix of which covers 0..1 evenly.
+const GOLDEN: f64 = 0.618_033_988_749_894_9;
 /// The steps of the R2 sequence, every prefix of which covers the unit square evenly.
 const STEPS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
 
@@ -27,12 +29,14 @@ impl Model {
             starts.push(total);
             total += area(corners);
         }
+        // Each triangle walks the sequence for itself: its share of one walk would lie in stripes.
+        let mut walked: Vec<_> = (0..triangles.len()).map(|start| start as f64).collect();
         let point = |nth| {
-            let [along, across] = STEPS.map(|step| (0.5 + nth as f64 * step).fract());
+            let along = (0.5 + nth as f64 * GOLDEN).fract();
             let chosen = starts.partition_point(|&start| start <= along * total) - 1;
-            // What the choice of a triangle leaves of `along` is still even, and places the point.
-            let within = (along * total - starts[chosen]) / area(&triangles[chosen]);
-            let (reach, across) = (within.min(1.0).sqrt() as f32, across as f32);
+            walked[chosen] += 1.0;
+            let [within, across] = STEPS.map(|step| (walked[chosen] * step).fract() as f32);
+            let reach = within.sqrt();
             blend(&triangles[chosen], [1.0 - reach, reach * (1.0 - across), reach * across])
         };
         (0..count).map(point).collect()

@@ -1,5 +1,7 @@
 //! The built-in solids, and points spread over a surface.
 
+use std::collections::HashSet;
+
 use mizzle::{
     asset::{Model, Point},
     glam::{Vec3, vec3},
@@ -29,6 +31,20 @@ fn points_are_spread_by_area_and_so_are_the_first_few() {
         assert!((share(|at| at.y > 1.5) - 0.75 * 0.25).abs() < tolerance);
     }
     assert_eq!(points[..100], two_triangles().sample(100));
+}
+
+#[test]
+fn points_leave_no_stripes_on_a_surface_of_many_triangles() {
+    // A square 30 across, of 1,800 triangles, with four points to each sixteenth of a unit square.
+    let corner = |nth: u32| vec3((nth % 31) as f32, (nth / 31) as f32, 0.0);
+    let vertex = |nth| Point { position: corner(nth), normal: Vec3::Z, color: Vec3::ONE };
+    let square = |nth: u32| [0, 1, 32, 0, 32, 31].map(|corner| nth + nth / 30 + corner);
+    let indices = (0..900).flat_map(square).collect();
+    let model = Model { vertices: (0..31 * 31).map(vertex).collect(), indices };
+    let cell = |point: &Point| (point.position * 4.0).as_uvec3();
+    let reached: HashSet<_> = model.sample(4 * 120 * 120).iter().map(cell).collect();
+    // Random points would miss one cell in e^4, which is 264 of them.
+    assert!(reached.len() > 120 * 120 - 264, "{} cells have a point", reached.len());
 }
 
 #[test]
