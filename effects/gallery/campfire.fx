@@ -21,12 +21,12 @@ emitter logs {
     }
 }
 
-emitter glow_on_things {
+emitter firelight {
     count = 1
     born { position.y = 0.9 }
 
     draw light {
-        size = 6.5
+        size = 4.6
         color = #ff8a3a * (5 + 1.5 * noise(time * 7))
     }
 }
@@ -36,7 +36,7 @@ emitter flames {
     prewarm = 1
 
     born {
-        position = in_disc(0.3) + (0, 0.3, 0)
+        position = in_disc(0.38) + (0, 0.3, 0)
         velocity = (0, rand(0.4, 1), 0) - position * (0.9, 0, 0.9)
         life = rand(0.6, 1)
     }
@@ -53,24 +53,24 @@ emitter flames {
             let lick = fbm(uv * (1.6, 1) + (seed, age * -2.5), 2)
             let tongue = disc((uv.x * (1.7 + 0.7 * uv.y) + lick * 0.7, uv.y)) * smoothstep(1, 0.6, abs(uv.x))
             color = incandescent(0.62 * sqrt(heat) * smoothstep(0.05, 0.7, tongue * (0.8 + lick)))
-            alpha = 0.4
+            alpha = 0.26
         }
     }
 }
 
 emitter smoke {
-    rate = 9
+    rate = 6
     prewarm = 4
 
     born {
-        position = in_disc(0.15) + (0, 1, 0)
+        position = in_disc(0.25) + (0, 1.1, 0)
         velocity.y = rand(0.7, 1)
         life = rand(3, 4)
     }
 
     update {
         accelerate(wind * 0.6)
-        turbulence(0.25)
+        turbulence(0.5)
     }
 
     draw sprite {
@@ -80,10 +80,10 @@ emitter smoke {
         lit = true
         size = 0.7 + 1.6 * t
         angle = rand(0, tau) + age * rand(-0.4, 0.4)
-        color = #5c5860
-        alpha = 0.5 * fade(t, 0.2, 0.7)
+        color = #464c58 * rand(0.5, 1.2)
+        alpha = 0.7 * fade(t, 0.2, 0.7)
         let seed = rand()
-        shade { alpha *= cloud(seed, t * 0.6) }
+        shade { alpha *= cloud(seed, 0.25 + t * 0.5) }
     }
 }
 

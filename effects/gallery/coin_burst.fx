@@ -6,14 +6,15 @@ emitter pop {
     priority = 1
 
     born {
-        position.y = 1
+        position.y = 1.2
         life = 0.5
     }
 
     draw ring {
-        size = 3.4 * ease_out(t)
+        size = 2.3 * ease_out(t)
         thickness = 0.3 * (1 - ease_out(t))
         color = #ffd75e * 2
+        alpha = 1 - t
     }
 }
 
@@ -21,8 +22,8 @@ emitter money {
     burst = coins
 
     born {
-        position.y = 1
-        velocity = cone_xy((0, 1, 0), 38deg) * rand(4, 9)
+        position.y = 1.2
+        velocity = cone_xy((0, 1, 0), 50deg) * rand(4, 9)
         size = rand(0.32, 0.42)
         life = rand(1.8, 2.4)
     }

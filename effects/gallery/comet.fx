@@ -21,7 +21,7 @@ emitter head {
 
 emitter tail {
     per_meter = 14
-    born { life = 0.7 }
+    born { life = 1 }
 
     draw ribbon {
         size = 0.3 * (1 - t)
@@ -37,7 +37,7 @@ emitter dust {
 
     born {
         position = in_sphere(0.08)
-        velocity = instance.velocity * 0.15 + in_sphere(0.7)
+        velocity = instance.velocity * 0.15 + in_sphere(1.3)
         life = rand(0.4, 1.4)
     }
 

@@ -16,7 +16,7 @@ emitter dust {
         let blown = curl(home.position * 0.8 + loose * 0.5) * 0.55 + (1, 0.6, 0)
         position = home.position + blown * loose + (0, 1.7, 0)
 
-        size = 7 / sqrt(grains) * mix(1.4, 0.5, saturate(loose * 6)) * smoothstep(rand(0.4, 2), 0, loose)
+        size = 7 / sqrt(grains) * mix(1.9, 0.5, saturate(loose * 6)) * smoothstep(rand(0.4, 2), 0, loose)
         color = home.color * (0.04 + 0.7 * pow(0.5 + 0.5 * dot(home.normal, (-0.4, 0.75, 0.5)), 3))
         glow = incandescent(smoothstep(-0.06, 0.02, front) * exp(-1.2 * loose) * rand(0.3, 0.8))
     }

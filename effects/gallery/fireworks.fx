@@ -2,17 +2,17 @@
 
 emitter shells {
     burst = 1
-    every = 0.7
+    every = 0.6
 
     born {
-        velocity = cone((0, 1, 0), 20deg) * rand(6, 7.5)
+        velocity = cone((0, 1, 0), 28deg) * rand(6.5, 8)
         life = rand(0.75, 0.95)
-        color = pick(#ff3366, #33ccff, #ffaa22, #33ff99, #cc33ff)
+        color = hsv(0.5 + 0.58 * fract(index * 0.618), 0.96)
     }
 
     update { gravity(5) }
 
-    died { emit(stars, tier(ultra: 110, medium: 50, low: 28)) }
+    died { emit(stars, tier(ultra: 110, medium: 70, low: 36)) }
 
     draw trail {
         history = 0.35
@@ -24,7 +24,7 @@ emitter shells {
 emitter stars {
     born {
         // A child starts where its parent is, and may read what the parent had.
-        velocity = parent.velocity * 0.25 + on_sphere(rand(3.2, 3.8))
+        velocity = parent.velocity * 0.25 + on_sphere(rand(4.2, 5))
         color = parent.color
         life = rand(1, 1.4)
     }
@@ -39,7 +39,7 @@ emitter stars {
     draw trail {
         history = 0.45
         size = 0.03 * along
-        color = mix(#ff8a30 * 0.5, color * 6, along * along) + smoothstep(0.15, 0, t) * along
+        color = mix(#ff8a30 * 0.5, color * 6, along * along) * smoothstep(-0.1, 0.3, t)
         alpha = along * fade(t, 0, 0.35)
     }
 }

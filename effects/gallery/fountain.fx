@@ -16,7 +16,7 @@ emitter water {
     }
 
     draw streak {
-        size = tier(ultra: 0.015, medium: 0.035)
+        size = tier(ultra: 0.015, medium: 0.04, low: 0.055)
         stretch = 35ms
         color = tint * rand(0.2, 1.4)
         alpha = fade(t, 0.2, 0.3)

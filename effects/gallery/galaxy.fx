@@ -5,7 +5,7 @@ let stars = tier(ultra: 300_000, high: 150_000, medium: 30_000, low: 12_000)
 // Nothing is simulated: a star's place follows from the time.
 fn orbit(radius, start) {
     let turn = start + time * 0.35 / (0.4 + radius)
-    let flat = rotate((cos(turn), 0, 0.7 * sin(turn)) * radius, radius * 2.1)
+    let flat = rotate((cos(turn), 0, 0.76 * sin(turn)) * radius, radius * 2.8)
     rotate(flat, 25deg, (1, 0, 0.4)) + (0, 2, 0)
 }
 
@@ -18,7 +18,7 @@ emitter disc_stars {
         let radius = 3.2 * pow(rand(), 0.9)
         let bulge = 0.05 + 0.3 * exp(-2 * radius)
         position = orbit(radius, rand(0, tau)) + on_sphere(bulge * -log(rand(0.05, 1)))
-        color = curve(radius, 0: #ffb060 * 0.4, 0.6: #ffb890, 1.3: #a080ff, 2.2: #4090ff, 3.2: #000010)
+        color = curve(radius, 0: #ffd8a0 * 3, 0.5: #ffa070, 1.3: #a080ff, 2.2: #4090ff, 3.2: #000010)
         // The same light in all, however many stars share it and however large they are on screen.
         alpha = 2.4 / (stars * pixel * pixel)
     }

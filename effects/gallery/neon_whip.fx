@@ -5,9 +5,9 @@ let links = tier(ultra: 160, low: 64)
 
 // The point that is `share` of the way to the tip. Each part repeats the handle's swing a little later.
 fn lash(share, moment) {
-    let swing = moment * 4.5 - share * 7
+    let swing = moment * 4.5 - share * 9
     let reach = share * (1.3 - 0.3 * share)
-    (-2 + 4 * share + 0.7 * reach * cos(swing), 1.4 + 1.1 * reach * sin(swing), 0.8 * reach * cos(swing))
+    (4.4 * share - 2.2, 1.5, 0) + (0, sin(swing), 0.8 * cos(swing)) * reach * 1.2
 }
 
 emitter cord {
@@ -28,10 +28,10 @@ emitter cord {
 
     // The sheet of light that it leaves in the air.
     draw trail {
-        history = 0.16
+        history = 0.22
         size = 12 / links
         color = mix(tint, #33ccff, pow(nth / links, 2))
-        alpha = 0.2 * along * along
+        alpha = 0.35 * along * along * fade(nth / links, 0.1, 0.12)
     }
 }
 

@@ -2,7 +2,7 @@
 param wind = (0.7, 0, 0.1)
 
 emitter petals {
-    count = tier(ultra: 700, medium: 400, low: 200)
+    count = tier(ultra: 500, low: 250)
 
     let phase = rand(0, tau)
     let pace = rand(2, 4)
@@ -22,7 +22,7 @@ emitter petals {
     draw sprite {
         blend = over
         lit = true
-        size = rand(0.12, 0.2)
+        size = rand(0.1, 0.17)
         let aloft = smoothstep(0.02, 0.3, position.y)
         face = mix((0, 1, 0), rotate(on_sphere(), age * pace, on_sphere()), aloft)
         angle = phase + position.y * 2
@@ -31,7 +31,7 @@ emitter petals {
             color = sample("art/petal.png", uv)
             alpha *= sample_alpha("art/petal.png", uv)
             // Light comes through a petal, so its dark side is never black.
-            glow = color * color * 0.15 * alpha
+            glow = color * color * 0.1 * alpha
         }
     }
 }

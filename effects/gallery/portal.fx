@@ -20,7 +20,7 @@ emitter gate {
             let inside = smoothstep(1.04, 0.97, r + swirl * 0.05)
             color = #020610
             alpha = inside
-            glow = mix(#1040ff, tint, r * r) * inside * (pow(0.55 + 0.6 * swirl, 4) * r * 2 + pow(r, 14))
+            glow = mix(#1040ff, tint, r * r) * inside * (pow(0.45 + 0.8 * swirl, 4) * r * 2 + pow(r, 24))
         }
     }
 
@@ -43,7 +43,7 @@ emitter sparks {
     born {
         let outward = on_ring_xy()
         position = middle + outward * radius
-        velocity = cross(outward, (0, 0, 1)) * rand(1, 3.5) + in_sphere(0.3)
+        velocity = cross(outward, (0, 0, 1)) * rand(1.5, 5) + in_sphere(0.3)
         life = rand(0.25, 0.7)
     }
 
@@ -56,7 +56,7 @@ emitter sparks {
     draw streak {
         size = 0.012
         stretch = 60ms
-        color = mix(tint * 3, #1060ff, t)
+        color = mix(tint * 3 + 1, #1060ff, t)
         alpha = 1 - t
     }
 }
