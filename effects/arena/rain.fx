@@ -42,6 +42,9 @@ emitter drops {
 }
 
 emitter splashes {
+    // Without this there would be room for every drop to land at once.
+    capacity = budget.rain * 0.1 + 16
+
     born {
         position.y = 0.015 - parent.position.y
         life = rand(0.25, 0.4)
@@ -59,6 +62,8 @@ emitter splashes {
 }
 
 emitter droplets {
+    capacity = budget.rain * 0.15 + 32
+
     born {
         velocity = cone((0, 1, 0), 55deg) * rand(0.8, 1.6)
         life = velocity.y * 0.18
