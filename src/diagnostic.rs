@@ -41,9 +41,13 @@ impl Source {
         Self { name: name.into(), text: text.into() }
     }
 
-    /// Reads UTF-8, or whatever a byte-order mark says.
+    /// Reads UTF-8, or whatever a byte-order mark says. Lines that all end in CR alone get LF, or
+    /// the first comment would swallow the file.
     pub fn decode(name: &str, bytes: &[u8]) -> Self {
-        Self::new(name, &encoding_rs::UTF_8.decode(bytes).0)
+        match encoding_rs::UTF_8.decode(bytes).0 {
+            text if text.contains('\n') => Self::new(name, &text),
+            text => Self::new(name, &text.replace('\r', "\n")),
+        }
     }
 
     /// An error at `span`.

@@ -28,7 +28,7 @@ impl TextFile {
 
     pub fn decode(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let (text, _, is_malformed) = UTF_8.decode(bytes);
-        let source = Source::new(name, &text);
+        let source = Source::decode(name, bytes);
         if let Some(start) = text.find('\u{fffd}').filter(|_| is_malformed) {
             let span = mizzle::Span { start, end: start + '\u{fffd}'.len_utf8() };
             let error = source.error(span, "this character is not UTF-8, and would be lost");
