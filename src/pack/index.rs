@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{Diagnostic, Diagnostics, Tier};
 
+#[derive(Clone)]
 pub(super) struct Index {
     pub name: String,
     pub manifest: Manifest,

@@ -20,7 +20,7 @@ pub(super) fn check_format(format: u32) -> Result<(), String> {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Pack")]
 pub(super) struct Manifest {
     pub name: Option<String>,

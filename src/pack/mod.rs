@@ -94,6 +94,14 @@ impl Pack {
         Self::new(files, Some(self))
     }
 
+    /// This pack with only the effects of these names, and all of its files.
+    #[cfg(feature = "stage")]
+    pub(crate) fn narrowed_to(&self, effects: &[&str]) -> Self {
+        let (files, mut index) = (self.0.files.clone(), self.0.index.clone());
+        index.effects.retain(|name, _| effects.contains(&name.as_str()));
+        Self(Arc::new(Snapshot { assets: self.0.assets.still_valid_for(&files), files, index }))
+    }
+
     fn new(files: Files, previous: Option<&Self>) -> Result<Self, Diagnostics> {
         let index = Index::of(&files)?;
         let assets = previous.map(|pack| pack.0.assets.still_valid_for(&files)).unwrap_or_default();

@@ -68,6 +68,26 @@ fn completion_knows_its_block_in_text_that_does_not_parse() {
 }
 
 #[test]
+fn the_compiler_accepts_the_values_that_completion_offers() {
+    for block in [
+        "born { § }",
+        "died { § }",
+        "draw light { § }",
+        "draw trail { shade { § } }",
+        "draw ring { place { § } }",
+    ] {
+        let marked =
+            format!("emitter a {{ burst = 1; died {{ emit(b) }} }}\nemitter b {{ {block} }}");
+        let offered = complete("a.fx", &marked).items.into_iter().map(|item| item.entry);
+        let values = offered.filter(|it| matches!(it.kind, Kind::Attribute | Kind::Value));
+        let reads: Vec<_> = values.map(|it| format!("let my_{0} = {0}", it.name)).collect();
+        let pack = Pack::from_files([("a.fx", marked.replace('§', &reads.join("\n")))]).unwrap();
+        assert!(reads.len() > 20);
+        mizzle::explain(&pack, "a", &pack.tiers()[0], None).unwrap();
+    }
+}
+
+#[test]
 fn completion_reads_the_ron_form() {
     let head = "[Use(\"lib/common.fx\"), Param(power: 1, in: (0, 4)), Let(a: 1, b: 2),";
     for (marked, wanted, unwanted) in [

@@ -149,11 +149,16 @@ impl Explained<'_> {
         let width = self.tiers.iter().map(|(tier, _)| tier.chars().count()).max().unwrap_or(0);
         let mut text = String::new();
         for best in emitters {
-            let stored =
-                if best.columns.is_empty() { "nothing".into() } else { best.columns.join(", ") };
-            text += &format!("{}.{} stores {stored}\n", self.effect, best.name);
+            text += &format!("{}.{}\n", self.effect, best.name);
+            let mut stored_above = None;
             for (tier, plans) in &self.tiers {
-                let line = match plans.iter().find(|plan| plan.name == best.name) {
+                let plan = plans.iter().find(|plan| plan.name == best.name);
+                if let Some(EmitterPlan { columns, .. }) = plan
+                    && stored_above.replace(columns) != Some(columns)
+                {
+                    text += &format!("  storing {}:\n", listed(columns));
+                }
+                let line = match plan {
                     Some(EmitterPlan {
                         backend,
                         capacity,
@@ -168,9 +173,19 @@ impl Explained<'_> {
                     }
                     None => "off  it makes no particles on this tier".into(),
                 };
-                text += &format!("  {tier:width$}  {line}\n");
+                text += &format!("    {tier:width$}  {line}\n");
             }
         }
         text
     }
+}
+
+/// With a vector's components together: `position.xyz, life`.
+fn listed(columns: &[String]) -> String {
+    let parts: Vec<_> = columns.iter().map(|it| it.split_once('.').unwrap_or((it, ""))).collect();
+    let names = parts.chunk_by(|a, b| a.0 == b.0).map(|vector| {
+        let components: String = vector.iter().map(|(_, component)| *component).collect();
+        format!("{}.{components}", vector[0].0).trim_end_matches('.').to_owned()
+    });
+    names.reduce(|list, name| format!("{list}, {name}")).unwrap_or("nothing".into())
 }

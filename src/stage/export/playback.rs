@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use super::ExportError;
 use crate::{
-    Backend, Detail, Diagnostics, Effects, EmitterPlan, Loader, Options, Pack, Player, Report,
-    Script, Tier, Value,
+    Backend, Detail, Diagnostic, Diagnostics, Effects, EmitterPlan, Loader, Options, Pack, Player,
+    Report, Script, Tier, Value,
     stage::{Backdrop, Gpu, Shot, Stage, StageError, TARGET, Timer},
 };
 
@@ -116,8 +116,8 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// Loads the pack and starts the script. Without `gpu` everything runs on the CPU; without that
-    /// or a backdrop, nothing can be drawn.
+    /// Compiles the script's effects, and no others, and starts it. Without `gpu` everything runs
+    /// on the CPU; without that or a backdrop, nothing can be drawn.
     pub fn new(
         gpu: Option<&Gpu>,
         pack: &Pack,
@@ -126,7 +126,21 @@ impl Playback {
     ) -> Result<Self, ExportError> {
         let options = Options { ambient: false, ..setup.options.clone() };
         let loader = Loader::new(gpu.map(|gpu| &gpu.device), backdrop.map(|_| TARGET), options);
+        let played = setup.effects(pack);
+        // A misspelt name needs the others, for its hint.
+        let is_known = played.iter().all(|&name| pack.effects().contains_key(name));
+        let pack = if is_known { &pack.narrowed_to(&played) } else { pack };
         let mut effects = Effects::from_loaded(loader.load(pack, &setup.tier).strict()?);
+        if let Script::Effect(name) = &setup.script
+            && let Some(Ok(source)) = pack.effects().get(name).map(|path| pack.source(path))
+            && effects.effects().next().is_none()
+        {
+            let error = Diagnostic::in_file(&source.name, "there is no emitter to play");
+            return Err(Diagnostics::from(
+                error.hint("add one, such as `emitter sparks { burst = 10 }`"),
+            )
+            .into());
+        }
         let player = Player::new(
             &mut effects,
             setup.script.clone(),

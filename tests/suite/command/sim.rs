@@ -56,6 +56,28 @@ fn the_seed_changes_the_result_and_the_frame_rate_does_not() {
 }
 
 #[test]
+fn a_file_gives_the_same_particles_however_it_was_saved() {
+    let text = format!("// Spray, by Zoë.\n{SPRAY}\n");
+    let desk = Desk::without_adapter(&[("a.fx", &text)]);
+    let run = || desk.ok("sim a.fx --time 0.2 --particles --backend cpu");
+    let expected = run();
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [text.replace('\n', "\r\n").into_bytes(), text.replace('\n', "\r").into(), utf16] {
+        desk.write("a.fx", saved);
+        assert_eq!(run(), expected);
+    }
+    desk.write("a.fx", "");
+    desk.fails("sim a.fx", 1, "no emitter");
+}
+
+#[test]
+fn an_error_in_an_effect_that_does_not_play_is_not_in_the_way() {
+    let desk = Desk::without_adapter(&[("good.fx", super::DOT), ("bad.fx", "emitter {")]);
+    assert_eq!(desk.json("sim . --effect good --time 0.5")["emitters"][0]["alive"], 1);
+    desk.fails("sim . --effect bad", 1, "bad.fx:1:");
+}
+
+#[test]
 fn bench_waits_for_a_steady_population() {
     let slow = "emitter a { delay = 5; rate = 100; born { life = 8 } }";
     let desk = Desk::without_adapter(&[("a.fx", slow)]);

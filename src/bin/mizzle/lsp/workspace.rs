@@ -78,12 +78,20 @@ impl Workspace {
             let parts = file.strip_prefix(&root).ok()?.iter().map(|part| part.to_string_lossy());
             Some(parts.collect::<Vec<_>>().join("/"))
         };
-        for open in self.documents.values() {
-            if let Some(path) = open.file.as_deref().and_then(path_of) {
-                pack = pack.with_file(&path, open.text.as_str())?;
-            }
+        let Some(own) = path_of(file) else { return document.alone() };
+        let open = self
+            .documents
+            .values()
+            .filter_map(|it| Some((path_of(it.file.as_deref()?)?, &it.text)));
+        let mut unsaved: Vec<_> = open.collect();
+        // Unsaved text may `use` another open file, which the pack holds only from then on.
+        let matters =
+            |pack: &Pack, path: &str| path == own || pack.files().any(|(held, _)| held == path);
+        while let Some(next) = unsaved.iter().position(|(path, _)| matters(&pack, path)) {
+            let (path, text) = unsaved.swap_remove(next);
+            pack = pack.with_file(&path, text.as_str())?;
         }
-        path_of(file).map_or_else(|| document.alone(), |path| Ok((pack, path)))
+        Ok((pack, own))
     }
 
     /// Reports on each document whose pack has changed since its last report.
