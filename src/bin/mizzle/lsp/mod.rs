@@ -40,9 +40,11 @@ fn serve(connection: &Connection) -> Result<(), Box<dyn std::error::Error>> {
     connection.initialize_finish(id, greeting)?;
     let completion = &client["capabilities"]["textDocument"]["completion"];
     let has_snippets = completion["completionItem"]["snippetSupport"] == true;
+    let send =
+        |message: Message| connection.sender.send(message).map_err(|_| "the editor went away");
     let publish = |report: Value| {
         let method = "textDocument/publishDiagnostics".into();
-        connection.sender.send(Notification::new(method, report).into())
+        send(Notification::new(method, report).into())
     };
     let (mut workspace, mut is_stale) = (Workspace::default(), false);
     loop {
@@ -57,7 +59,7 @@ fn serve(connection: &Connection) -> Result<(), Box<dyn std::error::Error>> {
             }
             Some(Message::Request(request)) => {
                 let response_result = answers::answer(&workspace, &request, has_snippets);
-                connection.sender.send(Response { id: request.id, response_result }.into())?;
+                send(Response { id: request.id, response_result }.into())?;
             }
             Some(Message::Notification(Notification { method, params })) => {
                 let document = &params["textDocument"];
