@@ -24,10 +24,11 @@ pub mod vocabulary {
 pub use diagnostic::{Diagnostic, Diagnostics, Source, Span};
 pub use ir::{Backend, Param};
 pub use pack::Pack;
-pub use render::{Camera, Haze, HostLighting, Light, Lighting, Target, View};
+pub use render::{Camera, Haze, HostLighting, Light, Lighting, Motion, Target, View};
 pub use runtime::{
-    Detail, Effects, EmitterPlan, EmitterReport, Error, Group, Handle, Listing, Loaded, Loader,
-    Options, Particle, Player, Pose, Report, Script, Signal, Spawn, Usage, check, explain,
+    Detail, Effects, EmitterPlan, EmitterReport, Error, Governor, Group, Handle, Link, Listing,
+    Loaded, Loader, Loading, Options, Particle, Player, Pose, Report, Script, Signal, Spawn, Usage,
+    check, explain,
 };
 pub use tier::Tier;
 pub use value::Value;

@@ -2,5 +2,6 @@
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let surface = surface_at(in);
-    return vec4f(storable(surface.color * surface.alpha + surface.glow), select(surface.alpha, 0.0, ADDS));
+    let light = storable(surface.color * surface.alpha + surface.glow);
+    return for_target(vec4f(light, select(surface.alpha, 0.0, ADDS)), ADDS);
 }

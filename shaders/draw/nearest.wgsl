@@ -4,5 +4,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if surface.alpha <= 0.0 {
         discard;
     }
-    return vec4f(surface.color * surface.alpha + surface.glow, surface.alpha);
+    return for_target(vec4f(surface.color * surface.alpha + surface.glow, surface.alpha), false);
 }

@@ -4,5 +4,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if surface.alpha < 0.5 {
         discard;
     }
-    return vec4f(surface.color + surface.glow, 1.0);
+    return for_target(vec4f(surface.color + surface.glow, 1.0), false);
 }

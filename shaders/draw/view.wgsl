@@ -28,6 +28,9 @@ struct View {
     ambient: vec3f,
     haze_color: vec3f,
     lights: array<Light, 16>,
+    // For motion vectors: `to_clip` without its jitter, now and in the frame before.
+    to_steady_clip: mat4x4f,
+    to_previous_clip: mat4x4f,
 }
 
 @group(1) @binding(0) var<uniform> view: View;

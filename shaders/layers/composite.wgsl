@@ -18,7 +18,7 @@ fn layer_at(texel: vec2i) -> vec4f {
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if PIXEL_SCALE == 1.0 {
-        return layer_at(vec2i(pixel.xy));
+        return for_target(layer_at(vec2i(pixel.xy)), false);
     }
     let at = pixel.xy / PIXEL_SCALE - 0.5;
     let last = vec2i(ceil(view.size / PIXEL_SCALE)) - 1;
@@ -38,5 +38,5 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         sum += layer_at(texel) * weight;
         total += weight;
     }
-    return sum / total;
+    return for_target(sum / total, false);
 }

@@ -74,6 +74,7 @@ impl Emitter {
     pub fn is_endless(&self) -> bool {
         let has = |name| self.settings.contains_key(name);
         ["rate", "per_meter", "count", "every"].into_iter().any(has) && !has("duration")
+            || has("inlet")
     }
 
     pub fn stages(&self) -> [&Stage; 3] {

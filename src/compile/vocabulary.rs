@@ -114,6 +114,7 @@ static WORDS: &[Word] = words! {
         rate: NUMBER, "This many particles a second, each born at its own moment.";
         per_meter: NUMBER, "This many particles for each metre that the instance moves.";
         count: NUMBER, "A standing population: immortal unless `life` is set or `die()` called, and then reborn.";
+        inlet: NUMBER, "The most particles that the game's own kernels may emit into it between two steps.";
         delay: NUMBER => 0.0, "Seconds before the emitter starts.";
         duration: NUMBER, "Seconds for which it emits; without this, until the instance is stopped.";
         prewarm: NUMBER => 0.0, "Seconds that it has already run when it appears.";

@@ -17,7 +17,7 @@ pub(crate) use kernels::{Kernels, Pass, Sources};
 pub(crate) use recorder::{Buffers, Mark, Reading, Recorder, dispatch};
 pub use sort::{SortSpace, Sorter};
 pub(crate) use table::{Call, Table};
-pub(crate) use workbench::{Workbench, guarded};
+pub(crate) use workbench::{Workbench, filled_buffer, guarded};
 
 /// Joins files of `shaders/` into one text.
 macro_rules! shaders {

@@ -59,8 +59,9 @@ enum Command {
         call: u32,
         threads: u32,
     },
+    /// Copies the start of a buffer, or that of the scratch.
     Copy {
-        from: wgpu::Buffer,
+        from: Option<wgpu::Buffer>,
         to: wgpu::Buffer,
         offset: u64,
         bytes: u64,
@@ -113,7 +114,18 @@ impl Recorder {
 
     /// Copies from the start of `from`.
     pub fn copy(&mut self, from: &wgpu::Buffer, to: &wgpu::Buffer, offset: u64, bytes: u64) {
-        self.commands.push(Command::Copy { from: from.clone(), to: to.clone(), offset, bytes });
+        self.commands.push(Command::Copy {
+            from: Some(from.clone()),
+            to: to.clone(),
+            offset,
+            bytes,
+        });
+    }
+
+    /// Copies what the kernels so far have left at the start of the scratch.
+    pub fn copy_scratch(&mut self, to: &wgpu::Buffer, offset: u64, bytes: u64) {
+        self.reserve_scratch(bytes / 4);
+        self.commands.push(Command::Copy { from: None, to: to.clone(), offset, bytes });
     }
 
     /// Reads and zeroes the first words of a buffer; with none, reads those of the scratch.
@@ -228,7 +240,7 @@ fn transfer(
         Command::Run { .. } => {}
         Command::Mark(mark) => mark(encoder),
         Command::Copy { from, to, offset, bytes } => {
-            encoder.copy_buffer_to_buffer(&from, 0, &to, offset, bytes)
+            encoder.copy_buffer_to_buffer(from.as_ref().unwrap_or(scratch), 0, &to, offset, bytes)
         }
         Command::Take { from, bytes, into } => {
             let readback = device.create_buffer(&wgpu::BufferDescriptor {

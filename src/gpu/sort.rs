@@ -3,7 +3,7 @@
 //! It is a merge sort, whose number of dispatches grows with the count: one up to 1,280 pairs,
 //! three for 4,000 and eleven for a million. A portable radix sort takes twelve at any size.
 
-use wgpu::{BufferUsages, util::DeviceExt};
+use wgpu::BufferUsages;
 
 /// The pairs that one workgroup writes, as in the shader.
 const TILE: u32 = 256 * 5;
@@ -117,11 +117,11 @@ impl Sorter {
         Self {
             sort_tiles: pipeline("sort_tiles"),
             merge_runs: pipeline("merge_runs"),
-            numbers: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("sort numbers"),
-                contents: bytemuck::cast_slice(&numbers),
-                usage: BufferUsages::UNIFORM,
-            }),
+            numbers: super::filled_buffer(
+                device,
+                bytemuck::cast_slice(&numbers),
+                BufferUsages::UNIFORM,
+            ),
             layout,
             stride,
         }

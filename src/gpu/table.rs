@@ -1,8 +1,6 @@
 //! The one buffer that tells a frame's shaders what to do: calls, jobs and instances' uniforms.
 
-use wgpu::util::DeviceExt;
-
-use super::Job;
+use super::{Job, filled_buffer};
 
 /// The head of `Call` in `shaders/call.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -94,11 +92,11 @@ impl Table {
     pub fn upload(&mut self, device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let end = self.align(4);
         self.words.resize(end + Call::BYTES as usize / 4, 0);
-        let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("mizzle table"),
-            contents: bytemuck::cast_slice(&self.words),
-            usage: usage | wgpu::BufferUsages::UNIFORM,
-        });
+        let buffer = filled_buffer(
+            device,
+            bytemuck::cast_slice(&self.words),
+            usage | wgpu::BufferUsages::UNIFORM,
+        );
         self.words.clear();
         buffer
     }

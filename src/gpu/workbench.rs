@@ -40,6 +40,24 @@ pub fn guarded<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, 
     result
 }
 
+/// A buffer that holds whole words. wgpu's own helper panics on a device that has been lost.
+pub fn filled_buffer(
+    device: &wgpu::Device,
+    contents: &[u8],
+    usage: wgpu::BufferUsages,
+) -> wgpu::Buffer {
+    let (label, size) = (Some("mizzle"), contents.len() as u64);
+    let mapped_at_creation = size > 0;
+    let buffer =
+        device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation });
+    if let Some(Ok(mut bytes)) = mapped_at_creation.then(|| buffer.get_mapped_range_mut(..)) {
+        bytes.copy_from_slice(contents);
+        drop(bytes);
+        buffer.unmap();
+    }
+    buffer
+}
+
 impl Workbench {
     /// Why a device cannot run kernels, if it cannot.
     pub fn lack(limits: &wgpu::Limits) -> Option<&'static str> {

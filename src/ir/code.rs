@@ -72,6 +72,10 @@ impl Formula {
         Self(Program::extract(graph, outputs, |value| graph.known(value).is_some(), number))
     }
 
+    pub fn program(&self) -> &Program {
+        &self.0
+    }
+
     /// How many outputs it has.
     pub fn len(&self) -> usize {
         self.0.outputs.len()

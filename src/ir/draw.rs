@@ -54,12 +54,14 @@ pub enum Field {
     Along,
     Blur,
     DensityGlow,
+    /// How far `Position` has moved since the frame before, if the host wants motion vectors.
+    Travel,
 }
 
 impl Field {
     pub fn width(self) -> usize {
         use Field::*;
-        if matches!(self, Place | Position | Axis | AxisY | AxisZ) { 3 } else { 1 }
+        if matches!(self, Place | Position | Axis | AxisY | AxisZ | Travel) { 3 } else { 1 }
     }
 }
 
@@ -77,6 +79,8 @@ pub struct Paint {
     pub faced: bool,
     /// Whether it counts the pixels that it shades, in place of colouring them.
     pub counted: bool,
+    /// Whether the target holds sRGB codes, which the hardware does not make.
+    pub encoded: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -89,6 +89,17 @@ impl Grid {
     pub const PRECISION: f32 = 4096.0;
     /// Each component of a deposit is held to this size, so that it fits an `i32`.
     pub const LARGEST: f64 = 500_000.0;
+    /// The words of each place in the grid of an `inlet`, as in `shaders/link.wgsl`.
+    pub const INLET_WORDS: u32 = 15;
+
+    /// No grid of an effect's own can have this name.
+    pub fn inlet_name(emitter: &str) -> String {
+        format!(">{emitter}")
+    }
+
+    pub fn is_inlet_of(&self, emitter: &str) -> bool {
+        self.name.strip_prefix('>') == Some(emitter)
+    }
 }
 
 /// How an emitter gets its particles.
@@ -108,6 +119,13 @@ pub struct Column {
     pub name: String,
     /// A hash of how it starts out, so a reload can tell whether its contents still hold.
     pub origin: u64,
+}
+
+impl Column {
+    /// Whether it holds the step of a particle's birth.
+    pub fn is_stamp(&self) -> bool {
+        self.name == "(stamp)"
+    }
 }
 
 /// The recent positions that an emitter keeps, in the columns from `first_column` on.
@@ -174,7 +192,7 @@ pub struct Emitter {
     pub place: Diagnostic,
     /// Its position among the file's emitters.
     pub declared: usize,
-    /// Whether it only feeds an emitter that has both amounts of its own and parents.
+    /// Whether it only feeds an emitter: one with an `inlet`, or with both amounts and parents.
     pub relay: bool,
     pub backend: Backend,
     pub reason: String,

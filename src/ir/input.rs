@@ -52,6 +52,10 @@ pub enum Fact {
     Time,
     /// Seconds that the display is ahead of the last step.
     Lead,
+    /// Seconds of the instance's own time since the frame before was displayed.
+    SinceShown,
+    /// An entry of [`Fact::Frame`] as it was then.
+    ShownFrame(u8),
     SinceStop,
     /// Whether the emitter still makes particles.
     Emitting,

@@ -7,6 +7,7 @@ mod draw;
 mod emitter;
 mod graph;
 mod input;
+mod interval;
 mod op;
 mod room;
 mod simplify;
@@ -19,6 +20,7 @@ pub use emitter::{
 };
 pub use graph::{Graph, Node, Value};
 pub use input::{Fact, Input, Varies, ViewFact};
+pub use interval::Interval;
 pub use op::{GOLDEN, Op, Type, mix, word};
 pub use room::{Demand, horizon};
 

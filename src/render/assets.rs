@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Once};
 
-use super::{Kit, kit::buffer};
+use super::Kit;
 use crate::{
     asset::{Model, Texture},
-    gpu::guarded,
+    gpu::{filled_buffer, guarded},
 };
 
 pub struct Image {
@@ -68,6 +68,8 @@ pub struct Mesh {
     source: Arc<Model>,
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
+    /// The largest coordinate of any vertex.
+    pub extent: f32,
 }
 
 impl Mesh {
@@ -79,14 +81,16 @@ impl Mesh {
                 limit >> 20
             ));
         }
+        let extents = source.vertices.iter().map(|it| it.position.abs().max_element());
         let make = || Self {
             source: source.clone(),
-            vertices: buffer(
+            extent: extents.fold(0.0, f32::max),
+            vertices: filled_buffer(
                 &kit.device,
                 bytemuck::cast_slice(&source.vertices),
                 wgpu::BufferUsages::VERTEX,
             ),
-            indices: buffer(
+            indices: filled_buffer(
                 &kit.device,
                 bytemuck::cast_slice(&source.indices),
                 wgpu::BufferUsages::INDEX,
@@ -95,9 +99,11 @@ impl Mesh {
         kit.meshes.get(Arc::as_ptr(source).addr(), || guarded(&kit.device, make))
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, copies: u32) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, runs: &[std::ops::Range<u32>]) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..self.source.indices.len() as u32, 0, 0..copies);
+        for copies in runs {
+            pass.draw_indexed(0..self.source.indices.len() as u32, 0, copies.clone());
+        }
     }
 }

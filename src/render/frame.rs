@@ -1,8 +1,8 @@
 //! What one frame has to draw, whatever the view.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-use super::{Kit, Material, layers::Textures, words};
+use super::{Kit, Material, cull::Culling, layers::Textures, words};
 use crate::{
     gpu::{Buffers, Call, Job, SortSpace, Table, guarded},
     ir::Blend,
@@ -19,7 +19,13 @@ pub(super) struct Item {
     pub group: Option<wgpu::BindGroup>,
     /// For a draw that the GPU sorts: its space, and the group of the kernel that fills it.
     pub sorting: Option<(usize, wgpu::BindGroup)>,
-    sequence: usize,
+    /// Its place among the draws.
+    pub sequence: usize,
+    /// Draws that go into one pass or layer have the same number here.
+    pub layer: usize,
+    /// Where its bounded instances, and the elements that the view shows, are in [`Culling`].
+    pub spans: Range<usize>,
+    pub runs: Range<usize>,
 }
 
 impl Item {
@@ -33,6 +39,7 @@ pub struct Frame {
     pub table: Table,
     /// The group that the host's lighting reads.
     pub host_group: Option<wgpu::BindGroup>,
+    pub culling: Culling,
     pub(super) items: Vec<Item>,
     pub(super) feed: Vec<u32>,
     feed_texture: Option<wgpu::TextureView>,
@@ -52,6 +59,7 @@ impl Frame {
             feed_capacity: words::capacity(&kit.device),
             kit,
             host_group: None,
+            culling: Culling::default(),
             items: Vec::new(),
             feed: Vec::new(),
             feed_texture: None,
@@ -78,6 +86,7 @@ impl Frame {
 
     pub fn begin(&mut self) {
         self.items.clear();
+        self.culling.begin();
         self.feed.clear();
         self.sorted_elements = 0;
         self.textures.next_frame();
@@ -99,6 +108,9 @@ impl Frame {
             group: None,
             sorting: None,
             sequence,
+            layer: 0,
+            spans: 0..0,
+            runs: 0..0,
         });
     }
 
@@ -122,6 +134,11 @@ impl Frame {
         );
         self.feed.resize(start + size, 0);
         Ok(&mut self.feed[start..])
+    }
+
+    /// The planes of the draw that was last fed.
+    pub fn fed(&self) -> &[u32] {
+        self.items.last().map_or(&[], |item| &self.feed[item.call.scratch as usize..])
     }
 
     /// Adds a draw of the particles in one page.
@@ -201,5 +218,13 @@ impl Frame {
         self.items.sort_unstable_by(|a, b| {
             rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
         });
+        // Layers are fixed here, so that culling a draw does not join those on either side of it.
+        let kind = |item: &Item| {
+            (item.material.paint.reduction, item.material.paint.blend == Blend::Translucent)
+        };
+        for (layer, items) in self.items.chunk_by_mut(|a, b| kind(a) == kind(b)).enumerate() {
+            items.iter_mut().for_each(|item| item.layer = layer);
+        }
+        self.items.iter_mut().enumerate().for_each(|(place, item)| item.sequence = place);
     }
 }

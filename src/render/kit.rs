@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use wgpu::{ShaderStages, TextureSampleType, util::DeviceExt};
+use wgpu::{ShaderStages, TextureSampleType};
 
 use super::{
     HostLighting, Target,
@@ -12,8 +12,10 @@ use super::{
     uniform::ViewUniform,
 };
 use crate::{
+    Options,
     asset::Point,
-    gpu::{Cache, Call, Sorter, Workbench, guarded},
+    gpu::{Cache, Call, Sorter, Workbench, filled_buffer, guarded},
+    ir::{Blend, Paint},
 };
 
 /// The quads of one instance, as in `shaders/draw/quads.wgsl`.
@@ -34,6 +36,10 @@ pub struct Kit {
     pub device: wgpu::Device,
     pub target: Target,
     pub host: Option<HostLighting>,
+    /// The format of motion vectors, if the host wants them.
+    pub motion: Option<wgpu::TextureFormat>,
+    pub culls: bool,
+    encodes: bool,
     pub bench: Option<Arc<Workbench>>,
     pub from_cpu: wgpu::BindGroupLayout,
     /// Only on a device that can run kernels.
@@ -90,11 +96,17 @@ pub fn texture(
     texture.create_view(&Default::default())
 }
 
+/// Whether a format has too few bits for linear light, and no hardware encoding.
+fn holds_codes(format: wgpu::TextureFormat) -> bool {
+    use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
+    matches!(format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
+}
+
 impl Kit {
     pub fn new(
         device: &wgpu::Device,
         target: Target,
-        host: Option<HostLighting>,
+        options: &Options,
         bench: Option<Arc<Workbench>>,
     ) -> Self {
         let words =
@@ -118,7 +130,10 @@ impl Kit {
         Self {
             device: device.clone(),
             target,
-            host,
+            host: options.host_lighting.clone(),
+            motion: options.motion,
+            culls: options.cull,
+            encodes: options.encode_srgb && holds_codes(target.color),
             from_cpu: layout(device, &[call, words(1, ShaderStages::VERTEX)]),
             from_gpu: bench.as_ref().map(|_| layout(device, &from_gpu)),
             view: layout(
@@ -126,7 +141,11 @@ impl Kit {
                 &[uniform, words(1, uniform.visibility), words(2, ShaderStages::VERTEX)],
             ),
             bench,
-            quad_indices: buffer(device, bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX),
+            quad_indices: filled_buffer(
+                device,
+                bytemuck::cast_slice(&indices),
+                wgpu::BufferUsages::INDEX,
+            ),
             no_words: texture(
                 device,
                 [1, 1],
@@ -139,6 +158,31 @@ impl Kit {
             sorter: Cache::default(),
             layouts: Mutex::default(),
         }
+    }
+
+    /// The nearest to a paint that this device and target can do.
+    pub fn adapt(&self, paint: Paint) -> Paint {
+        let paint = Paint { encoded: self.encodes, ..paint };
+        let Target { depth, samples, .. } = self.target;
+        let is_gl = || self.device.adapter_info().backend == wgpu::Backend::Gl;
+        if depth.is_none() || samples == 1 || !is_gl() {
+            return paint;
+        }
+        // A shader there cannot read multisampled depth, so only the depth test can hide a pixel.
+        let blend = if paint.blend == Blend::Translucent { Blend::Over } else { paint.blend };
+        Paint { blend, soft: false, reduction: 0, ..paint }
+    }
+
+    /// The test against the target's depth, if it has one.
+    pub fn depth_test(&self, writes: bool) -> Option<wgpu::DepthStencilState> {
+        use wgpu::CompareFunction::{GreaterEqual, LessEqual};
+        self.target.depth.map(|format| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(writes),
+            depth_compare: Some(if self.target.reversed_depth { GreaterEqual } else { LessEqual }),
+            stencil: Default::default(),
+            bias: Default::default(),
+        })
     }
 
     /// The stages that may run a draw's code.
@@ -225,12 +269,4 @@ impl Kit {
             cache: None,
         })
     }
-}
-
-pub fn buffer(device: &wgpu::Device, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some("mizzle"),
-        contents,
-        usage,
-    })
 }

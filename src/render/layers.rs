@@ -169,8 +169,9 @@ impl Composite {
     pub fn new(kit: &Kit, paint: Paint) -> Result<Self, String> {
         let (translucent, scale) = (paint.blend == Blend::Translucent, 1 << paint.reduction);
         let text = format!(
-            "const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\n{}",
-            shaders!("layers/composite")
+            "const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\nconst ENCODES = {};\n{}",
+            paint.encoded,
+            shaders!("srgb", "draw/encode", "layers/composite")
         );
         let inputs = [PLAIN_FLOAT, PLAIN_FLOAT, TextureSampleType::Uint].map(|ty| (ty, false));
         Filter::new(kit, text, &inputs, kit.target.color, kit.target.samples).map(Self)

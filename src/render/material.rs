@@ -1,6 +1,6 @@
 //! All that is fixed for one draw on one device.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use wgpu::{BindingResource, BlendState};
 
@@ -26,6 +26,7 @@ pub struct Material {
     /// Whether it binds the host's lighting.
     pub hosted: bool,
     pipeline: Arc<wgpu::RenderPipeline>,
+    motion: Option<Arc<wgpu::RenderPipeline>>,
     mesh: Option<Arc<Mesh>>,
     pub sorting: Option<(Arc<wgpu::ComputePipeline>, Arc<Sorter>)>,
     pub measure: Option<Measure>,
@@ -47,7 +48,8 @@ impl Material {
             guarded(&kit.device, || bind_textures(kit, draw, &images))?;
         let host = kit.host.as_ref().filter(|_| paint.lit);
         let host_layout = host.and_then(|host| host.layout.as_ref());
-        let Shader { render, keys } = Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
+        let Shader { render, keys, motion } =
+            Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
         let source = kit
             .from_gpu
             .as_ref()
@@ -64,10 +66,12 @@ impl Material {
             );
             Ok((keys?, sorter?))
         };
-        let ((pipeline, sorting), (measure, composite)) = rayon::join(
+        let moving = kit.motion.map(|format| super::motion::setup(kit, format, setup.clone()));
+        let motion = || motion.zip(moving).map(|(text, setup)| kit.pipeline(text, setup));
+        let (((pipeline, motion), sorting), (measure, composite)) = rayon::join(
             || {
                 rayon::join(
-                    || kit.pipeline(render, setup),
+                    || rayon::join(|| kit.pipeline(render, setup), motion),
                     || keys.zip(kit.bench.as_ref()).map(sorting),
                 )
             },
@@ -89,6 +93,7 @@ impl Material {
             images,
             hosted: host_layout.is_some(),
             pipeline: pipeline?,
+            motion: motion.transpose()?,
             mesh: draw.model.as_ref().map(|model| Mesh::of(kit, model)).transpose()?,
             sorting: sorting.transpose()?,
             measure: measure.transpose()?,
@@ -96,15 +101,28 @@ impl Material {
         })
     }
 
-    /// Draws with the groups of particles and view that are set.
-    pub fn draw(&self, kit: &Kit, pass: &mut wgpu::RenderPass, elements: u32) {
-        pass.set_pipeline(&self.pipeline);
+    /// The farthest that a model's vertex is from its origin along an axis.
+    pub fn model_extent(&self) -> f64 {
+        self.mesh.as_ref().map_or(0.0, |mesh| mesh.extent.into())
+    }
+
+    /// Draws runs of elements, or their `motion`, with the groups of particles and view that are
+    /// set. Each run starts on a batch.
+    pub fn draw(&self, kit: &Kit, pass: &mut wgpu::RenderPass, runs: &[Range<u32>], motion: bool) {
+        let Some(pipeline) = (if motion { self.motion.as_ref() } else { Some(&self.pipeline) })
+        else {
+            return;
+        };
+        pass.set_pipeline(pipeline);
         pass.set_bind_group(2, &self.textures, &[]);
         if let Some(mesh) = &self.mesh {
-            return mesh.draw(pass, elements);
+            return mesh.draw(pass, runs);
         }
         pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
-        pass.draw_indexed(0..elements.min(BATCH) * 6, 0, 0..elements.div_ceil(BATCH));
+        for &Range { start, end } in runs {
+            let batches = start / BATCH..end.div_ceil(BATCH);
+            pass.draw_indexed(0..(end - start).min(BATCH) * 6, 0, batches);
+        }
     }
 }
 
@@ -138,18 +156,11 @@ fn setup(
         return layer;
     }
     let target = kit.target;
-    let compare = if target.reversed_depth {
-        wgpu::CompareFunction::GreaterEqual
-    } else {
-        wgpu::CompareFunction::LessEqual
-    };
-    let depth = target.depth.map(|format| wgpu::DepthStencilState {
-        format,
-        depth_write_enabled: Some(paint.is_solid()),
-        depth_compare: Some(compare),
-        stencil: Default::default(),
-        bias: Default::default(),
-    });
+    let depth = kit.depth_test(paint.is_solid());
+    // Adding codes would overshoot: they are screened, which comes near to adding their light.
+    let screen = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::OneMinusSrc, ..over.color };
+    let screens = paint.encoded && paint.blend == Blend::Add;
+    let over = if screens { BlendState { color: screen, ..over } } else { over };
     let blend = blend.or((paint.blend != Blend::Opaque).then_some(over));
     Setup { colors: vec![target.color], blend, depth, samples: target.samples, ..layer }
 }

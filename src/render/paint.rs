@@ -4,16 +4,15 @@ use glam::Vec3;
 use wgpu::BindingResource;
 
 use super::{
-    Camera, Frame, Kit, Light, Lighting, Target, View,
+    Camera, Frame, Kit, Light, Lighting, Motion, Target, View,
     frame::Item,
-    kit::buffer,
     layers::{Role, begin},
     uniform::ViewUniform,
     words,
 };
 use crate::{
     Error,
-    gpu::dispatch,
+    gpu::{dispatch, filled_buffer},
     ir::{Blend, Draw},
 };
 
@@ -46,9 +45,12 @@ impl Frame {
         queue: &wgpu::Queue,
         encoder: &mut wgpu::CommandEncoder,
         view: &View,
+        motion: Option<Motion>,
         lights: &[Light],
     ) -> Result<(), Error> {
         let size = self.check(view)?;
+        motion.iter().try_for_each(|motion| self.check_motion(view, motion))?;
+        self.cull(view.camera, size);
         if self.items.is_empty() {
             return Ok(());
         }
@@ -67,20 +69,15 @@ impl Frame {
         }
         let lens = self.lens(
             queue,
-            ViewUniform::new(view.camera, size, view.lighting, lights, measure.is_some()),
+            ViewUniform::new(view.camera, size, view.lighting, lights, measure.is_some())
+                .with_motion(motion),
         );
         let (kit, plain) = (&*self.kit, lens.bind(&self.kit, None));
         self.sort_on_gpu(encoder, &plain);
         let (solid, blended) =
             self.items.split_at(self.items.partition_point(|item| item.material.paint.is_solid()));
         if !solid.is_empty() {
-            draw(
-                kit,
-                &mut begin(encoder, &[view.color], view.depth, false),
-                solid,
-                &plain,
-                &self.host_group,
-            );
+            self.draw(&mut begin(encoder, &[view.color], view.depth, false), solid, &plain, false);
         }
 
         let reduced = |reduction: u8| size.map(|side| side.div_ceil(1 << reduction));
@@ -101,32 +98,37 @@ impl Frame {
         let scene = |reduction: u8| {
             scenes.get(usize::from(reduction)).map_or((&kit.no_words, &plain), |it| (&it.0, &it.1))
         };
-        let layer_of = |item: &Item| {
-            (item.material.paint.reduction, item.material.paint.blend == Blend::Translucent)
-        };
-        for items in blended.chunk_by(|a, b| layer_of(a) == layer_of(b)) {
-            let (reduction, translucent) = layer_of(&items[0]);
+        for items in blended.chunk_by(|a, b| a.layer == b.layer) {
+            let paint = items[0].material.paint;
+            let (reduction, translucent) = (paint.reduction, paint.blend == Blend::Translucent);
             let (depth, group) = scene(reduction);
             let Some(composite) = &items[0].material.composite else {
-                draw(
-                    kit,
+                self.draw(
                     &mut begin(encoder, &[view.color], view.depth, false),
                     items,
                     group,
-                    &self.host_group,
+                    false,
                 );
                 continue;
             };
             let layer = [0, translucent.into()]
                 .map(|nth| self.textures.get(kit, Role::Layer(nth), reduced(reduction)));
             let layer = &layer.each_ref()[..1 + usize::from(translucent)];
-            draw(kit, &mut begin(encoder, layer, None, true), items, group, &self.host_group);
+            self.draw(&mut begin(encoder, layer, None, true), items, group, false);
             composite.run(
                 kit,
                 &mut begin(encoder, &[view.color], None, false),
                 layer,
                 depth,
                 scene(0).1,
+            );
+        }
+        if let Some(Motion { vectors, .. }) = motion {
+            self.draw(
+                &mut begin(encoder, &[vectors], view.depth, false),
+                &self.items,
+                scene(0).1,
+                true,
             );
         }
         Ok(())
@@ -142,13 +144,14 @@ impl Frame {
         lighting: &Lighting,
         lights: &[Light],
     ) {
+        self.cull(camera, size);
         if !self.items.is_empty() {
             let group = self
                 .lens(queue, ViewUniform::new(camera, size, lighting, lights, false))
                 .bind(&self.kit, None);
             let is_plain =
                 |item: &&Item| !item.material.paint.is_layered() && item.sorting.is_none();
-            draw(&self.kit, pass, self.items.iter().filter(is_plain), &group, &self.host_group);
+            self.draw(pass, self.items.iter().filter(is_plain), &group, false);
         }
     }
 
@@ -190,7 +193,10 @@ impl Frame {
         self.sort_on_cpu(uniform.eye, uniform.forward);
         let order = (!self.order.is_empty())
             .then(|| words::upload(&self.kit, queue, &mut self.order, None));
-        Lens { uniforms: buffer(&self.kit.device, &bytes, wgpu::BufferUsages::UNIFORM), order }
+        Lens {
+            uniforms: filled_buffer(&self.kit.device, &bytes, wgpu::BufferUsages::UNIFORM),
+            order,
+        }
     }
 
     fn sort_on_cpu(&mut self, eye: Vec3, forward: Vec3) {
@@ -241,21 +247,23 @@ impl Frame {
             sorter.sort(&bench.device, &mut pass, &self.spaces[*space], item.elements());
         }
     }
-}
 
-fn draw<'a>(
-    kit: &Kit,
-    pass: &mut wgpu::RenderPass,
-    items: impl IntoIterator<Item = &'a Item>,
-    view: &wgpu::BindGroup,
-    host: &Option<wgpu::BindGroup>,
-) {
-    for item in items.into_iter().filter(|item| !item.material.hosted || host.is_some()) {
-        pass.set_bind_group(0, item.group.as_ref(), &[item.offset]);
-        pass.set_bind_group(1, view, &[u32::from(item.material.paint.reduction) * STRIDE as u32]);
-        if item.material.hosted {
-            pass.set_bind_group(3, host.as_ref(), &[]);
+    fn draw<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        items: impl IntoIterator<Item = &'a Item>,
+        view: &wgpu::BindGroup,
+        motion: bool,
+    ) {
+        let host = self.host_group.as_ref();
+        for item in items.into_iter().filter(|item| !item.material.hosted || host.is_some()) {
+            let reduction = if motion { 0 } else { u32::from(item.material.paint.reduction) };
+            pass.set_bind_group(0, item.group.as_ref(), &[item.offset]);
+            pass.set_bind_group(1, view, &[reduction * STRIDE as u32]);
+            if item.material.hosted {
+                pass.set_bind_group(3, host, &[]);
+            }
+            item.material.draw(&self.kit, pass, self.culling.runs(item), motion);
         }
-        item.material.draw(kit, pass, item.elements());
     }
 }

@@ -21,6 +21,8 @@ pub struct Shader {
     pub render: String,
     /// The kernel that gives keys to sort by, for a sorted draw on the GPU.
     pub keys: Option<String>,
+    /// What writes motion vectors, for a draw that knows how far it has moved.
+    pub motion: Option<String>,
 }
 
 impl Shader {
@@ -52,11 +54,16 @@ impl Shader {
             Blend::Nearest => shaders!("draw/nearest"),
         };
         let host = host_lighting.filter(|_| paint.lit).unwrap_or(shaders!("draw/no_host"));
-        let stages = shaders!("draw/vertex", "draw/light", "draw/pixel");
+        let stages = shaders!("draw/vertex", "draw/light", "draw/pixel", "srgb", "draw/encode");
         let sorts = paint.blend == Blend::Over && emitter.backend == Backend::Gpu;
+        let ending_in = |output| [&shared, source, geometry, stages, output, host].concat();
         Self {
             keys: sorts.then(|| [&shared, shaders!("sim/bindings", "draw/keys")].concat()),
-            render: [&shared, source, geometry, stages, output, host].concat(),
+            render: ending_in(output),
+            motion: draw
+                .fields
+                .contains(&Field::Travel)
+                .then(|| ending_in(shaders!("draw/motion"))),
         }
     }
 }
@@ -73,6 +80,7 @@ fn constants(draw: &Draw) -> String {
         ("ADDS", paint.blend == Blend::Add),
         ("OPAQUE", paint.blend == Blend::Opaque),
         ("READS_SCENE", paint.reads_scene()),
+        ("ENCODES", paint.encoded && !paint.is_layered()),
         ("LIT", paint.lit),
         ("SHADED", paint.shaded),
         ("PLACED", paint.placed),
@@ -101,7 +109,9 @@ fn generated(draw: &Draw) -> String {
     let same =
         (0..counts[0].div_ceil(4)).map(|it| format!("@interpolate(flat, either) same{it}: vec4u"));
     let blended = (0..counts[1].div_ceil(4)).map(|it| format!("blended{it}: vec4f"));
+    let travel = draw.fields.contains(&Field::Travel).then(|| "travel: vec3f".into());
     same.chain(blended)
+        .chain(travel)
         .zip(4..)
         .for_each(|(member, location)| line!(text, "    @location({location}) {member},"));
 
@@ -156,5 +166,6 @@ fn member(field: Field) -> &'static str {
         Field::Along => "along",
         Field::Blur => "blur",
         Field::DensityGlow => "density_glow",
+        Field::Travel => "out.travel",
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec4, Mat4, Vec3, Vec4};
 
-use super::{Camera, Light, Lighting};
+use super::{Camera, Light, Lighting, Motion};
 
 const MOST_LIGHTS: usize = 16;
 
@@ -28,6 +28,8 @@ pub struct ViewUniform {
     ambient: Vec4,
     haze_color: Vec4,
     lights: [[Vec4; 2]; MOST_LIGHTS],
+    to_steady_clip: Mat4,
+    to_previous_clip: Mat4,
 }
 
 impl ViewUniform {
@@ -70,6 +72,8 @@ impl ViewUniform {
             ambient: lighting.ambient.extend(0.0),
             haze_color: haze.map_or(Vec3::ZERO, |haze| haze.color).extend(0.0),
             lights: Zeroable::zeroed(),
+            to_steady_clip: Mat4::ZERO,
+            to_previous_clip: Mat4::ZERO,
         };
         let hosts = &lighting.lights
             [..lighting.lights.len().min(MOST_LIGHTS - lights.len().min(MOST_LIGHTS / 2))];
@@ -80,6 +84,15 @@ impl ViewUniform {
             uniform.light_count += 1;
         }
         uniform
+    }
+
+    pub fn with_motion(self, motion: Option<Motion>) -> Self {
+        let Some(Motion { camera, previous, .. }) = motion else { return self };
+        let [to_steady_clip, to_previous_clip] = [camera, previous].map(|it| {
+            let to_view = it.view.as_dmat4() * DMat4::from_translation(self.eye.as_dvec3());
+            (it.projection.as_dmat4() * to_view).as_mat4()
+        });
+        Self { to_steady_clip, to_previous_clip, ..self }
     }
 
     /// The same view for a layer whose resolution is halved this many times. The layer's size is

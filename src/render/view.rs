@@ -1,6 +1,6 @@
 //! What a host tells the renderer about its targets, cameras and lights.
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 
 /// The formats that every view will be drawn into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,14 @@ pub struct Camera {
     pub view: Mat4,
     /// View space to clip space, with depth in 0..1.
     pub projection: Mat4,
+}
+
+impl Camera {
+    /// With its picture of `size` moved right and down by `pixels`, for temporal anti-aliasing.
+    pub fn jittered(self, pixels: Vec2, size: [u32; 2]) -> Self {
+        let shift = Vec2::new(2.0, -2.0) * pixels / Vec2::from(size.map(|side| side as f32));
+        Self { projection: Mat4::from_translation(shift.extend(0.0)) * self.projection, ..self }
+    }
 }
 
 /// A point light.
@@ -81,7 +89,8 @@ pub struct View<'a> {
     pub camera: Camera,
     /// The colour attachment: the whole of a texture's first level.
     pub color: &'a wgpu::TextureView,
-    /// The scene's depth. It needs `TEXTURE_BINDING`, for `soft` and reduced `resolution`.
+    /// The scene's depth. It needs `TEXTURE_BINDING`, for `soft`, `translucent` and reduced
+    /// `resolution`, unless it is multisampled on OpenGL or WebGL2.
     pub depth: Option<&'a wgpu::TextureView>,
     /// What lights `lit` particles.
     pub lighting: &'a Lighting,

@@ -43,11 +43,20 @@ fn check_value(param: &Param, value: Value) -> Result<(), Error> {
 }
 
 impl State {
-    /// A number sets every component of a vector.
-    fn set(&mut self, param: &Param, value: Value) {
+    /// A number sets every component of a vector. Says whether that changed anything.
+    fn set(&mut self, param: &Param, value: Value) -> bool {
         let numbers =
             self.params[param.words.clone()].iter_mut().zip(value.components().iter().cycle());
-        numbers.for_each(|(word, &number)| *word = Some(number));
+        numbers.fold(false, |changed, (word, &number)| {
+            changed | (word.replace(number) != Some(number))
+        })
+    }
+}
+
+impl Instance {
+    /// Notes a change, after which its particles may be where they could not have been before.
+    pub(super) fn disturb(&mut self) {
+        self.reach.reset(Some(self.clock));
     }
 }
 
@@ -190,7 +199,7 @@ impl Effects {
         state.params.clear();
         state.params.resize(show.built.ir.param_words(), None);
         for &(name, value) in &spawn.params {
-            show.param(name).into_iter().for_each(|param| state.set(param, value));
+            show.param(name).into_iter().for_each(|param| _ = state.set(param, value));
         }
         self.spawns += 1;
         instance.handle = self.handles.insert((place, self.spawns));
@@ -198,7 +207,8 @@ impl Effects {
             (self.spawns, self.clock - spawn.age, spawn.age);
         (instance.group, instance.speed, instance.hidden, instance.stance.dt) =
             (spawn.group, 1.0, false, show.built.dt);
-        instance.first_live_step = instance.target();
+        (instance.first_live_step, instance.shown) = (instance.target(), None);
+        instance.reach.reset(None);
         instance.anchor_at(pose.position);
         instance.place(pose);
         instance.flows.resize_with(show.layers.len(), Flow::default);
@@ -235,7 +245,7 @@ impl Effects {
         self.ambient.iter().flatten().find(|(name, _)| name == effect).map(|&(_, handle)| handle)
     }
 
-    fn locate(&self, handle: Handle) -> Option<(usize, usize)> {
+    pub(super) fn locate(&self, handle: Handle) -> Option<(usize, usize)> {
         let &(show, serial) = self.handles.get(handle)?;
         Some((show, self.shows[show].find(serial)?))
     }
@@ -254,7 +264,12 @@ impl Effects {
     /// Says where an instance is at the end of the next update. Particles are born along the way.
     pub fn move_to(&mut self, handle: Handle, pose: impl Into<Pose>) -> Result<(), Error> {
         let pose = pose.into().checked()?;
-        self.change(handle, |instance| instance.destination = Some(pose));
+        self.change(handle, |instance| {
+            if pose != *instance.track.latest() {
+                instance.disturb();
+            }
+            instance.destination = Some(pose);
+        });
         Ok(())
     }
 
@@ -267,6 +282,8 @@ impl Effects {
             }
             instance.stance.state.teleported = instance.target() + 1;
             instance.place(pose);
+            instance.shown = None;
+            instance.disturb();
         });
         Ok(())
     }
@@ -284,8 +301,10 @@ impl Effects {
         self.check_param(&[show], name, value)?;
         let Show { built, instances, .. } = &mut self.shows[show];
         for param in built.ir.params.iter().filter(|param| param.name == name) {
-            instances[place].stance.state.set(param, value);
-            instances[place].touched = true;
+            if instances[place].stance.state.set(param, value) {
+                instances[place].touched = true;
+                instances[place].disturb();
+            }
         }
         Ok(())
     }
@@ -404,6 +423,7 @@ impl Effects {
         Pose::from(offset).checked()?;
         for instance in self.shows.iter_mut().flat_map(|show| &mut show.instances) {
             instance.track.shift(offset);
+            instance.disturb();
             instance.destination.iter_mut().for_each(|pose| pose.position += offset);
             let births = instance
                 .flows

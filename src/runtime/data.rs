@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use range_alloc::RangeAllocator;
-use wgpu::util::DeviceExt;
 
 use super::facts::{ListPlace, State};
 use crate::{
     asset::Point,
-    gpu::{Buffers, Recorder},
+    gpu::{Buffers, Recorder, filled_buffer},
     ir::{Backend, Effect, Grid},
 };
 
@@ -146,11 +145,11 @@ impl Data {
         else {
             return;
         };
-        let staging = recorder.bench.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("mizzle list"),
-            contents: bytemuck::cast_slice(&self.words[range.start as usize..range.end as usize]),
-            usage: wgpu::BufferUsages::COPY_SRC,
-        });
+        let staging = filled_buffer(
+            &recorder.bench.device,
+            bytemuck::cast_slice(&self.words[range.start as usize..range.end as usize]),
+            wgpu::BufferUsages::COPY_SRC,
+        );
         recorder.copy(&staging, mirror, u64::from(range.start) * 4, staging.size());
     }
 

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::{
     Effects,
     data::Data,
-    facts::Facts,
+    facts::{Facts, Shown},
     instance::Instance,
     loader::Built,
     show::{Layer, Show},
@@ -16,8 +16,9 @@ use super::{
 };
 use crate::{
     Light,
+    gpu::Job,
     ir::{Draw, DrawKind, Emitter},
-    render::{Frame, Material},
+    render::{Bounds, Frame, Material},
 };
 
 /// More lights than any renderer would use.
@@ -28,6 +29,7 @@ impl Effects {
         let Self { shows, shop, frame, lights, speeds, preview, loaded, .. } = self;
         frame.iter_mut().for_each(Frame::begin);
         lights.clear();
+        shop.surveyor.next_frame();
         for Show { built, layers, instances, data, .. } in
             shows.iter_mut().filter(|show| !show.instances.is_empty())
         {
@@ -87,6 +89,9 @@ impl Instance {
             (self.stance.placement, self.placed) =
                 (Placement { velocity: self.stance.placement.velocity, ..still }, None);
         }
+        let time = self.target() as f64 * dt + self.lead;
+        let shown = Shown { time, frame: self.stance.placement.frame };
+        self.stance.shown = self.shown.replace(shown).unwrap_or(shown);
     }
 
     fn shows(&self, index: usize) -> bool {
@@ -146,6 +151,17 @@ impl Gathering<'_> {
         if lanes > 0 {
             self.fill(draw, gap, frame.feed(material, lanes, words)?, lanes);
         }
+        let (draw, mut end) = ((&self.emitter.draws[draw], &**material), 0);
+        for instance in self.instances.iter().filter(|instance| instance.shows(self.index)) {
+            let own = end..end + instance.flows[self.index].len() as usize + gap;
+            end = own.end;
+            if frame.may_cull(instance.track.latest().position)
+                && let Some(bounds) =
+                    self.shop.surveyor.measure(draw, frame.fed(), lanes, own.clone())
+            {
+                frame.bound(own.start as u32..own.end as u32, bounds);
+            }
+        }
         Ok(())
     }
 
@@ -187,8 +203,27 @@ impl Gathering<'_> {
         }
         for ((page, jobs), heap) in jobs.pages().zip(layer.heap.iter().cycle()) {
             frame.pull(material, jobs, self.data.with(heap.buffers(page)))?;
+            // A job's span takes in the empty lanes before it.
+            for (job, start) in jobs.iter().zip([0].into_iter().chain(jobs.iter().map(Job::end))) {
+                let owner = job.owner as usize;
+                if frame.may_cull(self.instances[owner].track.latest().position)
+                    && let Some(bounds) = self.predict(owner, draw, material)
+                {
+                    frame.bound(start..job.end(), bounds);
+                }
+            }
         }
         self.shop.jobs.push(jobs);
         Ok(())
+    }
+
+    fn predict(&mut self, owner: usize, draw: usize, material: &Material) -> Option<Bounds> {
+        let Self { emitter, index, instances, shop, .. } = self;
+        let Instance { reach, stance, flows, clock, .. } = &mut instances[owner];
+        let (flow, life) = (&flows[*index], flows[*index].longest_life);
+        reach.get((*index, draw), *clock - life - 2.0 * stance.dt, || {
+            let facts = stance.facts(emitter, flow, 0);
+            shop.surveyor.predict(emitter, (&emitter.draws[draw], material), facts, life)
+        })
     }
 }

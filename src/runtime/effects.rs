@@ -2,17 +2,16 @@
 
 use std::{borrow::Borrow, sync::Arc};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
 use super::{
     Error, Handle, Loaded, Loader, Options, Signal, cap, control::Keyed, instance::Instance,
-    show::Show, survey::Survey, workshop::Workshop,
+    link::Port, show::Show, survey::Survey, workshop::Workshop,
 };
 use crate::{
-    Camera, Detail, Diagnostic, Diagnostics, Light, Lighting, Pack, Param, Target, Tier, View,
-    gpu::Recorder, render::Frame,
+    Camera, Detail, Diagnostic, Diagnostics, Light, Lighting, Motion, Pack, Param, Target, Tier,
+    View, gpu::Recorder, render::Frame,
 };
 
 /// The most seconds that one update simulates. A longer stall is not made up for.
@@ -39,7 +38,7 @@ const MOST_BACKLOG: usize = 1 << 29;
 pub struct Effects {
     pub(super) loaded: Loaded,
     /// The same pack on other tiers.
-    other_tiers: Vec<Loaded>,
+    other_tiers: Arc<[Loaded]>,
     /// In order of name.
     pub(super) shows: Vec<Show>,
     /// Each instance's show and serial number.
@@ -61,6 +60,7 @@ pub struct Effects {
     pub(super) ambient: Option<Vec<(String, Handle)>>,
     pub(super) wanted_report: Option<Detail>,
     pub(super) survey: Option<Survey>,
+    pub(super) ports: Vec<Port>,
     candidates: Vec<cap::Candidate>,
 }
 
@@ -73,17 +73,14 @@ impl Effects {
         target: Target,
     ) -> Result<Self, Diagnostics> {
         let loader = Loader::new(Some(device), Some(target), Options::default());
-        let tiers: Vec<_> = pack.tiers().par_iter().map(|tier| loader.load(pack, tier)).collect();
-        let mut effects = Self::from_loaded(loader.load(pack, tier.borrow()).strict()?);
-        effects.other_tiers = tiers;
-        Ok(effects)
+        loader.load_every_tier(pack, tier.borrow()).strict().map(Self::from_loaded)
     }
 
     /// Runs what a [`Loader`] has made ready, whatever errors it has.
     pub fn from_loaded(loaded: Loaded) -> Self {
         let options = &loaded.loader.0.options;
         let mut effects = Self {
-            other_tiers: Vec::new(),
+            other_tiers: Arc::default(),
             shows: Vec::new(),
             handles: SlotMap::default(),
             shop: Workshop::default(),
@@ -100,37 +97,50 @@ impl Effects {
             ambient: options.ambient.then(Vec::new),
             wanted_report: None,
             survey: None,
+            ports: Vec::new(),
             candidates: Vec::new(),
             loaded: loaded.clone(),
         };
         effects.take_device();
+        effects.take_target(None);
         effects.apply(loaded);
         effects
     }
 
     fn take_device(&mut self) {
-        let shared = &self.loaded.loader.0;
-        self.shop.recorder = shared.bench.clone().ok().map(Recorder::new);
-        self.frame = shared.kit.clone().map(Frame::new);
+        self.shop.recorder = self.loaded.loader.0.bench.clone().ok().map(Recorder::new);
         self.survey = None;
+        self.ports.clear();
+    }
+
+    fn take_target(&mut self, host_group: Option<wgpu::BindGroup>) {
+        self.frame = self.loaded.loader.0.kit.clone().map(Frame::new);
+        self.frame.iter_mut().for_each(|frame| frame.host_group.clone_from(&host_group));
     }
 
     /// Changes to a reloaded pack or another tier. Running instances carry on under the new text.
     ///
     /// What another loader made may be for another target or device, such as the one that replaces
-    /// a lost device. Particles on the GPU are then simulated afresh.
+    /// a lost device. Unless that loader came from [`Loader::with_target`], particles on the GPU
+    /// are then simulated afresh, and links and the host's lighting group must be given again.
     pub fn apply(&mut self, loaded: Loaded) {
         self.settle();
         let old = std::mem::replace(&mut self.loaded, loaded);
-        let same_device = Arc::ptr_eq(&old.loader.0, &self.loaded.loader.0);
+        let loader = self.loaded.loader.clone();
+        let same_loader = Arc::ptr_eq(&old.loader.0, &loader.0);
+        let same_device = old.loader.shares_device(&loader);
         if !same_device {
             self.take_device();
+        }
+        if !same_loader {
+            let host_group = self.frame.take().and_then(|frame| frame.host_group);
+            self.take_target(host_group.filter(|_| same_device));
         } else if old.tier.name != self.loaded.tier.name {
             self.shop.recorder.iter_mut().for_each(Recorder::release_scratch);
             self.frame.iter_mut().for_each(Frame::release);
         }
-        if !same_device || !old.pack.is(&self.loaded.pack) {
-            self.other_tiers.clear();
+        if !same_loader || !old.pack.is(&self.loaded.pack) || !self.loaded.every_tier.is_empty() {
+            self.other_tiers = self.loaded.every_tier.clone();
         }
         let lifted = self.loaded.loader.0.options.backend.is_some();
         self.shop.burst_cap = if lifted { u64::MAX } else { self.loaded.tier.burst_cap.into() };
@@ -139,7 +149,10 @@ impl Effects {
         for built in self.loaded.effects.iter() {
             let show = match old_shows.remove(&built.name) {
                 Some(show) if Arc::ptr_eq(&show.built, built) => show,
-                Some(show) => show.reload(built.clone(), same_device, &mut self.shop),
+                Some(mut show) => {
+                    show.instances.iter_mut().for_each(Instance::disturb);
+                    show.reload(built.clone(), same_device, &mut self.shop)
+                }
                 None => Show::new(built.clone()),
             };
             show.instances.iter().for_each(|it| self.handles[it.handle].0 = self.shows.len());
@@ -160,12 +173,20 @@ impl Effects {
     }
 
     /// Changes to the pack's [nearest tier](Pack::nearest_tier), and frees what that does not need.
-    /// After [`new`](Self::new), and until a reload, this builds nothing.
+    /// It builds nothing if [every tier was loaded](Loader::load_every_tier), as in [`new`](Self::new).
     pub fn set_tier(&mut self, tier: impl Borrow<Tier>) -> Result<(), Diagnostics> {
         let Loaded { loader, pack, .. } = &self.loaded;
         let tier = pack.nearest_tier(tier.borrow());
         let ready = self.other_tiers.iter().find(|loaded| loaded.tier == *tier).cloned();
         self.apply(ready.unwrap_or_else(|| loader.load(pack, tier)));
+        self.loaded.clone().strict().map(drop)
+    }
+
+    /// Changes to other formats or samples, building their pipelines on this thread. Every particle
+    /// is kept.
+    pub fn set_target(&mut self, target: Target) -> Result<(), Diagnostics> {
+        let Loaded { loader, pack, tier, .. } = &self.loaded;
+        self.apply(loader.with_target(target).load_every_tier(pack, tier));
         self.loaded.clone().strict().map(drop)
     }
 
@@ -214,6 +235,7 @@ impl Effects {
     /// Steps every instance up to its clock.
     pub(super) fn settle(&mut self) {
         self.unsettled = false;
+        self.drain_queues();
         let Self { shows, shop, handles, candidates, .. } = self;
         let used: u64 =
             shows.iter().filter(|show| !show.instances.is_empty()).map(Show::bytes).sum();
@@ -248,6 +270,7 @@ impl Effects {
         if let Some(detail) = self.wanted_report.take() {
             self.survey = Some(self.survey(detail));
         }
+        self.fill_slots();
         if let Some(Err(cause)) =
             self.shop.recorder.as_mut().map(|recorder| recorder.encode(encoder))
         {
@@ -263,11 +286,23 @@ impl Effects {
         encoder: &mut wgpu::CommandEncoder,
         view: &View,
     ) -> Result<(), Error> {
+        self.render_with_motion(queue, encoder, view, None)
+    }
+
+    /// As [`render`](Self::render), and writes the motion of the pixels that particles cover. It
+    /// needs [`Options::motion`].
+    pub fn render_with_motion<'a>(
+        &mut self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        motion: impl Into<Option<Motion<'a>>>,
+    ) -> Result<(), Error> {
         let frame = self
             .frame
             .as_mut()
             .ok_or_else(|| Error::View("the effects were loaded without a target".into()))?;
-        frame.render(queue, encoder, view, &self.lights)
+        frame.render(queue, encoder, view, motion.into(), &self.lights)
     }
 
     /// Draws the plain layers inside the host's own pass, whose attachments are `size` pixels and

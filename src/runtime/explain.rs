@@ -58,7 +58,14 @@ fn compile_for(
     compile(
         pack,
         path,
-        Request { tier, tiers: pack.tiers(), step: pack.step(), no_compute: None, forced },
+        Request {
+            tier,
+            tiers: pack.tiers(),
+            step: pack.step(),
+            no_compute: None,
+            forced,
+            motion: false,
+        },
     )
 }
 
@@ -72,7 +79,7 @@ fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
     for (draw, nth) in
         emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.paint.kind != DrawKind::Light)
     {
-        let Shader { render, keys } = Shader::new(emitter, draw, None);
+        let Shader { render, keys, .. } = Shader::new(emitter, draw, None);
         all.push((format!("draw {nth}"), render));
         all.extend(keys.map(|keys| (format!("sort keys {nth}"), keys)));
     }

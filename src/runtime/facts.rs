@@ -29,6 +29,13 @@ pub struct State {
     pub grids: SmallVec<[u32; 1]>,
 }
 
+/// An instance as one frame displayed it.
+#[derive(Clone, Copy, Default)]
+pub struct Shown {
+    pub time: f64,
+    pub frame: [f64; 12],
+}
+
 /// An instance as one of its emitters sees it at one moment.
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
@@ -38,6 +45,7 @@ pub struct Facts<'a> {
     pub step: i64,
     pub dt: f64,
     pub lead: f64,
+    pub shown: &'a Shown,
     pub emitting: bool,
     pub batch: Batch,
     /// The moment of birth, for an emitter that has only one.
@@ -85,6 +93,8 @@ impl<'a> Facts<'a> {
             Fact::Step => self.step as f64,
             Fact::Time => self.step as f64 * self.dt,
             Fact::Lead => self.lead,
+            Fact::SinceShown => self.step as f64 * self.dt + self.lead - self.shown.time,
+            Fact::ShownFrame(entry) => self.shown.frame[usize::from(entry)],
             Fact::SinceStop => (self.step as f64 * self.dt + self.lead - state.stop).max(0.0),
             Fact::Emitting => self.emitting.into(),
             Fact::Param(word) => param(word).unwrap_or_default(),

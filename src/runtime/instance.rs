@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::{
     Group, Handle, Pose,
-    facts::{Facts, State},
+    facts::{Facts, Shown, State},
     flow::Flow,
     loader::Built,
+    reach::Reach,
     schedule::{Batch, Interval, SLACK},
     track::{Placement, Track},
 };
@@ -22,6 +23,8 @@ pub struct Stance {
     pub state: State,
     pub placement: Placement,
     pub dt: f64,
+    /// In the frame before the last prepared one.
+    pub shown: Shown,
 }
 
 #[derive(Default)]
@@ -54,6 +57,9 @@ pub struct Instance {
     pub rooms: Vec<f64>,
     /// Whether a parameter has changed since the amounts were worked out.
     pub touched: bool,
+    /// In the last prepared frame, unless it has jumped since.
+    pub shown: Option<Shown>,
+    pub reach: Reach,
 }
 
 impl Stance {
@@ -65,6 +71,7 @@ impl Stance {
             step,
             dt: self.dt,
             lead: 0.0,
+            shown: &self.shown,
             emitting: (step as f64 + SLACK) * self.dt < flow.amounts.end(self.state.stop),
             batch: Batch { size: flow.window.end, ..Batch::default() },
             birth: flow.birth.as_ref(),

@@ -27,6 +27,7 @@ pub struct Loader(pub(super) Arc<Shared>);
 
 pub(super) struct Shared {
     pub options: Options,
+    device: Arc<Option<wgpu::Device>>,
     pub bench: Result<Arc<Workbench>, &'static str>,
     pub kit: Option<Arc<Kit>>,
     memory: Mutex<Memory>,
@@ -49,6 +50,8 @@ pub struct Loaded {
     /// In order of name.
     pub(super) effects: Arc<[Arc<Built>]>,
     errors: Diagnostics,
+    /// The same pack on every tier, if those were loaded with it.
+    pub(super) every_tier: Arc<[Loaded]>,
 }
 
 pub(super) enum Engine {
@@ -132,11 +135,29 @@ impl Loader {
     pub fn new(device: Option<&wgpu::Device>, target: Option<Target>, options: Options) -> Self {
         let bench =
             device.ok_or("there is no graphics device").and_then(Workbench::new).map(Arc::new);
-        let kit = |(device, target)| {
-            Arc::new(Kit::new(device, target, options.host_lighting.clone(), bench.clone().ok()))
-        };
+        Self::on_bench(bench, device.cloned().into(), target, options)
+    }
+
+    /// A loader for another target on the same device. [`Effects::apply`](crate::Effects::apply)
+    /// keeps every particle when it changes to that one's work.
+    pub fn with_target(&self, target: Target) -> Self {
+        let Shared { bench, device, options, .. } = &*self.0;
+        let loader = Self::on_bench(bench.clone(), device.clone(), Some(target), options.clone());
+        loader.memory().good.clone_from(&self.memory().good);
+        loader
+    }
+
+    fn on_bench(
+        bench: Result<Arc<Workbench>, &'static str>,
+        device: Arc<Option<wgpu::Device>>,
+        target: Option<Target>,
+        options: Options,
+    ) -> Self {
+        let kit =
+            |(device, target)| Arc::new(Kit::new(device, target, &options, bench.clone().ok()));
         Self(Arc::new(Shared {
-            kit: device.zip(target).map(kit),
+            kit: (*device).as_ref().zip(target).map(kit),
+            device,
             bench,
             options,
             memory: Mutex::default(),
@@ -156,15 +177,8 @@ impl Loader {
         tier: &Tier,
         progress: impl Fn(usize, usize) + Sync,
     ) -> Loaded {
-        let (tier, options) = (pack.nearest_tier(tier), &self.0.options);
-        let no_compute = self.0.bench.as_ref().err().copied();
-        let request = Request {
-            tier,
-            tiers: pack.tiers(),
-            step: pack.step(),
-            no_compute,
-            forced: options.backend,
-        };
+        let tier = pack.nearest_tier(tier);
+        let request = self.request(pack, tier);
         let done = AtomicUsize::new(0);
         let results = pack.effects().par_iter().map(|(name, _)| {
             let result = self.load_effect(pack, name, request);
@@ -178,7 +192,42 @@ impl Loader {
         self.pipelines();
         let (effects, errors) =
             (effects.into_iter().flatten().collect(), Diagnostics::merged(errors));
-        Loaded { loader: self.clone(), pack: pack.clone(), tier: tier.clone(), effects, errors }
+        let (loader, pack, tier) = (self.clone(), pack.clone(), tier.clone());
+        Loaded { loader, pack, tier, effects, errors, every_tier: Arc::default() }
+    }
+
+    /// As [`load`](Self::load), and readies the other tiers too, so that
+    /// [`Effects::set_tier`](crate::Effects::set_tier) has nothing to build.
+    pub fn load_every_tier(&self, pack: &Pack, tier: &Tier) -> Loaded {
+        self.load_tiers(pack, tier, || {})
+    }
+
+    /// Calls `count` for each effect on each tier.
+    pub(super) fn load_tiers(&self, pack: &Pack, tier: &Tier, count: impl Fn() + Sync) -> Loaded {
+        // Tiers that are alike share most pipelines, so side by side they would wait for each other.
+        let alike = pack.tiers().par_chunk_by(|a, b| a.compute == b.compute);
+        let load = |tier| self.load_with_progress(pack, tier, |_, _| count());
+        let every_tier: Arc<[_]> = alike.flat_map_iter(|tiers| tiers.iter().map(load)).collect();
+        let wanted = pack.nearest_tier(tier);
+        let place = pack.tiers().iter().position(|tier| tier == wanted).unwrap_or(0);
+        Loaded { every_tier: every_tier.clone(), ..every_tier[place].clone() }
+    }
+
+    pub(super) fn request<'a>(&self, pack: &'a Pack, tier: &'a Tier) -> Request<'a> {
+        let Shared { options, bench, kit, .. } = &*self.0;
+        Request {
+            tier,
+            tiers: pack.tiers(),
+            step: pack.step(),
+            no_compute: bench.as_ref().err().copied(),
+            forced: options.backend,
+            motion: kit.as_ref().is_some_and(|kit| kit.motion.is_some()),
+        }
+    }
+
+    /// Whether one came from the other. Devices of two wgpu instances may compare as equal.
+    pub(super) fn shares_device(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0.device, &other.0.device)
     }
 
     /// How many pipelines are in use, and how many have ever been built.
@@ -200,7 +249,7 @@ impl Loader {
         self.0.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn load_effect(
+    pub(super) fn load_effect(
         &self,
         pack: &Pack,
         name: &str,
@@ -253,7 +302,10 @@ impl Loader {
         if let Some(known) = known.filter(|known| known.is_current(pack, path, request)) {
             return Ok(known);
         }
-        let ir = compile(pack, path, request)?;
+        let mut ir = compile(pack, path, request)?;
+        for draw in ir.emitters.iter_mut().flat_map(|emitter| &mut emitter.draws) {
+            self.0.kit.iter().for_each(|kit| draw.paint = kit.adapt(draw.paint));
+        }
         check_memory(&ir, request.step, self.0.options.memory_limit)?;
         let equip =
             |emitter| self.equip(name, &ir, emitter).map_err(|cause| fault(emitter, &cause));

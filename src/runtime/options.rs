@@ -19,6 +19,14 @@ pub struct Options {
     /// Blend states for the full-resolution draws of emitters, each named `effect.emitter`. A draw's
     /// colour is premultiplied; its alpha is 0 under `blend = add`.
     pub blends: Vec<(String, wgpu::BlendState)>,
+    /// Whether a target of 8 or 10 bits a channel that is not `Srgb`, such as a browser's canvas,
+    /// gets sRGB codes. Switch it off if that target holds linear light.
+    pub encode_srgb: bool,
+    /// The format of the game's motion vectors, such as `Rg16Float`, for
+    /// [`render_with_motion`](crate::Effects::render_with_motion).
+    pub motion: Option<wgpu::TextureFormat>,
+    /// Whether a view leaves out the instances that are certain to be outside it.
+    pub cull: bool,
 }
 
 impl Default for Options {
@@ -30,6 +38,9 @@ impl Default for Options {
             memory_limit: 4 << 30,
             host_lighting: None,
             blends: Vec::new(),
+            encode_srgb: true,
+            motion: None,
+            cull: true,
         }
     }
 }

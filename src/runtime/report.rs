@@ -96,6 +96,8 @@ pub struct Usage {
     pub simulation_bytes: u64,
     /// Off-screen layers, sorting, and the CPU's uploads.
     pub drawing_bytes: u64,
+    /// The draws of single instances that the last view left out, as wholly outside it.
+    pub culled: usize,
     /// The pipelines that its loader has in use.
     pub pipelines: usize,
     /// Those that it has ever built.

@@ -93,6 +93,7 @@ impl Effects {
                 .chain(self.shop.recorder.as_ref().map(Recorder::bytes))
                 .sum(),
             drawing_bytes: self.frame.as_ref().map_or(0, Frame::bytes),
+            culled: self.frame.as_ref().map_or(0, |frame| frame.culling.culled),
             pipelines,
             pipelines_built,
         }

@@ -22,6 +22,7 @@ pub struct Workshop {
     pub planes: Vec<u32>,
     pub indices: Vec<usize>,
     pub jobs: Vec<Jobs>,
+    pub surveyor: super::reach::Surveyor,
     pub probe: super::probe::Probe,
 }
 

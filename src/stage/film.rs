@@ -26,7 +26,7 @@ impl Film {
             extract: bloom("extract", None),
             shrink: bloom("shrink", None),
             spread: bloom("spread", Some(wgpu::BlendState::ALPHA_BLENDING)),
-            develop: kit.pipeline(shader!("screen", "srgb"; "develop"), develop),
+            develop: kit.pipeline(shader!("screen", "../srgb"; "develop"), develop),
             levels: PerSize::EMPTY,
         }
     }

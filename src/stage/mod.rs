@@ -120,7 +120,7 @@ impl Set {
             }
             Backdrop::Black => {
                 let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
-                Self::Black { encode: kit.pipeline(shader!("screen", "srgb"; "encode"), recipe) }
+                Self::Black { encode: kit.pipeline(shader!("screen", "../srgb"; "encode"), recipe) }
             }
         }
     }

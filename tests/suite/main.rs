@@ -5,6 +5,7 @@ mod assist;
 #[cfg(feature = "cli")]
 mod command;
 mod drawing;
+mod host;
 mod language;
 mod pack;
 mod profile;

@@ -229,6 +229,7 @@ impl Fixed {
             placed: false,
             faced: false,
             counted: false,
+            encoded: false,
         };
         let model = (kind == DrawKind::Mesh).then(|| Arc::new(Model::cube()));
         Self { paint, order: 0.0, soft: 0.0, model }

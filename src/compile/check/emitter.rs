@@ -47,8 +47,9 @@ impl<'a> Checker<'a> {
         }
         self.emitter_names = emitters.iter().map(|it| &*it.name.text).zip(0..).collect();
         self.emitters = vec![None; emitters.len()];
-        let has_amount =
-            |&i: &usize| AMOUNTS.iter().any(|name| setting(emitters[i], name).is_some());
+        let has_amount = |&i: &usize| {
+            AMOUNTS.iter().chain(&["inlet"]).any(|name| setting(emitters[i], name).is_some())
+        };
         let mut queue: VecDeque<_> = (0..emitters.len()).filter(has_amount).collect();
         let mut unfed = Vec::new();
         loop {
@@ -232,7 +233,8 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        let other_amount = AMOUNTS[..3].iter().find_map(|name| setting(emitter, name));
+        let other_amount =
+            AMOUNTS[..3].iter().chain(&["inlet"]).find_map(|name| setting(emitter, name));
         if let Some(Binding { name, .. }) = other_amount.filter(|_| self.particle.standing) {
             let message = format!(
                 "a standing population, which `count` makes, cannot also have `{}`",

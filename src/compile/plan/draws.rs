@@ -30,14 +30,14 @@ struct Subject {
 }
 
 impl Planner<'_> {
-    pub fn draws(&mut self) -> Result<Vec<Draw>, Diagnostic> {
+    pub fn draws(&mut self, motion: bool) -> Result<Vec<Draw>, Diagnostic> {
         let draws = &self.emitter.draws;
         let histories = draws.iter().filter_map(|draw| draw.own.get("history"));
         let longest = histories.map(|history| greatest(self.graph, history[0])).reduce(f64::max);
         let longest =
             longest.map(|seconds| if seconds > MOST_HISTORY { USUAL_HISTORY } else { seconds });
         self.history = longest.map(|seconds| History::new(seconds / self.step));
-        draws.iter().map(|draw| self.draw(draw)).collect()
+        draws.iter().map(|draw| self.draw(draw, motion)).collect()
     }
 
     /// A slot at the moment of display.
@@ -89,7 +89,7 @@ impl Planner<'_> {
         graph.select(streams, by_age, in_burst)
     }
 
-    fn draw(&mut self, source: &lowered::Draw) -> Result<Draw, Diagnostic> {
+    fn draw(&mut self, source: &lowered::Draw, motion: bool) -> Result<Draw, Diagnostic> {
         let paint = source.paint;
         let subject = self.subject(source);
         let mut fields = self.fields(source, &subject);
@@ -102,6 +102,9 @@ impl Planner<'_> {
         let mut values: Vec<_> =
             fields.iter_mut().flat_map(|(_, values)| values).chain(&mut pixel).collect();
         self.resolve_draw(&mut values, source, &subject);
+        if motion && paint.kind != DrawKind::Light {
+            fields.push((Field::Travel, travel(self.graph, triple(&fields[3].1, 0)).into()));
+        }
 
         // The geometry needs these before there is a view.
         let graph = &mut *self.graph;
@@ -276,6 +279,20 @@ impl Planner<'_> {
         }
         fields
     }
+}
+
+/// How far a displayed point is from where the same code puts it in the frame before.
+fn travel(graph: &mut Graph, now: [Value; 3]) -> [Value; 3] {
+    let mut before = now;
+    graph.substitute(&mut before, |graph, input| match input {
+        Input::Now(Fact::Lead) => {
+            let (lead, since) = (graph.fact(Fact::Lead), graph.fact(Fact::SinceShown));
+            Some(graph.subtract(lead, since))
+        }
+        Input::Now(Fact::Frame(entry)) => Some(graph.fact(Fact::ShownFrame(entry))),
+        _ => None,
+    });
+    graph.each(Op::Subtract, now, before)
 }
 
 /// The X, Y and Z axes after a `rotation`, by Rodrigues' formula.

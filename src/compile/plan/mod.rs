@@ -6,6 +6,7 @@ mod backend;
 mod birth;
 mod draws;
 mod history;
+mod inlet;
 mod kernels;
 mod links;
 mod storage;
@@ -26,8 +27,9 @@ fn refuse_if_any(errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
 }
 
 pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnostics> {
-    let lowered::Effect { mut graph, params, lists, mut grids, emitters, files } = effect;
+    let lowered::Effect { mut graph, params, lists, mut grids, mut emitters, files } = effect;
     let (declared, endless) = (emitters.len(), emitters.iter().any(lowered::Emitter::is_endless));
+    inlet::open(&mut graph, &mut emitters, &mut grids)?;
     let emitters = links::link(&mut graph, emitters)?;
     let groups = links::groups(&graph, &emitters, &mut grids);
     let needs = amounts::needs(&mut graph, &emitters, &groups, request.step)?;
@@ -39,7 +41,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
     for (index, source) in emitters.iter().enumerate().rev() {
         let (backend, reason) = backends[groups[index]].clone();
         let mut planner = Planner::new(&mut graph, &emitters, index, backend, request.step);
-        let draws = planner.draws().unwrap_or_else(|error| {
+        let draws = planner.draws(request.motion).unwrap_or_else(|error| {
             errors.push(error);
             Vec::new()
         });

@@ -1,0 +1,83 @@
+//! `inlet`: particles that the game's own kernels emit.
+//!
+//! Their queue is copied into a grid, which a step empties. A hidden standing population has one
+//! particle for each place in the queue, and that emits whatever it finds there.
+
+use super::error;
+use crate::{
+    Diagnostics,
+    compile::lowered::{AGE, Action, Deed, Emit, Emitter, LIFE, Stage},
+    ir::{FOREVER, Fact, Graph, Grid, Input, Op},
+};
+
+const MOST_PLACES: f64 = (1 << 20) as f64;
+
+/// Gives each emitter that has an `inlet` its grid and its parent.
+pub fn open(
+    graph: &mut Graph,
+    emitters: &mut Vec<Emitter>,
+    grids: &mut Vec<Grid>,
+) -> Result<(), Diagnostics> {
+    for index in 0..emitters.len() {
+        let child = &emitters[index];
+        let Some(&size) = child.settings.get("inlet") else { continue };
+        let places = graph.known(size).map(f64::round).filter(|&places| places <= MOST_PLACES);
+        let (Some(places), Ok(grid)) = (places, u8::try_from(grids.len())) else {
+            let message = "an `inlet` is a fixed number up to 2^20, and one of at most 256";
+            return Err(error(&child.place, message, "write it as `inlet = 256`").into());
+        };
+        let words = 1 + places as u32 * Grid::INLET_WORDS;
+        let (name, cells) = (Grid::inlet_name(&child.name), words.div_ceil(Grid::CELL_WORDS));
+        grids.push(Grid { name, cells, group: None });
+        emitters.push(Emitter { declared: emitters.len(), ..parent(graph, child, grid, size) });
+    }
+    Ok(())
+}
+
+fn parent(graph: &mut Graph, child: &Emitter, grid: u8, size: crate::ir::Value) -> Emitter {
+    let (index, stride) = (graph.input(Input::Index), graph.whole(Grid::INLET_WORDS));
+    let (start, offset) =
+        (graph.fact(Fact::GridAddress(grid)), graph.apply(Op::WholeMultiply, &[index, stride]));
+    let record = graph.whole_add(offset, start);
+    // The queue's first word is its length.
+    let words = (1..=Grid::INLET_WORDS).map(|word| {
+        let word = graph.whole(word);
+        let address = graph.whole_add(record, word);
+        graph.apply(Op::Fetch, &[address])
+    });
+    let words: Vec<_> = words.collect();
+    let (filled, given) = (words[0], &words[1..]);
+
+    let [zero, one, no_sibling] = [0.0, 1.0, -1.0].map(|number| graph.number(number));
+    let is_filled = graph.less(zero, filled);
+    let (key, stamp) = (graph.input(Input::Key), graph.fact(Fact::Stamp));
+    let own = [
+        graph.divide(given[AGE], given[LIFE]),
+        graph.input(Input::BirthNumber),
+        no_sibling,
+        graph.select(is_filled, one, zero),
+        graph.mix(key, stamp),
+    ];
+    let emit = Action {
+        condition: graph.bool(true),
+        values: [given, &own].concat(),
+        deed: Deed::Emit(Emit { child: child.declared, place: child.place.clone() }),
+    };
+    let stored = (0..=AGE).map(|slot| graph.input(Input::Attribute(slot as u16))).collect();
+    let no = graph.bool(false);
+    let idle = Stage { slots: stored, dies: no, cuts: no, actions: Vec::new() };
+    let mut slots = vec![zero; AGE + 1];
+    slots[LIFE] = graph.number(FOREVER);
+    Emitter {
+        relay: true,
+        local: false,
+        settings: [("count", size)].into_iter().collect(),
+        attributes: child.attributes.iter().filter(|it| it.slots.end <= AGE + 1).cloned().collect(),
+        parent_reads: Vec::new(),
+        born: Stage { slots, ..idle.clone() },
+        update: Stage { actions: vec![emit], ..idle.clone() },
+        died: idle,
+        draws: Vec::new(),
+        ..child.clone()
+    }
+}
