@@ -11,9 +11,9 @@ emitter shield {
     // A bubble of hexagonal cells, brightest at its rim.
     draw sprite {
         bring_forward(0.6)
-        size = mix(0.8, 1.25, ease_out(t))
-        color = mix(ice, deep, 0.7 + 0.3 * t)
-        alpha = (1 - t) * (1 - t)
+        size = mix(0.7, 1.05, ease_out(t))
+        color = mix(ice, deep, 0.85 + 0.15 * t)
+        alpha = 0.8 * (1 - t) * (1 - t)
         shade {
             let r = length(uv)
             let tile = (1, sqrt(3))
@@ -29,9 +29,9 @@ emitter shield {
     draw sprite {
         bring_forward(0.6)
         size = 1.1 * (1 - t)
-        color = mix(ice, deep, 0.4) * 4
+        color = mix(ice, deep, 0.6) * 3
         alpha = smoothstep(0.5, 0, t)
-        shade { alpha *= glint(0.05) }
+        shade { alpha *= glint(0.035) }
     }
 
     draw light {
@@ -48,7 +48,7 @@ emitter fan {
     born {
         life = rand(0.2, 0.35)
         velocity = cone((0, 1, 0), 85deg) * rand(2.5, 5)
-        position = velocity * rand(0.06, 0.12)
+        position = velocity * rand(0.12, 0.2)
     }
 
     update {
@@ -57,9 +57,10 @@ emitter fan {
     }
 
     draw streak {
-        size = rand(0.014, 0.028)
-        stretch = 35ms
-        color = mix(ice, deep, 0.3 + 0.7 * t) * 2.5
+        size = rand(0.02, 0.04)
+        stretch = 50ms
+        color = mix(ice, deep, 0.6 + 0.4 * t) * 4
         alpha = fade(t, 0, 0.7)
+        shade { alpha *= disc() }
     }
 }

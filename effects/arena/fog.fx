@@ -7,7 +7,8 @@ let strands = 110
 
 fn flow(p) {
     let swirl = curl(p.xz * 0.3 + time * 0.01) * 0.26 + (0.16, 0.04)
-    (swirl.x, 0, swirl.y)
+    let lift = 0.13 * pow(saturate(0.4 + noise(p.xz * 0.5)), 3)
+    (swirl.x, lift, swirl.y)
 }
 
 emitter wisps {
@@ -25,17 +26,14 @@ emitter wisps {
         let home = rotate((reach * sqrt((strand + 0.5) / strands), 0, 0), strand * 137.5deg)
         let turn = hash(strand, index - nth) * tau
         position = home + rotate((place_in_line * 2, 0, 0), turn) + in_disc(0.14) - (1, 0, 0)
-        position.y = 0.1 + rand(0, 0.1)
+        position.y = rand(0.1, 0.2)
+        // Catch up with the flow, in eight long steps.
         for i in 0..8 {
             position += flow(position) * age / 8
         }
-        position.y += age * 0.2 * pow(saturate(0.4 + noise(position.xz * 0.5)), 3) * hash(strand, 1)
     }
 
-    update {
-        velocity = flow(position)
-        velocity.y = 0.2 * pow(saturate(0.4 + noise(position.xz * 0.5)), 3) * hash(strand, 1)
-    }
+    update { velocity = flow(position) }
 
     draw streak {
         blend = translucent
@@ -52,6 +50,7 @@ emitter wisps {
         let taper = 1 - place_in_line * place_in_line
         let clear_of_lens = smoothstep(2, 5, distance(position, camera.position))
         // More particles are each fainter, so the fog is as bright on any budget.
-        alpha = density * 115 / budget.fog / size * taper * clear_of_lens * fade(t, 0.35, 0.45)
+        alpha = density * 125 / budget.fog / size * taper * clear_of_lens * fade(t, 0.35, 0.45)
+        alpha *= smoothstep(reach, reach - 4, length(position.xz))
     }
 }

@@ -18,7 +18,9 @@ emitter flash {
     draw sprite {
         order = 2
         bring_forward(0.7)
-        size = mix(0.7, 2.8, weight) * (1 + 0.3 * t)
+        // It grows a little for a far camera, so that a jab never shrinks to a dot.
+        let far = clamp(distance(position, camera.position) / 8, 1, 1.8)
+        size = mix(0.7, 2.8, weight) * (1 + 0.3 * t) * far
         angle = rand(0.15, 0.6)
         alpha = (1 - t) * (1 - t)
         shade {
@@ -83,7 +85,7 @@ emitter shock {
         shade {
             let r = length(uv)
             let spray = 0.6 + 0.5 * noise(normalize(uv) * 9 + seed)
-            alpha *= (pow(r, 40) * 2 + pow(r, 7) * 0.25 * spray) * smoothstep(1, 0.97, r)
+            alpha *= (pow(r, 35) * 5 + pow(r, 7) * 0.3) * spray * pow(smoothstep(1, 0.94, r), 2)
         }
     }
 }
@@ -132,10 +134,11 @@ emitter sparks {
     }
 
     draw streak {
-        size = rand(0.012, 0.03) * tier(ultra: 1, medium: 1.2, low: 1.4)
-        stretch = 40ms
-        color = curve(t, 0: tint * 2.5, 0.2: tint * 4, 1: deep * 3) * rand(0.3, 1)
+        size = mix(0.018, 0.05, rand() * rand()) * tier(ultra: 1, medium: 1.2, low: 1.4)
+        stretch = 50ms
+        color = curve(t, 0: tint * 3, 0.2: tint * 6, 1: deep * 5) * rand(0.3, 1)
         alpha = fade(t, 0, 0.6)
+        shade { alpha *= disc() * (0.7 + 0.6 * uv.x) }
     }
 }
 

@@ -11,7 +11,7 @@ emitter flash {
     burst = 1
     priority = 5
 
-    born { life = 0.9 }
+    born { life = 1.6 }
 
     draw sprite {
         order = 2
@@ -37,7 +37,7 @@ emitter flash {
         bring_forward(-0.3)
         size = 44
         color = #05000c
-        alpha = 0.88 * smoothstep(0.9, 0.25, age)
+        alpha = 0.88 * smoothstep(1.6, 0.2, age)
     }
 
     // The flare that a wide lens draws across the picture.
@@ -56,7 +56,7 @@ emitter flash {
     draw light {
         position.y += 0.8
         size = 17
-        color = curve(age, 0: #ffd9a0 * 2.4, 0.1: gold * 2.4, 0.35: #ff6633, 0.9: #000000)
+        color = curve(age, 0: #ffd9a0 * 2.4, 0.1: gold * 2.4, 0.35: #ff6633, 1: #000000)
     }
 }
 
@@ -74,8 +74,8 @@ emitter shock {
         shade {
             let r = length(uv)
             let spray = 0.55 + 0.5 * noise(normalize(uv) * 14) + 0.3 * noise(normalize(uv) * 3)
-            color = gold * pow(r, 60) * 7 + #ff4a2a * pow(r, 8) * spray * 0.8
-            alpha *= smoothstep(1, 0.98, r)
+            color = gold * pow(r, 45) * 14 * spray + #ff4a2a * pow(r, 8) * spray * 0.8
+            alpha *= pow(smoothstep(1, 0.95, r), 2)
         }
     }
 
@@ -124,13 +124,17 @@ emitter storm {
     burst = streaks
     priority = 1
 
+    // Any beyond the first 1,200 are fine dust, so that no storm burns out to white.
+    let is_dust = nth >= 1200
+
     born {
-        life = mix(0.8, 3.6, pow(rand(), 1.6))
+        life = rand(1, 3.6)
         size = 0.03
-        // Two in five leave in jets, which gives the burst a ragged outline.
-        let jet = floor(rand(0, 14))
+        // Many leave in jets, which gives the burst a ragged outline.
+        let jet = floor(rand(0, if is_dust { 70 } else { 14 }))
         let aim = (hash(jet, 1) - 0.5, hash(jet, 2) * 0.55, hash(jet, 3) - 0.5)
-        let heading = if chance(0.4) { cone(aim, 7deg) } else { cone((0, 1, 0), 105deg) }
+        let in_jet = is_dust || chance(0.35)
+        let heading = if in_jet { cone(aim, rand(0, 9deg)) } else { cone((0, 1, 0), 105deg) }
         velocity = heading * rand(4, 20)
         position = velocity * rand(0.04, 0.12) + heading * 0.35
     }
@@ -143,13 +147,16 @@ emitter storm {
     }
 
     draw streak {
-        // More streaks are each finer and fainter, so that no storm burns out to white.
-        let share = sqrt(1000 / streaks)
-        size = rand(0.014, 0.036) * clamp(share, 0.4, 1.4)
-        stretch = 42ms
+        size = if is_dust { 0.01 } else { mix(0.022, 0.075, pow(rand(), 3)) }
+        size *= tier(ultra: 1, high: 1.1, medium: 1.25, low: 1.4)
+        stretch = 55ms
         let twinkle = 1 + smoothstep(0.3, 0.8, age) * 0.6 * sin(age * rand(10, 22) + rand(0, tau))
-        color = incandescent(mix(rand(0.55, 0.95), 0.55, t)) * twinkle
-        alpha = fade(t, 0, 0.4) * min(share, 1.2) * mix(0.08, 1.2, smoothstep(0, 0.45, age))
+        color = incandescent(mix(rand(0.5, 1), 0.6, t)) * twinkle
+        alpha = fade(t, 0, 0.4) * mix(0.1, 1.8, smoothstep(0, 0.6, age))
+        if is_dust { alpha *= min(60_000 / streaks, 1) * mix(0.05, 1, smoothstep(0, 0.8, age)) }
+        // An ember at the lens would be a blot.
+        size *= min(distance(position, camera.position) / 6, 1.3)
+        shade { alpha *= disc() * (0.7 + 0.6 * uv.x) }
     }
 }
 
@@ -160,9 +167,9 @@ emitter debris {
 
     born {
         life = rand(3, 4)
-        size = rand(0.02, 0.05)
-        velocity = cone((0, 1, 0), 75deg) * rand(3, 8)
-        position = velocity * 0.07
+        size = mix(0.018, 0.05, rand() * rand())
+        velocity = cone((0, 1, 0), 100deg) * rand(3, 8)
+        position = velocity * 0.14
         turn = rand(0, tau)
     }
 
@@ -179,8 +186,10 @@ emitter debris {
         lit = true
         scale = (rand(2.5, 4.5), 1, rand(1.5, 3)) * fade(t, 0, 0.12)
         rotation = on_ring() * turn
-        color = #4a4458
-        glow = incandescent(rand(0.1, 0.5) * smoothstep(2.4, 0, age))
+        color = #3a3a4c
+        // One end is still red-hot.
+        let heat = rand(0.4, 0.75) * smoothstep(3, 0, age)
+        shade { glow = incandescent(heat * smoothstep(0, 1.1, uv.x + 0.3 * uv.y)) }
     }
 }
 
@@ -190,14 +199,14 @@ emitter smoke {
 
     born {
         life = rand(1.8, 3)
-        size = rand(1.2, 2)
-        velocity = on_ring(rand(2.5, 7)) + (0, rand(-0.5, 2), 0)
+        size = rand(1.4, 2.4)
+        velocity = on_ring(rand(4, 8)) + (0, rand(-1, 1.5), 0)
         position = velocity * 0.12 - (0, 0.6, 0)
     }
 
     update {
         drag(2.2)
-        gravity(-0.9)
+        gravity(-1.2)
         size += 0.6 * dt
     }
 
@@ -208,14 +217,19 @@ emitter smoke {
         soft = 0.6
         lit = true
         angle = rand(0, tau) + age * rand(-0.5, 0.5)
-        color = #4a4668 * rand(0.5, 1.3)
-        alpha = tier(ultra: 0.75, low: 0.9) * fade(t, 0.15, 0.7)
-        let fire = incandescent(rand(0.15, 0.4) * smoothstep(1.3, 0, age))
+        color = #384064 * rand(0.6, 1.2)
+        alpha = 0.8 * fade(t, 0.14, 0.65)
+        let fire = incandescent(rand(0.25, 0.5) * smoothstep(1.2, 0.1, age))
         let seed = rand()
+        let wear = 0.1 + t * 0.6
         shade {
-            let body = cloud(seed, t * 0.7)
-            glow = fire * body * body * alpha
-            alpha *= body
+            let body = cloud(seed, wear)
+            // A billow with less smoke above it catches the sky, and one with more, the fire.
+            let above = cloud(seed, wear, uv + rotate((0, 0.16), -angle))
+            let relief = clamp((body - above) * 2.6, -1, 1)
+            color *= 0.8 + 0.8 * relief
+            alpha *= smoothstep(0, 0.75, body)
+            glow = fire * pow(0.5 - 0.5 * relief, 3) * alpha
         }
     }
 }

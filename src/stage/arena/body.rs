@@ -6,10 +6,10 @@ use super::pieces::{Material, Pieces};
 use super::pose::{Chain, Pose};
 
 const SKINS: [Vec3; 4] = [
-    vec3(0.27, 0.14, 0.085),
-    vec3(0.14, 0.07, 0.042),
-    vec3(0.3, 0.18, 0.12),
-    vec3(0.2, 0.105, 0.06),
+    vec3(0.2, 0.1, 0.06),
+    vec3(0.11, 0.055, 0.034),
+    vec3(0.23, 0.13, 0.085),
+    vec3(0.16, 0.085, 0.05),
 ];
 
 struct Outfit {
@@ -25,8 +25,8 @@ pub fn build(pieces: &mut Pieces, pose: &Pose, color: Vec3, seat: usize) {
     let material =
         |base, glow, gloss| Material { color: base, glow, rim: color * 0.8 + 0.05, gloss };
     let outfit = Outfit {
-        skin: material(SKINS[seat % SKINS.len()], 0.0, 0.35),
-        cloth: material(color * 0.28, 0.08, 0.25),
+        skin: Material { rim: color * 0.45 + 0.04, ..material(SKINS[seat % SKINS.len()], 0.0, 0.5) },
+        cloth: material(color * 0.16, 0.08, 0.4),
         leather: material(color * 0.5, 0.35, 0.9),
         dark: material(Vec3::splat(0.015), 0.0, 0.15),
         trim: material(Vec3::splat(0.36), 0.05, 0.1),
