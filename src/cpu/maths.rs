@@ -90,3 +90,8 @@ pub fn mix<S: Simd>(a: u32x16<S>, b: u32x16<S>) -> u32x16<S> {
     let x = (x ^ (x >> 15)) * 0x846c_a68b;
     x ^ (x >> 16)
 }
+
+#[inline(always)]
+pub fn unit<S: Simd>(bits: u32x16<S>) -> f32x16<S> {
+    (bits >> 8).bitcast::<i32x16<S>>().to_float::<f32x16<S>>() * (1.0 / (1 << 24) as f32)
+}

@@ -1,5 +1,7 @@
 //! The CPU back end: register code, run over blocks of particles on vector instructions.
 
+mod instruction;
+mod interpreter;
 mod machine;
 mod maths;
 mod outbox;

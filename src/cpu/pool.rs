@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{
     Machine, Outbox, Recipes,
-    machine::{LANES, Outputs, Row, Surroundings, tidy},
+    interpreter::{LANES, Row}, machine::{Outputs, Surroundings, tidy},
     outbox::lanes_where,
     recipe::Recipe,
 };
@@ -66,7 +66,6 @@ impl<'a> Run<'a> {
             uniforms: self.uniforms,
             data: self.data,
             trail: self.emitter.trail,
-            trail_point: 0,
         }
     }
 
@@ -350,12 +349,14 @@ impl Pool {
         stride: usize,
     ) {
         let (recipe, points) = (&run.recipes.feeds[draw], run.emitter.draws[draw].points);
-        let mut start = 0;
-        for mut span in self.spans(particles) {
+        let mut start = 0; for span in self.spans(particles) {
             let lanes = span.lanes.clone();
             for trail_point in 0..points {
-                let results =
-                    span.run(machine, recipe, Surroundings { trail_point, ..run.surroundings() });
+                machine.supply(recipe, |input, words| match input {
+ Input::TrailPoint => words.fill((trail_point as f32).to_bits()),
+ _ => span.supply(input, words),
+ });
+ let results = machine.run(recipe, span.block, lanes.clone(), run.surroundings());
                 for output in 0..recipe.outputs.len() {
                     let plane = output * points as usize + trail_point as usize;
                     results.copy(

@@ -4,42 +4,8 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
+use super::instruction::{Action, Instruction, Place, Space};
 use crate::ir::{Code, Input, Kernel, Node, Op, Program, Type, Value, word};
-
-/// Where a value is while a recipe runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    Register(u32),
-    Column(u16),
-    /// The same for every particle: a place in the recipe's own words, then in the uniforms.
-    Word(u32),
-    TrailPoint,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Apply(Op),
-    Copy,
-    /// `a * b + c`.
-    MultiplyAdd,
-    /// `a * b - c`.
-    MultiplySubtract,
-    /// `c - a * b`.
-    SubtractProduct,
-    /// `if a < b { c } else { d }`.
-    SelectIfLess,
-    /// `a`, held between `b` and `c`.
-    Clamp,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Instruction {
-    pub action: Action,
-    /// Those past the action's own repeat the first.
-    pub operands: [Place; 4],
-    pub arity: u8,
-    pub result: Place,
-}
 
 pub struct Recipe {
     pub instructions: Vec<Instruction>,
@@ -105,7 +71,7 @@ impl Recipe {
         steps.sort_by_key(|step| {
             uses[step.result] == 1 && stores.iter().any(|it| it.1 == step.result)
         });
-        let stored: Vec<_> = stores.iter().map(|it| Some(Place::Column(it.0))).collect();
+        let stored: Vec<_> = stores.iter().map(|it| Some(Place::column(it.0))).collect();
         for value in outputs.iter_mut().flatten().chain(stores.iter_mut().map(|it| &mut it.1)) {
             if stored.contains(&places[*value]) {
                 steps.insert(
@@ -122,21 +88,21 @@ impl Recipe {
         }
         for (column, value) in stores {
             let reads_old = |step: &Step| {
-                step.operands.iter().any(|&it| places[it] == Some(Place::Column(column)))
+                step.operands.iter().any(|&it| places[it] == Some(Place::column(column)))
             };
             let made = steps
                 .iter()
                 .position(|step| step.result == value)
                 .filter(|_| places[value].is_none());
             if made.is_some_and(|made| !steps[made + 1..].iter().any(reads_old)) {
-                places[value] = Some(Place::Column(column));
+                places[value] = Some(Place::column(column));
             } else {
                 steps.push(Step {
                     action: Action::Copy,
                     operands: [value][..].into(),
                     result: places.len(),
                 });
-                places.push(Some(Place::Column(column)));
+                places.push(Some(Place::column(column)));
             }
         }
         recipe.allocate(&steps, &outputs, places);
@@ -144,23 +110,20 @@ impl Recipe {
     }
 
     fn place_leaves(&mut self, program: &Program, uses: &[u32]) -> Vec<Option<Place>> {
-        let constants =
-            program.nodes.iter().filter(|node| !matches!(node, Node::Input(_) | Node::Apply(..)));
-        let first_uniform = (self.words.len() + constants.count()) as u32;
         let place = |(node, &uses): (&Node, &u32)| match *node {
             Node::Constant(ty, bits) | Node::Literal(ty, bits) => {
                 self.words.push(word(ty, f64::from_bits(bits)));
-                Some(Place::Word(self.words.len() as u32 - 1))
+                Some(Place::new(Space::Number, self.words.len() - 1))
             }
-            Node::Input(Input::Tunable(place, _)) => Some(Place::Word(place.into())),
+            Node::Input(Input::Tunable(place, _)) => Some(Place::new(Space::Number, place.into())),
             Node::Input(Input::Uniform(place, _)) => {
-                Some(Place::Word(first_uniform + u32::from(place)))
+                Some(Place::new(Space::Uniform, place.into()))
             }
-            Node::Input(Input::Column(column, _)) => Some(Place::Column(column)),
-            Node::Input(Input::TrailPoint) => Some(Place::TrailPoint),
+            Node::Input(Input::Column(column, _)) => Some(Place::column(column)),
+            
             Node::Input(input) if uses > 0 => {
                 self.supplied.push(input);
-                Some(Place::Register(self.supplied.len() as u32 - 1))
+                Some(Place::new(Space::Register, self.supplied.len() - 1))
             }
             _ => None,
         };
@@ -173,7 +136,7 @@ impl Recipe {
         outputs: &[Option<usize>],
         mut places: Vec<Option<Place>>,
     ) {
-        const UNUSED: Place = Place::TrailPoint;
+        
         let mut last_use = vec![0; places.len()];
         for (position, step) in steps.iter().enumerate() {
             step.operands.iter().for_each(|&operand| last_use[operand] = position);
@@ -183,12 +146,12 @@ impl Recipe {
         self.registers = self.supplied.len();
         for (position, step) in steps.iter().enumerate() {
             let operand = |i: usize| {
-                places[*step.operands.get(i).unwrap_or(&step.operands[0])].unwrap_or(UNUSED)
+                places[*step.operands.get(i).unwrap_or(&step.operands[0])].unwrap_or(Place::NOWHERE)
             };
             let operands = std::array::from_fn(operand);
             for (&value, place) in step.operands.iter().zip(operands) {
                 if last_use[value] == position
-                    && matches!(place, Place::Register(_))
+                    && place.space == Space::Register
                     && !free.contains(&place)
                 {
                     free.push(place);
@@ -197,7 +160,7 @@ impl Recipe {
             let result = *places[step.result].get_or_insert_with(|| {
                 free.pop().unwrap_or_else(|| {
                     self.registers += 1;
-                    Place::Register(self.registers as u32 - 1)
+                    Place::new(Space::Register, self.registers - 1)
                 })
             });
             self.instructions.push(Instruction {
@@ -209,7 +172,7 @@ impl Recipe {
         }
         self.outputs = outputs
             .iter()
-            .map(|output| output.and_then(|it| places[it]).unwrap_or(UNUSED))
+            .map(|output| output.and_then(|it| places[it]).unwrap_or(Place::NOWHERE))
             .collect();
     }
 }
@@ -251,7 +214,12 @@ fn fuse(program: &Program, roots: &[usize]) -> (Vec<Step>, Vec<u32>) {
                 (Action::SelectIfLess, &[x, y, b, c])
             }
             Op::Min if let Some([x, low]) = inner(Op::Max, a) => (Action::Clamp, &[x, low, b]),
-            _ => (Action::Apply(op), node.operands()),
+            Op::Multiply if let Some([x, y]) = inner(Op::Add, a) => (Action::AddMultiply, &[x, y, b]),
+ Op::Max if let Some([x, y]) = inner(Op::Multiply, b) => (Action::MaxProduct, &[x, y, a]),
+ Op::Less if let Some([x, y]) = inner(Op::Multiply, b) => (Action::LessThanProduct, &[x, y, a]),
+ Op::Sin if let Some([product, z]) = inner(Op::Add, a) && let Some([x, y]) = inner(Op::Multiply, product) => (Action::Wave, &[x, y, z]),
+ Op::Unit if let Some([x, y]) = inner(Op::Mix, a) => (Action::Random, &[x, y]),
+ _ => (Action::Apply(op), node.operands()),
         };
         operands.iter().for_each(|operand| uses[operand.index()] += 1);
         steps.push(Step {
@@ -266,17 +234,8 @@ fn fuse(program: &Program, roots: &[usize]) -> (Vec<Step>, Vec<u32>) {
 
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |place: &Place| match *place {
-            Place::Register(register) => format!("r{register}"),
-            Place::Column(column) => format!("column{column}"),
-            Place::Word(word) => match (word as usize).checked_sub(self.words.len()) {
-                Some(uniform) => format!("uniform{uniform}"),
-                None => format!("number{word}"),
-            },
-            Place::TrailPoint => "_".into(),
-        };
-        let list = |places: &[Place]| places.iter().map(name).collect::<Vec<_>>().join(", ");
-        for (register, input) in self.supplied.iter().enumerate() {
+        let list = |places: &[Place]| places.iter().map(Place::to_string).collect::<Vec<_>>().join(", ");
+for (register, input) in self.supplied.iter().enumerate() {
             writeln!(f, "r{register} = {input:?}")?;
         }
         for Instruction { action, operands, arity, result } in &self.instructions {
@@ -284,9 +243,9 @@ impl fmt::Display for Recipe {
                 Action::Apply(op) => format!("{op:?}"),
                 fused => format!("{fused:?}"),
             };
-            writeln!(f, "{} = {action}({})", name(result), list(&operands[..usize::from(*arity)]))?;
+            writeln!(f, "{result} = {action}({})", list(&operands[..usize::from(*arity)]))?;
         }
-        if self.outputs.iter().any(|&output| output != Place::TrailPoint) {
+        if self.outputs.iter().any(|&output| output != Place::NOWHERE) {
             writeln!(f, "give {}", list(&self.outputs))?;
         }
         Ok(())
