@@ -27,7 +27,6 @@ pub fn kinds() {
     for (name, draw) in [
         ("sprite", "sprite {}"),
         ("sprite, sorted", "sprite { blend = over }"),
-        ("sorting alone", "sprite { blend = over; visible = index < 1 }"),
         ("sprite, translucent", "sprite { blend = translucent }"),
         ("sprite, lit and soft", "sprite { lit = true; soft = 0.5 }"),
         ("streak", "streak {}"),

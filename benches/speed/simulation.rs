@@ -25,34 +25,21 @@ const PLAIN_SWARM: &str = "
         records[id.x] = it;
     }";
 
-fn buffer(size: u64) -> wgpu::Buffer {
-    let usage =
-        wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-    GPU.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size,
-        usage,
-        mapped_at_creation: false,
-    })
-}
+/// Reads and writes every byte once, and does nothing else.
+const COPY: &str = "
+    @group(0) @binding(0) var<storage, read_write> words: array<vec4u>;
+    @compute @workgroup_size(256) fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) place: u32) {
+        let at = group.x * 512u + place;
+        if at + 256u >= arrayLength(&words) { return; }
+        let first = words[at];
+        words[at] = words[at + 256u];
+        words[at + 256u] = first;
+    }";
 
-fn timed(mut work: impl FnMut(&mut wgpu::CommandEncoder)) -> f64 {
-    let spans = gpu_spans(|encoder, timer| {
-        timer.mark(encoder);
-        work(encoder);
-        timer.mark(encoder);
-    });
-    spans[0]
-}
-
-fn copy(bytes: u64) -> f64 {
-    let (from, to) = (buffer(bytes), buffer(bytes));
-    timed(|encoder| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, bytes))
-}
-
-fn plain_swarm(count: u32) -> f64 {
+/// Times a kernel that has a thread for each `stride` bytes of one buffer.
+fn in_place(wgsl: &str, bytes: u64, stride: u64) -> f64 {
     let Gpu { device, .. } = &*GPU;
-    let source = wgpu::ShaderSource::Wgsl(PLAIN_SWARM.into());
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
@@ -61,19 +48,29 @@ fn plain_swarm(count: u32) -> f64 {
         compilation_options: Default::default(),
         cache: None,
     });
-    let records = buffer(u64::from(count) * 64);
-    let entries = [wgpu::BindGroupEntry { binding: 0, resource: records.as_entire_binding() }];
+    let usage = wgpu::BufferUsages::STORAGE;
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: bytes,
+        usage,
+        mapped_at_creation: false,
+    });
+    let entries = [wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }];
     let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &pipeline.get_bind_group_layout(0),
         entries: &entries,
     });
-    timed(|encoder| {
+    let spans = gpu_spans(|encoder, timer| {
+        timer.mark(encoder);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(count.div_ceil(256), 1, 1);
-    })
+        pass.dispatch_workgroups((bytes / stride).div_ceil(256) as u32, 1, 1);
+        drop(pass);
+        timer.mark(encoder);
+    });
+    spans[0]
 }
 
 pub fn run() {
@@ -91,14 +88,14 @@ pub fn run() {
                     &work,
                     "ms",
                     step,
-                    ("64-byte records", plain_swarm(count)),
+                    ("64-byte records", in_place(PLAIN_SWARM, u64::from(count) * 64, 64)),
                     is_large.then_some(4.0),
                 );
                 compare(
                     &work,
                     "ms",
                     step,
-                    ("copying its columns", copy(u64::from(count) * 24)),
+                    ("copying its columns", in_place(COPY, u64::from(count) * 24, 32)),
                     is_large.then_some(0.9),
                 );
             }

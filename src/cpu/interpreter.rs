@@ -104,7 +104,13 @@ impl Source<'_> {
 }
 
 impl<'a> Memory<'a> {
-    pub fn new(rows: [&'a mut [Row]; 2], words: [&'a [u32]; 2], data: &'a [f32], trail: Option<Trail>, lanes: Range<usize>) -> Self {
+    pub fn new(
+        rows: [&'a mut [Row]; 2],
+        words: [&'a [u32]; 2],
+        data: &'a [f32],
+        trail: Option<Trail>,
+        lanes: Range<usize>,
+    ) -> Self {
         let cells = |rows: &'a mut [Row]| {
             let vectors = Cell::from_mut(bytemuck::cast_slice_mut::<Row, Vector>(rows));
             vectors.as_slice_of_cells().as_chunks().0.as_chunks().0
@@ -191,7 +197,9 @@ impl<'a> Memory<'a> {
             Wave => each!(|a: f32x16 row, b: f32x16, c: f32x16| maths::sin(a.mul_add(b, c))),
             Random => each!(|a: u32x16, b: u32x16| maths::unit(maths::mix(a, b))),
             Clamp => each!(|a: f32x16 row, b: f32x16, c: f32x16| a.max(b).min(c)),
-            SelectIfLess => each!(|a: f32x16, b: f32x16, c: u32x16, d: u32x16| a.simd_lt(b).select(c, d)),
+            SelectIfLess => {
+                each!(|a: f32x16, b: f32x16, c: u32x16, d: u32x16| a.simd_lt(b).select(c, d))
+            }
             Apply(Negate) => each!(|a: f32x16 row| -a),
             Apply(Abs) => each!(|a: f32x16 row| a.abs()),
             Apply(Floor) => each!(|a: f32x16 row| a.floor()),
@@ -239,14 +247,17 @@ impl<'a> Memory<'a> {
                 (Op::Recall(axis), Some(Trail { first_column, rows })) => {
                     let row = |address: u32| {
                         let column = first_column + address.min(u32::from(rows) - 1) as u16 * 3;
-                        self.row(Place::column(column + u16::from(axis))).as_flattened()[vector].get().0
+                        self.row(Place::column(column + u16::from(axis))).as_flattened()[vector]
+                            .get()
+                            .0
                     };
                     match addresses == [addresses[0]; WIDTH] {
                         true => row(addresses[0]),
                         false => std::array::from_fn(|lane| row(addresses[lane])[lane]),
                     }
                 }
-                _ => addresses.map(|address| self.data.get(address as usize).map_or(0, |it| it.to_bits())),
+                _ => addresses
+                    .map(|address| self.data.get(address as usize).map_or(0, |it| it.to_bits())),
             };
             results.as_flattened()[vector].set(Vector(words));
         }

@@ -17,7 +17,6 @@ pub struct Surroundings<'a> {
     pub uniforms: &'a [u32],
     pub data: &'a [f32],
     pub trail: Option<Trail>,
-    
 }
 
 /// Registers, and the vector instructions that this processor has.
@@ -61,8 +60,13 @@ impl<'a> Outputs<'a> {
     pub fn get(&self, output: usize) -> Output<'a> {
         let place = self.recipe.outputs[output];
         match place.is_row() {
-            true => Output::Each([self.registers, self.block][place.side()][place.index as usize].words()),
-            false => Output::All([&self.recipe.words, self.surroundings.uniforms][place.side()][place.index as usize]),
+            true => Output::Each(
+                [self.registers, self.block][place.side()][place.index as usize].words(),
+            ),
+            false => Output::All(
+                [&self.recipe.words, self.surroundings.uniforms][place.side()]
+                    [place.index as usize],
+            ),
         }
     }
 
@@ -114,7 +118,13 @@ impl Machine {
         surroundings: Surroundings<'a>,
     ) -> Outputs<'a> {
         let Surroundings { uniforms, data, trail } = surroundings;
-        let memory = Memory::new([&mut self.registers, block], [&recipe.words, uniforms], data, trail, lanes);
+        let memory = Memory::new(
+            [&mut self.registers, block],
+            [&recipe.words, uniforms],
+            data,
+            trail,
+            lanes,
+        );
         memory.run(self.level, &recipe.instructions, &recipe.written);
         Outputs { recipe, registers: &self.registers, block, surroundings }
     }
@@ -126,4 +136,3 @@ pub fn tidy(row: &mut [u32]) {
     row.iter_mut()
         .for_each(|word| *word = if *word & 0x7f80_0000 == 0 { 0 } else { finite(*word) });
 }
-

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::{
     Machine, Outbox, Recipes,
-    interpreter::{LANES, Row}, machine::{Outputs, Surroundings, tidy},
+    interpreter::{LANES, Row},
+    machine::{Outputs, Surroundings, tidy},
     outbox::lanes_where,
     recipe::Recipe,
 };
@@ -62,11 +63,7 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn surroundings(&self) -> Surroundings<'a> {
-        Surroundings {
-            uniforms: self.uniforms,
-            data: self.data,
-            trail: self.emitter.trail,
-        }
+        Surroundings { uniforms: self.uniforms, data: self.data, trail: self.emitter.trail }
     }
 
     /// Each column that a birth fills, with the output that it gets.
@@ -349,14 +346,15 @@ impl Pool {
         stride: usize,
     ) {
         let (recipe, points) = (&run.recipes.feeds[draw], run.emitter.draws[draw].points);
-        let mut start = 0; for span in self.spans(particles) {
+        let mut start = 0;
+        for span in self.spans(particles) {
             let lanes = span.lanes.clone();
             for trail_point in 0..points {
                 machine.supply(recipe, |input, words| match input {
- Input::TrailPoint => words.fill((trail_point as f32).to_bits()),
- _ => span.supply(input, words),
- });
- let results = machine.run(recipe, span.block, lanes.clone(), run.surroundings());
+                    Input::TrailPoint => words.fill((trail_point as f32).to_bits()),
+                    _ => span.supply(input, words),
+                });
+                let results = machine.run(recipe, span.block, lanes.clone(), run.surroundings());
                 for output in 0..recipe.outputs.len() {
                     let plane = output * points as usize + trail_point as usize;
                     results.copy(

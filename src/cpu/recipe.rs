@@ -116,11 +116,9 @@ impl Recipe {
                 Some(Place::new(Space::Number, self.words.len() - 1))
             }
             Node::Input(Input::Tunable(place, _)) => Some(Place::new(Space::Number, place.into())),
-            Node::Input(Input::Uniform(place, _)) => {
-                Some(Place::new(Space::Uniform, place.into()))
-            }
+            Node::Input(Input::Uniform(place, _)) => Some(Place::new(Space::Uniform, place.into())),
             Node::Input(Input::Column(column, _)) => Some(Place::column(column)),
-            
+
             Node::Input(input) if uses > 0 => {
                 self.supplied.push(input);
                 Some(Place::new(Space::Register, self.supplied.len() - 1))
@@ -136,7 +134,6 @@ impl Recipe {
         outputs: &[Option<usize>],
         mut places: Vec<Option<Place>>,
     ) {
-        
         let mut last_use = vec![0; places.len()];
         for (position, step) in steps.iter().enumerate() {
             step.operands.iter().for_each(|&operand| last_use[operand] = position);
@@ -214,12 +211,23 @@ fn fuse(program: &Program, roots: &[usize]) -> (Vec<Step>, Vec<u32>) {
                 (Action::SelectIfLess, &[x, y, b, c])
             }
             Op::Min if let Some([x, low]) = inner(Op::Max, a) => (Action::Clamp, &[x, low, b]),
-            Op::Multiply if let Some([x, y]) = inner(Op::Add, a) => (Action::AddMultiply, &[x, y, b]),
- Op::Max if let Some([x, y]) = inner(Op::Multiply, b) => (Action::MaxProduct, &[x, y, a]),
- Op::Less if let Some([x, y]) = inner(Op::Multiply, b) => (Action::LessThanProduct, &[x, y, a]),
- Op::Sin if let Some([product, z]) = inner(Op::Add, a) && let Some([x, y]) = inner(Op::Multiply, product) => (Action::Wave, &[x, y, z]),
- Op::Unit if let Some([x, y]) = inner(Op::Mix, a) => (Action::Random, &[x, y]),
- _ => (Action::Apply(op), node.operands()),
+            Op::Multiply if let Some([x, y]) = inner(Op::Add, a) => {
+                (Action::AddMultiply, &[x, y, b])
+            }
+            Op::Max if let Some([x, y]) = inner(Op::Multiply, b) => {
+                (Action::MaxProduct, &[x, y, a])
+            }
+            Op::Less if let Some([x, y]) = inner(Op::Multiply, b) => {
+                (Action::LessThanProduct, &[x, y, a])
+            }
+            Op::Sin
+                if let Some([product, z]) = inner(Op::Add, a)
+                    && let Some([x, y]) = inner(Op::Multiply, product) =>
+            {
+                (Action::Wave, &[x, y, z])
+            }
+            Op::Unit if let Some([x, y]) = inner(Op::Mix, a) => (Action::Random, &[x, y]),
+            _ => (Action::Apply(op), node.operands()),
         };
         operands.iter().for_each(|operand| uses[operand.index()] += 1);
         steps.push(Step {
@@ -234,8 +242,9 @@ fn fuse(program: &Program, roots: &[usize]) -> (Vec<Step>, Vec<u32>) {
 
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |places: &[Place]| places.iter().map(Place::to_string).collect::<Vec<_>>().join(", ");
-for (register, input) in self.supplied.iter().enumerate() {
+        let list =
+            |places: &[Place]| places.iter().map(Place::to_string).collect::<Vec<_>>().join(", ");
+        for (register, input) in self.supplied.iter().enumerate() {
             writeln!(f, "r{register} = {input:?}")?;
         }
         for Instruction { action, operands, arity, result } in &self.instructions {

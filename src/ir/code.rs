@@ -19,7 +19,12 @@ pub struct Program {
 
 /// What is the same for all of an instance's particles, worked out on the CPU.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Formula(Program);
+pub struct Formula {
+    whole: Program,
+    /// The part that changes from step to step by itself, and the output that each of its own is.
+    ticking: Program,
+    ticking_outputs: Vec<usize>,
+}
 
 /// What is worked out for each particle, vertex or pixel.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,6 +60,26 @@ impl Program {
         program
     }
 
+    fn evaluate<'a>(
+        &'a self,
+        input: impl Fn(Input) -> f64,
+        data: &[f32],
+        scratch: &'a mut Vec<f64>,
+    ) -> impl Iterator<Item = f64> + 'a {
+        scratch.clear();
+        for node in &self.nodes {
+            scratch.push(match *node {
+                Node::Constant(_, bits) | Node::Literal(_, bits) => f64::from_bits(bits),
+                Node::Input(which) => input(which),
+                Node::Apply(Op::Fetch, [address, ..]) => {
+                    data.get(scratch[address.index()] as usize).map_or(0.0, |&found| found.into())
+                }
+                Node::Apply(op, operands) => op.evaluate(operands.map(|at| scratch[at.index()])),
+            });
+        }
+        self.outputs.iter().map(|output| scratch[output.index()])
+    }
+
     pub fn operations(&self) -> usize {
         self.nodes.iter().filter(|node| matches!(node, Node::Apply(..))).count()
     }
@@ -69,7 +94,22 @@ impl Formula {
         let number = |value| {
             Node::Constant(graph.ty(value), graph.known(value).unwrap_or_default().to_bits())
         };
-        Self(Program::extract(graph, outputs, |value| graph.known(value).is_some(), number))
+        let extract = |outputs| {
+            Program::extract(graph, outputs, |value| graph.known(value).is_some(), number)
+        };
+        let whole = extract(outputs);
+        let mut ticks: Vec<bool> = Vec::with_capacity(whole.nodes.len());
+        for node in &whole.nodes {
+            ticks.push(match *node {
+                Node::Input(Input::Now(fact)) => fact.ticks(),
+                Node::Apply(Op::Fetch, _) => true,
+                _ => node.operands().iter().any(|operand| ticks[operand.index()]),
+            });
+        }
+        let ticking_outputs: Vec<_> =
+            (0..outputs.len()).filter(|&it| ticks[whole.outputs[it].index()]).collect();
+        let ticking: Vec<_> = ticking_outputs.iter().map(|&output| outputs[output]).collect();
+        Self { ticking: extract(&ticking), whole, ticking_outputs }
     }
 
     pub fn program(&self) -> &Program {
@@ -78,13 +118,13 @@ impl Formula {
 
     /// How many outputs it has.
     pub fn len(&self) -> usize {
-        self.0.outputs.len()
+        self.whole.outputs.len()
     }
 
     /// Whether only the seed and the parameters can change its outputs.
     pub fn is_steady(&self) -> bool {
         use Fact::*;
-        self.0.nodes.iter().all(|node| match node {
+        self.whole.nodes.iter().all(|node| match node {
             Node::Input(input) => {
                 matches!(input, Input::Now(Seed | EmitterSeed | Param(_) | ParamIsSet(_)))
             }
@@ -108,18 +148,7 @@ impl Formula {
         data: &[f32],
         scratch: &'a mut Vec<f64>,
     ) -> impl Iterator<Item = f64> + 'a {
-        scratch.clear();
-        for node in &self.0.nodes {
-            scratch.push(match *node {
-                Node::Constant(_, bits) | Node::Literal(_, bits) => f64::from_bits(bits),
-                Node::Input(which) => input(which),
-                Node::Apply(Op::Fetch, [address, ..]) => {
-                    data.get(scratch[address.index()] as usize).map_or(0.0, |&found| found.into())
-                }
-                Node::Apply(op, operands) => op.evaluate(operands.map(|at| scratch[at.index()])),
-            });
-        }
-        self.0.outputs.iter().map(|output| scratch[output.index()])
+        self.whole.evaluate(input, data, scratch)
     }
 
     /// Appends the outputs to `record`, as a particle's code reads them.
@@ -131,7 +160,22 @@ impl Formula {
         record: &mut Vec<u32>,
     ) {
         let values = self.evaluate(input, data, scratch);
-        record.extend(self.0.output_types().zip(values).map(|(ty, value)| word(ty, value)));
+        record.extend(self.whole.output_types().zip(values).map(|(ty, value)| word(ty, value)));
+    }
+
+    /// Brings what [`write`](Self::write) gave up to date, where only facts that tick have changed.
+    pub fn rewrite(
+        &self,
+        input: impl Fn(Input) -> f64,
+        data: &[f32],
+        scratch: &mut Vec<f64>,
+        record: &mut [u32],
+    ) {
+        let values = self.ticking.output_types().zip(self.ticking.evaluate(input, data, scratch));
+        self.ticking_outputs
+            .iter()
+            .zip(values)
+            .for_each(|(&output, (ty, value))| record[output] = word(ty, value));
     }
 }
 
@@ -191,7 +235,7 @@ impl Code {
     }
 
     pub fn operations(&self) -> usize {
-        self.program.operations() + self.uniforms.0.operations()
+        self.program.operations() + self.uniforms.whole.operations()
     }
 }
 

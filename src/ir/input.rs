@@ -143,6 +143,24 @@ pub enum Input {
 }
 
 impl Fact {
+    /// Whether it changes while the game leaves the instance alone.
+    pub fn ticks(self) -> bool {
+        use Fact::*;
+        matches!(
+            self,
+            Stamp
+                | Step
+                | Time
+                | Lead
+                | SinceStop
+                | Emitting
+                | BatchStart
+                | BatchSize
+                | BatchRest
+                | BatchSpacing
+        )
+    }
+
     fn ty(self) -> Type {
         use Fact::*;
         match self {

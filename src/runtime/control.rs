@@ -193,7 +193,7 @@ impl Effects {
         }
         show.open_heaps(shop);
         let mut instance = show.spare.pop().unwrap_or_default();
-        let state = &mut instance.stance.state;
+        let state = &mut *instance.stance.state;
         show.data.equip(&show.built.ir, state, shop.recorder.as_mut())?;
         (state.seed, state.stop, state.teleported) = (seed, f64::INFINITY, NEVER);
         state.params.clear();
@@ -430,7 +430,7 @@ impl Effects {
                 .iter_mut()
                 .flat_map(|flow| &mut flow.birth)
                 .map(|birth| &mut birth.state);
-            births.chain([&mut instance.stance.state]).for_each(|state| state.anchor += offset);
+            births.chain([&mut *instance.stance.state]).for_each(|state| state.anchor += offset);
         }
         Ok(())
     }

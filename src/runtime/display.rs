@@ -86,7 +86,7 @@ impl Instance {
         self.lead = (self.clock + extra - self.target() as f64 * dt).clamp(0.0, dt);
         if !self.track.is_still() {
             let still = Placement::still(self.track.latest(), self.stance.state.anchor);
-            (self.stance.placement, self.placed) =
+            (*self.stance.placement, self.placed) =
                 (Placement { velocity: self.stance.placement.velocity, ..still }, None);
         }
         let time = self.target() as f64 * dt + self.lead;

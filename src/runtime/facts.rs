@@ -1,9 +1,11 @@
 //! What formulas read of an instance.
 
+use std::sync::Mutex;
+
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::{schedule::Batch, track::Placement};
+use super::{memo::Memo, schedule::Batch, track::Placement};
 use crate::ir::{Fact, Formula, Input, mix};
 
 /// A list's place in its effect's data.
@@ -50,6 +52,8 @@ pub struct Facts<'a> {
     pub batch: Batch,
     /// The moment of birth, for an emitter that has only one.
     pub birth: Option<&'a Snapshot>,
+    /// The flow's memo, and the instance's version.
+    pub memo: Option<(&'a Mutex<Memo>, u64)>,
 }
 
 #[derive(Clone, Default)]
@@ -78,6 +82,7 @@ impl<'a> Facts<'a> {
             step: *step,
             batch: *batch,
             lead: 0.0,
+            memo: None,
             ..*self
         })
     }
@@ -135,6 +140,18 @@ impl<'a> Facts<'a> {
         scratch: &mut Vec<f64>,
         record: &mut Vec<u32>,
     ) {
-        formula.write(|input| self.input(input), data, scratch, record);
+        let input = |input| self.input(input);
+        match self.memo.and_then(|(memo, version)| Some((memo.lock().ok()?, version))) {
+            Some((mut memo, version)) => {
+                memo.write(
+                    (version, self.birth.map(|birth| birth.step)),
+                    formula,
+                    input,
+                    (data, scratch),
+                    record,
+                );
+            }
+            None => formula.write(input, data, scratch, record),
+        }
     }
 }

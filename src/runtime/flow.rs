@@ -1,9 +1,10 @@
 //! One emitter in one instance: which of its particles may be alive, and where they are kept.
 
-use std::{collections::VecDeque, ops::Range};
+use std::{collections::VecDeque, ops::Range, sync::Mutex};
 
 use super::{
     facts::Snapshot,
+    memo::Memo,
     schedule::{Batch, Batches, Interval, SLACK, Schedule},
 };
 use crate::{
@@ -34,6 +35,7 @@ pub struct Flow {
     /// Whether such a ring holds particles that have been cleared.
     pub stale: bool,
     pub birth: Option<Snapshot>,
+    pub memo: Mutex<Memo>,
     pub pool: Pool,
     pub ring: Ring,
 }

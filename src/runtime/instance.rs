@@ -9,7 +9,8 @@ use super::{
     flow::Flow,
     loader::Built,
     reach::Reach,
-    schedule::{Batch, Interval, SLACK},
+    memo::Versioned,
+    schedule::{Batch, Interval, SLACK, later},
     track::{Placement, Track},
 };
 use crate::ir::{Demand, Emitter, MOST_PREWARM, horizon};
@@ -20,8 +21,8 @@ const ANCHOR_GRID: f64 = 64.0;
 /// What an instance's emitters share.
 #[derive(Default)]
 pub struct Stance {
-    pub state: State,
-    pub placement: Placement,
+    pub state: Versioned<State>,
+    pub placement: Versioned<Placement>,
     pub dt: f64,
     /// In the frame before the last prepared one.
     pub shown: Shown,
@@ -75,6 +76,7 @@ impl Stance {
             emitting: (step as f64 + SLACK) * self.dt < flow.amounts.end(self.state.stop),
             batch: Batch { size: flow.window.end, ..Batch::default() },
             birth: flow.birth.as_ref(),
+            memo: Some((&flow.memo, self.state.version() + self.placement.version())),
         }
     }
 
@@ -116,7 +118,7 @@ impl Instance {
     pub fn place(&mut self, pose: Pose) {
         self.track.restart(self.clock, pose);
         (self.destination, self.placed) = (None, None);
-        self.stance.placement = Placement::still(&pose, self.stance.state.anchor);
+        *self.stance.placement = Placement::still(&pose, self.stance.state.anchor);
     }
 
     pub fn anchor_at(&mut self, position: DVec3) {
@@ -125,7 +127,7 @@ impl Instance {
 
     pub fn advance(&mut self, seconds: f64) {
         let needed = (self.target() - 1) as f64 * self.stance.dt;
-        self.clock += seconds;
+        self.clock = later(self.clock, seconds, self.stance.dt);
         let (moved, was_still) = (self.destination.is_some(), self.track.is_still());
         self.track.extend(self.clock, self.destination.take(), needed);
         if self.track.is_still() && (moved || !was_still) {
@@ -144,7 +146,7 @@ impl Instance {
         self.steps[group] += 1;
         let (step, dt) = (self.steps[group], self.stance.dt);
         if !self.track.is_still() && self.placed.replace(step) != Some(step) {
-            self.stance.placement =
+            *self.stance.placement =
                 self.track.placement(step as f64 * dt, dt, self.stance.state.anchor);
         }
         if std::mem::take(&mut self.touched) {

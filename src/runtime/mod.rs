@@ -14,6 +14,7 @@ mod instance;
 mod link;
 mod loader;
 mod loading;
+mod memo;
 mod options;
 mod player;
 mod probe;

@@ -2,7 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Effects, Error, Group, Handle, Pose, Spawn, schedule::SLACK};
+use super::{
+    Effects, Error, Group, Handle, Pose, Spawn,
+    schedule::{SLACK, later},
+};
 use crate::{
     Pack, Value,
     ir::mix,
@@ -113,7 +116,7 @@ impl Player {
     /// Lets time pass. A cue that fails is passed over, and the first such error is returned.
     pub fn advance(&mut self, fx: &mut Effects, seconds: f64) -> Result<(), Error> {
         let (dt, mut result) = (fx.pack().step(), Ok(()));
-        self.time += if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        self.time = later(self.time, if seconds.is_finite() { seconds.max(0.0) } else { 0.0 }, dt);
         while (self.steps + 1) as f64 <= self.time / dt + SLACK {
             self.steps += 1;
             let time = self.steps as f64 * dt;

@@ -9,6 +9,18 @@ pub const SLACK: f64 = 1e-6;
 /// Bursts that come faster than this many a step are one batch.
 const MOST_BURSTS: f64 = 64.0;
 
+/// A clock after `seconds`. It snaps to the end of a step that it nearly hits, so that rounding
+/// never adds up to a missed step.
+pub fn later(clock: f64, seconds: f64, dt: f64) -> f64 {
+    let steps = (clock + seconds) / dt;
+    let nearest = (steps + 0.5) as u64 as f64;
+    if (steps - nearest).abs() < SLACK && seconds > 4.0 * SLACK * dt {
+        nearest * dt
+    } else {
+        clock + seconds
+    }
+}
+
 /// Particles that are born at even intervals, or all at once.
 #[derive(Clone, Copy, Default)]
 pub struct Batch {

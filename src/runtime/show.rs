@@ -33,8 +33,10 @@ pub struct Tally {
 
 impl Tally {
     pub fn add(&self, born: u64, dropped: u64) {
-        self.born.fetch_add(born, Ordering::Relaxed);
-        self.dropped.fetch_add(dropped, Ordering::Relaxed);
+        // Only the owner of the `Effects` ever adds, so this needs no slow atomic addition.
+        for (total, more) in [(&self.born, born), (&self.dropped, dropped)] {
+            total.store(total.load(Ordering::Relaxed) + more, Ordering::Relaxed);
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The language: values, the library, statements and errors.
 
 mod errors;
+mod generated;
 mod library;
 mod random;
 mod statements;

@@ -1,5 +1,6 @@
 //! Every test of the public API, in one binary so that it links once.
 
+mod arena;
 mod asset;
 mod assist;
 #[cfg(feature = "cli")]
@@ -7,6 +8,7 @@ mod command;
 mod drawing;
 mod host;
 mod language;
+mod manual;
 mod pack;
 mod profile;
 mod rig;

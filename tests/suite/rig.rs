@@ -71,6 +71,18 @@ impl Rig {
         rig
     }
 
+    /// Without pipelines to draw with, which take the longest to build.
+    pub fn undrawn(pack: &Pack, backend: Option<Backend>) -> Self {
+        let (gpu, options) = (gpu(), Options { backend, ambient: false, ..Options::default() });
+        let loaded = Loader::new(Some(&gpu.device), None, options).load(pack, &pack.tiers()[0]);
+        Self {
+            gpu,
+            fx: Effects::from_loaded(loaded.strict().unwrap()),
+            handle: Handle::default(),
+            stage: None,
+        }
+    }
+
     pub fn started(text: &str, backend: impl Into<Option<Backend>>) -> Self {
         let mut rig = Self::new(&pack(text), backend);
         rig.start(Spawn::default().seed(0));
