@@ -113,7 +113,7 @@ impl Formula {
     }
 
     pub fn program(&self) -> &Program {
-        &self.0
+        &self.whole
     }
 
     /// How many outputs it has.

@@ -146,19 +146,27 @@ impl Fact {
     /// Whether it changes while the game leaves the instance alone.
     pub fn ticks(self) -> bool {
         use Fact::*;
-        matches!(
+        let of_pose = matches!(
             self,
-            Stamp
-                | Step
-                | Time
-                | Lead
-                | SinceStop
-                | Emitting
-                | BatchStart
-                | BatchSize
-                | BatchRest
-                | BatchSpacing
-        )
+            Anchor(_)
+                | Frame(_)
+                | FrameSlope(_)
+                | FrameBend(_)
+                | Inverse(_)
+                | Velocity(_)
+                | Scale
+                | Teleported
+        );
+        let of_state = matches!(
+            self,
+            Seed | EmitterSeed
+                | Param(_)
+                | ParamIsSet(_)
+                | ListAddress(_)
+                | ListLength(_)
+                | GridAddress(_)
+        );
+        !of_pose && !of_state
     }
 
     fn ty(self) -> Type {

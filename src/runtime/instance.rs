@@ -8,8 +8,8 @@ use super::{
     facts::{Facts, Shown, State},
     flow::Flow,
     loader::Built,
-    reach::Reach,
     memo::Versioned,
+    reach::Reach,
     schedule::{Batch, Interval, SLACK, later},
     track::{Placement, Track},
 };
