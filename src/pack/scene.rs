@@ -128,6 +128,22 @@ pub struct Cue {
 }
 
 impl Scene {
+    /// How fast the fight runs at `time`: as the latest cue that is still slowing it says.
+    pub fn speed(&self, time: f64) -> f64 {
+        self.speed_after(self.cues.partition_point(|cue| cue.time <= time), time)
+    }
+
+    pub(crate) fn speed_after(&self, cues: usize, time: f64) -> f64 {
+        let slowed = self.cues[..cues].iter().rev().find_map(|cue| {
+            let mut end = cue.time;
+            cue.slow.iter().find(|(_, seconds)| {
+                end += seconds;
+                time < end
+            })
+        });
+        slowed.map_or(1.0, |&(speed, _)| speed)
+    }
+
     /// The camera at `time`, if the scene has one.
     pub fn camera(&self, time: f64) -> Option<CameraKey> {
         let numbers = |&CameraKey { eye, look, fov, .. }: &CameraKey| {

@@ -157,16 +157,8 @@ impl Player {
         anchor.map(|anchor| anchor.pose(cue.time)).unwrap_or_default()
     }
 
-    /// How fast the fight runs: as the latest cue that is still slowing it says.
     fn speed_at(&self, time: f64) -> f64 {
-        let slowed = self.scene.cues[..self.cues_fired].iter().rev().find_map(|cue| {
-            let mut end = cue.time;
-            cue.slow.iter().find(|(_, seconds)| {
-                end += seconds;
-                time < end
-            })
-        });
-        slowed.map_or(1.0, |&(speed, _)| speed)
+        self.scene.speed_after(self.cues_fired, time)
     }
 
     /// Seconds from the beginning.

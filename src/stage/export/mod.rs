@@ -124,7 +124,20 @@ impl Export {
         gpu: &Gpu,
         pack: &Pack,
         path: &Path,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<Vec<PathBuf>, ExportError> {
+        self.save_directed(gpu, pack, path, progress, |_, _| {})
+    }
+
+    /// As [`save`](Self::save), but `direct` is first given the playback and the time of each frame.
+    /// It may play up to that time itself, to add events or motion that the script does not have.
+    pub fn save_directed(
+        &self,
+        gpu: &Gpu,
+        pack: &Pack,
+        path: &Path,
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
+        mut direct: impl FnMut(&mut Playback, f64),
     ) -> Result<Vec<PathBuf>, ExportError> {
         /// About how many seconds can be played in the time that one frame takes to shoot and encode.
         const SECONDS_PER_SHOT: f64 = 2.0;
@@ -136,6 +149,7 @@ impl Export {
         let whole = time_of(count - 1) + count as f64 * SECONDS_PER_SHOT;
         for frame in 0..count {
             let shot_so_far = frame as f64 * SECONDS_PER_SHOT;
+            direct(&mut playback, time_of(frame));
             playback.play_to(time_of(frame), |time| progress((time + shot_so_far) / whole))?;
             playback.submit(Some(&self.framing), None)?;
             playback.check()?;
