@@ -1,0 +1,175 @@
+//! What each command does, and when it can.
+
+use mizzle::{Script, Source, syntax};
+
+use super::Editor;
+use crate::{
+    command::Command,
+    dialogs::{PictureKind, Pictures, Question},
+    files::{Splice, templates},
+    preview::Preview,
+    settings::Side,
+};
+
+impl Editor {
+    pub(super) fn can_run(&self, command: Command) -> bool {
+        use Command::*;
+        let is_unsaved =
+            self.project.documents().get(&self.selected).is_some_and(|it| it.is_unsaved());
+        let is_whole_pack = self.project.pack().lone().is_none();
+        match command {
+            Undo => self.project.can_travel().0,
+            Redo => self.project.can_travel().1,
+            Revert => is_unsaved,
+            NewEffect | ExportPack => is_whole_pack,
+            Duplicate | Rename => is_whole_pack && self.selected_effect().is_some(),
+            Format | ToggleAlone | ToggleOrbit => self.selected_effect().is_some(),
+            _ => true,
+        }
+    }
+
+    /// Whether what a command switches is on.
+    pub(super) fn is_on(&self, command: Command) -> bool {
+        use Command::*;
+        match command {
+            ToggleLoop => self.preview.loops,
+            ToggleAlone => matches!(self.preview.take().script, Script::Effect(_)),
+            ToggleOrbit => self.preview.take().orbits,
+            ShowInspector => self.side() == Side::Inspector,
+            ShowCode => self.side() == Side::Code,
+            ShowBoth => self.side() == Side::Both,
+            ToggleGenerated => self.settings.shows_generated,
+            ToggleHeatMap => self.settings.shows_heat,
+            ToggleCompare => self.preview.sessions().len() > 1,
+            GameCamera => self.preview.free_camera.is_none(),
+            ToggleFocus => self.settings.is_viewport_only,
+            _ => false,
+        }
+    }
+
+    pub(super) fn run(&mut self, command: Command) {
+        use Command::*;
+        if !self.can_run(command) {
+            return;
+        }
+        let effect = self.selected_effect().cloned().unwrap_or_default();
+        let (has_edits, is_on) = (self.project.unsaved().next().is_some(), self.is_on(command));
+        match command {
+            Save | SaveAll if self.project.root().is_none() => self.ask(Question::Keep(None)),
+            NewEffect | Duplicate | Rename if self.project.root().is_none() => {
+                self.ask(Question::Keep(Some(command)))
+            }
+            NewPack | Open | Quit if has_edits => self.ask(Question::Unsaved(command)),
+
+            NewEffect => self.ask(Question::NewEffect(templates()[0])),
+            NewPack => self.ask(Question::NewPack),
+            Open => self.ask(Question::Open),
+            Save | SaveAll => self.save_files(command == SaveAll),
+            Revert => self.project.revert(&self.selected),
+            Duplicate => self.ask(Question::Duplicate(effect)),
+            Rename => self.ask(Question::Rename(effect)),
+            ExportPack => self.ask(Question::ExportPack),
+            ExportScreenshot => self.export(PictureKind::Screenshot),
+            ExportAnimation => self.export(PictureKind::Animation),
+            ExportFlipbook => self.export(PictureKind::Flipbook),
+            Quit => self.abandon(),
+
+            Undo | Redo => self.travel(command == Undo),
+            Find => {
+                self.show_code();
+                self.code.open_find();
+            }
+            Format => self.format(),
+
+            PlayPause => {
+                if !self.preview.is_playing && self.preview.time() >= self.preview.length() {
+                    self.preview.seek(0.0);
+                }
+                self.preview.is_playing ^= true;
+            }
+            Restart => self.preview.seek(0.0),
+            StepBack => self.preview.step(-1.0),
+            StepForward => self.preview.step(1.0),
+            ToggleLoop => self.preview.loops = !is_on,
+            NewSeed => self.preview.retake(|take| take.seed = take.seed.wrapping_add(1)),
+            ToggleAlone if is_on => {
+                let company = self
+                    .company
+                    .take()
+                    .unwrap_or_else(|| Preview::usual_script(self.project.pack()));
+                self.preview.play(company);
+            }
+            ToggleAlone => self.play_alone(),
+            ToggleOrbit => {
+                self.play_alone();
+                self.preview.retake(|take| take.orbits = !is_on);
+            }
+
+            ShowInspector => self.settings.side = Some(Side::Inspector),
+            ShowCode => self.settings.side = Some(Side::Code),
+            ShowBoth => self.settings.side = Some(Side::Both),
+            ToggleGenerated => {
+                self.settings.shows_generated = !is_on || self.side() == Side::Inspector;
+                self.show_code();
+            }
+            ToggleHeatMap => self.settings.shows_heat = !is_on,
+            ToggleCompare => self.preview.toggle_comparison(),
+            GameCamera => self.preview.free_camera = is_on.then(|| self.preview.camera()),
+            ToggleFocus => self.settings.is_viewport_only = !is_on,
+        }
+    }
+
+    pub(super) fn play_alone(&mut self) {
+        let playing = self.preview.take().script.clone();
+        let Some(alone) =
+            self.selected_effect().cloned().map(Script::Effect).filter(|it| *it != playing)
+        else {
+            return;
+        };
+        if !matches!(playing, Script::Effect(_)) {
+            self.company = Some(playing);
+        }
+        self.preview.play(alone);
+    }
+
+    /// The inspector also edits the tier table, so saving a file saves that too.
+    fn save_files(&mut self, all: bool) {
+        let is_wanted = |path: &&String| {
+            all || **path == self.selected || path.eq_ignore_ascii_case(crate::files::TIERS)
+        };
+        let paths: Vec<_> = self.project.unsaved().filter(is_wanted).cloned().collect();
+        match paths.iter().map(|path| self.project.save(path)).fold(Ok(()), Result::and) {
+            Ok(()) if paths.is_empty() => {}
+            Ok(()) => self.say(&format!("Saved {}", paths.join(", "))),
+            Err(error) => self.complain(&error),
+        }
+    }
+
+    fn export(&mut self, kind: PictureKind) {
+        self.preview.is_playing = false;
+        self.ask(Question::Pictures(Pictures::new(kind, &self.preview).into()));
+    }
+
+    fn travel(&mut self, back: bool) {
+        let Some((path, offset)) = (if back { self.project.undo() } else { self.project.redo() })
+        else {
+            return;
+        };
+        if !path.eq_ignore_ascii_case(crate::files::TIERS) {
+            self.select(path.clone());
+        }
+        if path == self.selected {
+            self.code.reveal(self.project.documents()[&path].text(), offset..offset, false);
+        }
+    }
+
+    fn format(&mut self) {
+        let text = self.project.documents()[&self.selected].text().clone();
+        match syntax::format(&Source::new(&self.selected, &text)) {
+            Ok(tidy) => {
+                self.project.edit(&self.selected, &[Splice::new(0..text.len(), tidy)], None)
+            }
+            Err(_) => self.complain("A file with syntax errors cannot be formatted."),
+        }
+    }
+}

@@ -1,0 +1,341 @@
+//! The editor's state, and one frame of it.
+
+mod answers;
+mod commands;
+mod layout;
+mod notices;
+mod side;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use egui::{Context, ViewportCommand};
+use mizzle::{Diagnostic, Script, stage::Gpu};
+
+use self::notices::Toast;
+use crate::{
+    command::{Action, Command},
+    dialogs::{Dialog, Question},
+    files::{Project, Setup},
+    panes::{code::CodePane, effect_at, inspector::Inspector, viewport::Viewport},
+    preview::Preview,
+    settings::{Settings, Side},
+    theme,
+};
+
+/// A pause in typing that starts a new step to undo, in seconds.
+const TYPING_PAUSE: f64 = 1.0;
+
+/// What the editor starts with.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// A pack's folder, a `.fxpack` or an effect file. Without one, the built-in arena.
+    pub path: Option<PathBuf>,
+    /// Where unsaved work is kept against a crash.
+    pub recovery_folder: Option<PathBuf>,
+    /// Looks at the files this often, in place of being notified.
+    pub polling: Option<Duration>,
+}
+
+/// The whole editor, as an `eframe` application.
+pub struct Editor {
+    context: Context,
+    gpu: Gpu,
+    setup: Setup,
+    project: Project,
+    preview: Preview,
+    settings: Settings,
+    /// The path of the file that the inspector and the code pane show.
+    selected: String,
+    /// The event that the artist last chose for a click in the viewport.
+    armed: Option<String>,
+    /// What played before an effect was played alone.
+    company: Option<Script>,
+    errors: Vec<Diagnostic>,
+    viewport: Viewport,
+    inspector: Inspector,
+    code: CodePane,
+    dialog: Option<Dialog>,
+    toast: Option<Toast>,
+    /// Whether the artist has put off choosing a folder.
+    is_folder_put_off: bool,
+    is_leaving: bool,
+    /// Counts the presses of the pointer and the runs of typing.
+    gesture: u64,
+    last_typed: f64,
+    title: String,
+}
+
+impl Editor {
+    /// Opens a pack in a window that draws with wgpu.
+    pub fn new(
+        creation: &eframe::CreationContext,
+        start: Start,
+    ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        let graphics =
+            creation.wgpu_render_state.clone().ok_or("the window does not draw with wgpu")?;
+        let gpu =
+            Gpu::adopt(graphics.adapter.clone(), graphics.device.clone(), graphics.queue.clone());
+        let context = creation.egui_ctx.clone();
+        theme::install(&context);
+        let settings =
+            creation.storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY));
+        let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let settings: Settings = settings.unwrap_or(Settings {
+            scale: if is_software { 0.5 } else { 1.0 },
+            ..Settings::default()
+        });
+
+        let waker = context.clone();
+        let setup = Setup {
+            recovery_folder: start.recovery_folder,
+            polling: start.polling,
+            wake: Arc::new(move || waker.request_repaint()),
+        };
+        let project = Project::open(start.path.as_deref(), setup.clone())?;
+        let mut editor = Self {
+            preview: Preview::new(
+                gpu.clone(),
+                project.pack(),
+                settings.backdrop(),
+                setup.wake.clone(),
+            ),
+            context,
+            gpu,
+            setup,
+            project,
+            settings,
+            selected: String::new(),
+            armed: None,
+            company: None,
+            errors: Vec::new(),
+            viewport: Viewport::new(graphics),
+            inspector: Inspector::default(),
+            code: CodePane::default(),
+            dialog: None,
+            toast: None,
+            is_folder_put_off: false,
+            is_leaving: false,
+            gesture: 0,
+            last_typed: f64::NEG_INFINITY,
+            title: String::new(),
+        };
+        editor.greet();
+        Ok(editor)
+    }
+
+    /// The pack and its unsaved edits.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    /// What the viewport is playing.
+    pub fn preview(&self) -> &Preview {
+        &self.preview
+    }
+
+    /// The window's device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Closes the window without asking, and leaves unsaved work for the next run to recover.
+    pub fn abandon(&mut self) {
+        self.project.finish();
+        self.is_leaving = true;
+        self.context.send_viewport_cmd(ViewportCommand::Close);
+    }
+
+    fn open(&mut self, path: &Path) -> Result<(), String> {
+        self.project =
+            Project::open(Some(path), self.setup.clone()).map_err(crate::files::first_error)?;
+        self.preview = Preview::new(
+            self.gpu.clone(),
+            self.project.pack(),
+            self.settings.backdrop(),
+            self.setup.wake.clone(),
+        );
+        (self.armed, self.company, self.is_folder_put_off) = (None, None, false);
+        self.greet();
+        Ok(())
+    }
+
+    /// Shows the most telling file of a pack that has just been opened.
+    fn greet(&mut self) {
+        let pack = self.project.pack();
+        let first = pack.events().values().flatten().chain(pack.effects().keys()).next();
+        let first = first.map(|effect| &pack.effects()[effect]);
+        self.selected = self.project.unsaved().next().or(first).cloned().unwrap_or_default();
+        self.project.location().into_iter().for_each(|path| self.settings.remember(path));
+        if self.project.was_recovered() {
+            self.say("Your unsaved edits from last time are back. Undo takes them out.");
+        }
+    }
+
+    fn selected_effect(&self) -> Option<&String> {
+        effect_at(self.project.pack(), &self.selected)
+    }
+
+    fn select(&mut self, path: String) {
+        if path == self.selected {
+            return;
+        }
+        (self.selected, self.armed) = (path, None);
+        if let (Script::Effect(_), Some(effect)) =
+            (&self.preview.take().script, self.selected_effect())
+        {
+            self.preview.play(Script::Effect(effect.clone()));
+        }
+    }
+
+    /// What a click in the viewport fires: the chosen event, or else what starts the selected effect.
+    fn event_to_fire(&self) -> Option<String> {
+        let (pack, effect) = (self.project.pack(), self.selected_effect());
+        let own =
+            pack.events().iter().find(|(_, effects)| effect.is_some_and(|it| effects.contains(it)));
+        let alone = effect.filter(|effect| !pack.ambient().contains(effect));
+        let chosen = self.armed.as_ref().filter(|event| pack.events().contains_key(*event));
+        chosen.or(own.map(|(event, _)| event)).or(alone).or(pack.events().keys().next()).cloned()
+    }
+
+    fn side(&self) -> Side {
+        let is_wide = self.context.content_rect().width() >= 1900.0;
+        self.settings.side.unwrap_or(if is_wide { Side::Both } else { Side::Inspector })
+    }
+
+    fn show_code(&mut self) {
+        self.settings.is_viewport_only = false;
+        if self.side() == Side::Inspector && self.selected_effect().is_some() {
+            self.settings.side = Some(Side::Code);
+        }
+    }
+
+    fn ask(&mut self, question: Question) {
+        self.dialog = Some(Dialog::new(question, &self.project));
+    }
+
+    fn perform(&mut self, actions: Vec<Action>) {
+        let (now, is_held) = self
+            .context
+            .input(|input| (input.time, input.pointer.any_down() || input.pointer.any_released()));
+        // Splices are made against the text that the frame began with, so only one set can apply.
+        let mut is_edited = false;
+        if !actions.is_empty() {
+            self.context.request_repaint();
+        }
+        for action in actions {
+            match action {
+                Action::Edit(..) | Action::Type(..) if std::mem::replace(&mut is_edited, true) => {}
+                Action::Edit(path, splices) => {
+                    self.project.edit(&path, &splices, is_held.then_some(self.gesture))
+                }
+                Action::Type(path, splice) => {
+                    let has_paused =
+                        now - std::mem::replace(&mut self.last_typed, now) > TYPING_PAUSE;
+                    self.gesture += u64::from(has_paused || splice.text.contains('\n'));
+                    self.project.edit(&path, &[splice], Some(self.gesture));
+                }
+                Action::Run(command) => self.run(command),
+                Action::Select(path) => self.select(path),
+                Action::Reveal(path, range) => {
+                    self.select(path);
+                    self.show_code();
+                    let document = self.project.documents().get(&self.selected);
+                    document
+                        .into_iter()
+                        .for_each(|it| self.code.reveal(it.text(), range.clone(), true));
+                }
+                Action::Resolve(path, how) => match self.project.resolve(&path, how) {
+                    Ok(Some(copy)) => self.say(&format!("The other version is kept as {copy}")),
+                    Ok(None) => {}
+                    Err(error) => self.complain(&error),
+                },
+            }
+        }
+    }
+
+    /// Takes in what has happened outside the panes since the last frame.
+    fn catch_up(&mut self) {
+        self.project.poll();
+        if !self.project.documents().contains_key(&self.selected) {
+            let first = self
+                .project
+                .pack()
+                .effects()
+                .values()
+                .chain(self.project.documents().keys())
+                .next();
+            self.selected = first.cloned().unwrap_or_default();
+        }
+        let (is_pressed, dropped) = self.context.input(|input| {
+            (
+                input.pointer.any_pressed(),
+                input.raw.dropped_files.first().map(|file| file.path().to_owned()),
+            )
+        });
+        self.gesture += u64::from(is_pressed);
+        if let Some(path) = dropped {
+            self.run(Command::Open);
+            self.dialog.iter_mut().for_each(|dialog| dialog.text = path.display().to_string());
+        }
+        if self.dialog.is_none() {
+            self.perform(Command::pressed(&self.context).into_iter().map(Action::Run).collect());
+        }
+    }
+
+    fn gather_errors(&mut self) {
+        let compiled = self.preview.sessions().iter().flat_map(|session| session.errors());
+        let mut errors = Vec::new();
+        for error in self.project.errors().chain(compiled) {
+            if !errors.contains(error) {
+                errors.push(error.clone());
+            }
+        }
+        if errors != self.errors {
+            self.errors = errors;
+            self.context.request_repaint();
+        }
+    }
+
+    fn retitle(&mut self) {
+        let mark = if self.project.unsaved().next().is_some() { "• " } else { "" };
+        let title = format!("{mark}{} – {} – Mizzle", self.selected, self.project.pack().name());
+        if title != self.title {
+            self.context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for Editor {
+    fn logic(&mut self, context: &Context, _frame: &mut eframe::Frame) {
+        let is_closing = context.input(|input| input.viewport().close_requested());
+        if is_closing && !self.is_leaving && self.project.unsaved().next().is_some() {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.ask(Question::Unsaved(Command::Quit));
+        }
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
+        self.catch_up();
+        self.lay_out(ui);
+        self.show_dialog();
+        self.gather_errors();
+        self.retitle();
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        eframe::set_value(storage, eframe::APP_KEY, &self.settings);
+    }
+
+    fn on_exit(&mut self) {
+        self.project.finish();
+    }
+
+    fn clear_color(&self, _visuals: &egui::Visuals) -> [f32; 4] {
+        theme::WELL.to_normalized_gamma_f32()
+    }
+}

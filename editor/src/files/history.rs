@@ -1,0 +1,49 @@
+//! One undo history for the whole pack.
+
+use std::sync::Arc;
+
+/// The oldest steps are forgotten once their texts pass this size.
+const MOST_BYTES: usize = 64 << 20;
+
+/// Going to a step gives its file this text.
+pub(super) struct Step {
+    pub path: String,
+    pub text: Arc<str>,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    pub undo: Vec<Step>,
+    pub redo: Vec<Step>,
+    /// The drag or the run of typing that the last step belongs to.
+    pub gesture: Option<u64>,
+}
+
+impl History {
+    /// Notes the text before a change. Changes in a row with one `gesture` are a single step.
+    pub fn record(&mut self, path: &str, before: Arc<str>, gesture: Option<u64>) {
+        self.redo.clear();
+        let same_file = self.undo.last().is_some_and(|step| step.path == path);
+        if !(same_file && gesture.is_some() && gesture == self.gesture) {
+            self.undo.push(Step { path: path.into(), text: before });
+        }
+        self.gesture = gesture;
+        let mut bytes = 0;
+        let too_old = self.undo.iter().rposition(|step| {
+            bytes += step.text.len();
+            bytes > MOST_BYTES
+        });
+        self.undo.drain(..too_old.unwrap_or(0));
+    }
+
+    pub fn rename(&mut self, from: &str, to: &str) {
+        for step in self.undo.iter_mut().chain(&mut self.redo).filter(|step| step.path == from) {
+            step.path = to.into();
+        }
+    }
+
+    pub fn forget(&mut self, path: &str) {
+        self.undo.retain(|step| step.path != path);
+        self.redo.retain(|step| step.path != path);
+    }
+}

@@ -1,0 +1,356 @@
+//! An open pack, kept in step with its folder.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use mizzle::{Diagnostic, Diagnostics, Pack, pack::Watcher};
+
+use super::{
+    Document, Resolution, Splice, TIERS, built_in,
+    history::{History, Step},
+    recovery::{Draft, Recovery},
+};
+
+/// What a project needs from the program around it.
+#[derive(Clone)]
+pub struct Setup {
+    /// Where unsaved work is kept against a crash.
+    pub recovery_folder: Option<PathBuf>,
+    /// Looks at the files this often, for drives that send no notifications.
+    pub polling: Option<Duration>,
+    /// Called on another thread when [`Project::poll`] has something to do.
+    pub wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self { recovery_folder: None, polling: None, wake: Arc::new(|| ()) }
+    }
+}
+
+/// A pack and the unsaved edits to it.
+pub struct Project {
+    pub(super) setup: Setup,
+    location: Option<PathBuf>,
+    /// The folder that files are saved in. The built-in pack and an archive have none.
+    pub(super) root: Option<PathBuf>,
+    /// The last state of the disk that loaded.
+    pub(super) base: Option<Pack>,
+    /// `base` with every unsaved text that loads.
+    live: Pack,
+    pub(super) revision: u64,
+    pub(super) documents: BTreeMap<String, Document>,
+    pub(super) history: History,
+    disk_errors: Vec<Diagnostic>,
+    draft_errors: BTreeMap<String, Diagnostics>,
+    watcher: Option<Watcher>,
+    recovery: Recovery,
+    recovered: bool,
+}
+
+impl Project {
+    /// Opens a folder, a `.fxpack` or a lone effect; without one, the built-in arena.
+    ///
+    /// A folder whose settings or scenes are broken still opens, so that they can be mended.
+    pub fn open(location: Option<&Path>, setup: Setup) -> Result<Self, Diagnostics> {
+        let watcher = location.map(|path| {
+            let wake = setup.wake.clone();
+            match setup.polling {
+                Some(interval) => Watcher::polling(path, interval, move || wake()),
+                None => Watcher::new(path, move || wake()),
+            }
+        });
+        let loaded = location.map_or_else(|| built_in::pack("arena"), Pack::load);
+        let root = match (&loaded, location) {
+            (Ok(pack), _) => pack.root().map(Into::into),
+            (Err(_), Some(folder)) if folder.is_dir() => Some(folder.into()),
+            (Err(errors), _) => return Err(errors.clone()),
+        };
+        let (recovery, drafts) = Recovery::start(setup.recovery_folder.as_deref(), location);
+        let mut project = Self {
+            setup,
+            location: location.map(Into::into),
+            root,
+            base: None,
+            live: Pack::from_files([("pack.ron", "()")])?,
+            revision: 0,
+            documents: BTreeMap::new(),
+            history: History::default(),
+            disk_errors: Vec::new(),
+            draft_errors: BTreeMap::new(),
+            watcher: watcher.transpose()?,
+            recovery,
+            recovered: !drafts.is_empty(),
+        };
+        for (path, Draft { saved, text }) in drafts {
+            let draft = Document { text: text.into(), ..Document::read(saved.as_bytes()) };
+            project.history.record(&path, draft.saved.clone(), None);
+            project.documents.insert(path, draft);
+        }
+        project.follow_disk(loaded);
+        Ok(project)
+    }
+
+    /// What was opened.
+    pub fn location(&self) -> Option<&Path> {
+        self.location.as_deref()
+    }
+
+    /// The folder that files are saved in, if there is one yet.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// The pack with its unsaved edits.
+    pub fn pack(&self) -> &Pack {
+        &self.live
+    }
+
+    /// Grows whenever [`pack`](Self::pack) changes.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The text files, by path.
+    pub fn documents(&self) -> &BTreeMap<String, Document> {
+        &self.documents
+    }
+
+    /// The paths of the files with unsaved edits.
+    pub fn unsaved(&self) -> impl Iterator<Item = &String> {
+        self.documents.iter().filter(|(_, document)| document.is_unsaved()).map(|(path, _)| path)
+    }
+
+    /// Whether it opened with unsaved work from an earlier run.
+    pub fn was_recovered(&self) -> bool {
+        self.recovered
+    }
+
+    /// What is wrong with the pack's settings and scenes.
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        let is_current = |error: &&Diagnostic| {
+            let is_edited = |path| self.documents[path].is_unsaved();
+            self.base.is_none() || !self.path_of(error).is_some_and(is_edited)
+        };
+        let drafts = self.draft_errors.values().flat_map(|errors| &errors.0);
+        self.disk_errors.iter().filter(is_current).chain(drafts)
+    }
+
+    /// The document that an error is about.
+    pub fn path_of(&self, error: &Diagnostic) -> Option<&str> {
+        let file = Path::new(&*error.file);
+        let paths = self.documents.keys().filter(|path| file.ends_with(path));
+        paths.max_by_key(|path| path.len()).map(String::as_str).or_else(|| {
+            // A lone effect is shown as it was named, which may leave out its folders.
+            self.live
+                .effects()
+                .get(self.live.lone()?)
+                .map(String::as_str)
+                .filter(|_| Some(file) == self.location())
+        })
+    }
+
+    /// Takes in changes from outside.
+    pub fn poll(&mut self) {
+        if let Some(loaded) = self.watcher.as_ref().and_then(Watcher::poll) {
+            self.follow_disk(loaded);
+        }
+    }
+
+    /// Changes a file's text. Edits in a row with the same `gesture` are undone together.
+    pub fn edit(&mut self, path: &str, splices: &[Splice], gesture: Option<u64>) {
+        let Some(document) = self.documents.get(path) else { return };
+        let text = document.spliced(splices);
+        self.replace(path, text.into(), gesture);
+    }
+
+    /// Makes the next edit a step of its own.
+    pub fn end_gesture(&mut self) {
+        self.history.gesture = None;
+    }
+
+    /// Whether there is something to undo, and something to redo.
+    pub fn can_travel(&self) -> (bool, bool) {
+        (!self.history.undo.is_empty(), !self.history.redo.is_empty())
+    }
+
+    /// Takes back the last edit, and gives its file and the offset of the change.
+    pub fn undo(&mut self) -> Option<(String, usize)> {
+        self.travel(|history| (&mut history.undo, &mut history.redo))
+    }
+
+    /// Makes the last undone edit again.
+    pub fn redo(&mut self) -> Option<(String, usize)> {
+        self.travel(|history| (&mut history.redo, &mut history.undo))
+    }
+
+    fn travel(
+        &mut self,
+        stacks: fn(&mut History) -> (&mut Vec<Step>, &mut Vec<Step>),
+    ) -> Option<(String, usize)> {
+        self.end_gesture();
+        let (from, to) = stacks(&mut self.history);
+        let Step { path, text } = from.pop()?;
+        let document = self.documents.get_mut(&path)?;
+        let change = Splice::between(&document.text, &text);
+        to.push(Step { path: path.clone(), text: std::mem::replace(&mut document.text, text) });
+        self.publish(&path);
+        Some((path, change.range.start + change.text.len()))
+    }
+
+    /// Goes back to the saved text, as a step that can be undone.
+    pub fn revert(&mut self, path: &str) {
+        let Some(document) = self.documents.get_mut(path) else { return };
+        document.saved = document.theirs.take().unwrap_or(document.saved.clone());
+        let saved = document.saved.clone();
+        self.replace(path, saved, None);
+    }
+
+    /// Settles a conflict. The version that gives way is first written beside the file, and the
+    /// result is the name of that copy.
+    pub fn resolve(&mut self, path: &str, how: Resolution) -> Result<Option<String>, String> {
+        let Some(document) = self.documents.get(path) else { return Ok(None) };
+        let (Some(theirs), mine) = (document.theirs.clone(), document.text.clone()) else {
+            return Ok(None);
+        };
+        let (kept, set_aside) = match how {
+            Resolution::KeepMine => (mine, Some(("disk", &theirs))),
+            Resolution::TakeTheirs => (theirs.clone(), Some(("unsaved", &document.text))),
+            Resolution::Merge => (document.merged().ok_or("the changes overlap")?.into(), None),
+        };
+        let backup =
+            set_aside.map(|(label, text)| self.set_aside(path, label, text)).transpose()?;
+        if let Some(document) = self.documents.get_mut(path) {
+            (document.saved, document.theirs) = (theirs, None);
+        }
+        self.replace(path, kept, None);
+        Ok(backup.flatten())
+    }
+
+    /// Takes back every unsaved edit.
+    pub fn revert_all(&mut self) {
+        self.unsaved().cloned().collect::<Vec<_>>().iter().for_each(|path| self.revert(path));
+    }
+
+    /// Waits for the copy of unsaved work to reach the disk, before the program ends.
+    pub fn finish(&mut self) {
+        self.recovery.finish();
+    }
+
+    fn replace(&mut self, path: &str, text: Arc<str>, gesture: Option<u64>) {
+        let Some(document) = self.documents.get_mut(path) else { return };
+        if document.text != text {
+            self.history.record(path, std::mem::replace(&mut document.text, text), gesture);
+            self.publish(path);
+        }
+        self.keep_drafts();
+    }
+
+    /// Hands a document's text to the live pack.
+    fn publish(&mut self, path: &str) {
+        self.keep_drafts();
+        self.draft_errors.remove(path);
+        let Some(document) = self.documents.get(path).filter(|_| self.base.is_some()) else {
+            return;
+        };
+        match self.live.with_file(path, document.bytes()) {
+            Ok(pack) => (self.live, self.revision) = (pack, self.revision + 1),
+            Err(errors) => drop(self.draft_errors.insert(path.into(), errors)),
+        }
+    }
+
+    pub(super) fn keep_drafts(&self) {
+        let draft = |path: &String| {
+            let Document { saved, text, .. } = &self.documents[path];
+            (path.clone(), Draft { saved: saved.to_string(), text: text.to_string() })
+        };
+        self.recovery.keep(self.unsaved().map(draft).collect());
+    }
+
+    /// Reads the disk at once, after the editor itself has changed it.
+    pub(super) fn reload(&mut self) {
+        if let Some(location) = &self.location {
+            self.follow_disk(Pack::load(location));
+        }
+    }
+
+    pub(super) fn follow_disk(&mut self, loaded: Result<Pack, Diagnostics>) {
+        let mut paths: Vec<_> = self.documents.keys().cloned().collect();
+        let snapshot = loaded.as_ref().ok().cloned();
+        self.disk_errors.clear();
+        match loaded {
+            Ok(pack) => {
+                paths.extend(pack.files().map(|(path, _)| path.into()));
+                self.base = Some(pack);
+            }
+            Err(errors) => {
+                paths.extend(errors.0.iter().filter_map(|error| self.path_in_root(&error.file)));
+                self.disk_errors = errors.0;
+            }
+        }
+        paths.retain(|path| [".fx", ".ron"].iter().any(|end| path.to_lowercase().ends_with(end)));
+        paths.sort();
+        paths.dedup();
+        for path in &paths {
+            let seen = snapshot.as_ref().and_then(|pack| pack.bytes(path).ok());
+            let known = self.documents.get(path).filter(|it| !it.missing && !it.has_conflict());
+            if !seen.zip(known).is_some_and(|(seen, it)| *seen == it.encoding.encode(&it.saved)) {
+                self.follow_file(path);
+            }
+        }
+
+        let Some(base) = self.base.clone() else { return };
+        if !self.documents.keys().any(|path| path.eq_ignore_ascii_case(TIERS)) {
+            let table = crate::outline::tier_table_text(base.tiers());
+            self.documents.insert(
+                TIERS.into(),
+                Document { missing: true, ..Document::read(table.as_bytes()) },
+            );
+        }
+        (self.live, self.revision) = (base, self.revision + 1);
+        self.draft_errors.clear();
+        for path in self.unsaved().cloned().collect::<Vec<_>>() {
+            self.publish(&path);
+        }
+        self.keep_drafts();
+    }
+
+    /// Compares one document with its file. The file itself is read, since the watcher's snapshot
+    /// may be from before the editor's own last save.
+    pub(super) fn follow_file(&mut self, path: &str) {
+        let bytes = match (self.file(path), &self.base) {
+            (Some(file), _) => fs::read(file).ok(),
+            (None, base) => base.as_ref().and_then(|base| Some(base.bytes(path).ok()?.to_vec())),
+        };
+        match (self.documents.get_mut(path), bytes) {
+            (Some(document), Some(bytes)) => {
+                let before = document.text.clone();
+                document.see_on_disk(&bytes);
+                if document.text != before {
+                    self.history.record(path, before, None);
+                }
+            }
+            (None, Some(bytes)) => drop(self.documents.insert(path.into(), Document::read(&bytes))),
+            (Some(document), None) if document.is_unsaved() => document.missing = true,
+            (Some(document), None) if !document.missing => {
+                self.documents.remove(path);
+                self.history.forget(path);
+            }
+            (_, None) => {}
+        }
+    }
+
+    pub(super) fn file(&self, path: &str) -> Option<PathBuf> {
+        Some(path.split('/').fold(self.root.clone()?, |folder, part| folder.join(part)))
+    }
+
+    fn path_in_root(&self, shown: &str) -> Option<String> {
+        let inside = Path::new(shown).strip_prefix(self.location()?).ok()?;
+        Some(inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+    }
+}

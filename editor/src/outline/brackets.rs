@@ -1,0 +1,245 @@
+//! Finding brackets and the gaps between statements, in either form of a file.
+
+use std::ops::Range;
+
+use mizzle::syntax::{Form, TokenKind, tokens};
+
+use crate::files::Splice;
+
+const INDENT: &str = "    ";
+
+/// A text beside a copy in which comments are blank and strings are solid quotes, so that every
+/// bracket and comma of the copy is the file's own.
+pub(super) struct Layout<'a> {
+    pub text: &'a str,
+    pub form: Form,
+    mask: Vec<u8>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(text: &'a str, form: Form) -> Self {
+        let mut mask = text.as_bytes().to_vec();
+        let hidden = match form {
+            Form::Text => {
+                tokens(text).into_iter().map(|(span, kind)| (span.range(), kind)).collect()
+            }
+            Form::Ron => ron_strings_and_comments(text),
+        };
+        for (range, kind) in hidden {
+            match kind {
+                TokenKind::Comment => mask[range].fill(b' '),
+                TokenKind::Text => mask[range].fill(b'"'),
+                _ => {}
+            }
+        }
+        Self { text, form, mask }
+    }
+
+    /// Whether an expression written at `at` needs quotes.
+    pub fn is_bare_ron(&self, at: usize) -> bool {
+        self.form == Form::Ron && self.mask.get(at) != Some(&b'"')
+    }
+
+    /// Writes `code` in place of the value at `span`.
+    pub fn replace(&self, span: Range<usize>, code: &str) -> Splice {
+        let needs_quotes = self.is_bare_ron(span.start);
+        Splice::new(span, if needs_quotes { format!("\"{code}\"") } else { code.into() })
+    }
+
+    /// The brackets that `at` is directly inside.
+    pub fn around(&self, at: usize) -> Option<Body<'_>> {
+        let unmatched =
+            |positions: &mut dyn Iterator<Item = usize>, opens: &[u8], closes: &[u8]| {
+                let mut depth = 0;
+                for position in positions {
+                    depth += i32::from(opens.contains(&self.mask[position]));
+                    depth -= i32::from(closes.contains(&self.mask[position]));
+                    if depth < 0 {
+                        return Some(position);
+                    }
+                }
+                None
+            };
+        let open = unmatched(&mut (0..at).rev(), b")]}", b"([{")?;
+        let close = unmatched(&mut (at..self.mask.len()), b"([{", b")]}")?;
+        Some(Body { layout: self, open, close })
+    }
+
+    /// The first `bracket` from `at` on, with its partner.
+    pub fn after(&self, at: usize, bracket: u8) -> Option<Body<'_>> {
+        self.around(at + self.mask[at..].iter().position(|&byte| byte == bracket)? + 1)
+    }
+
+    /// The list that a RON file is.
+    pub fn last_list(&self) -> Option<Body<'_>> {
+        self.around(self.mask.iter().rposition(|&byte| byte == b']')?)
+    }
+
+    /// Takes out the statement or field that `span` starts and all but ends, with its line if
+    /// nothing else is there.
+    pub fn remove(&self, span: Range<usize>) -> Option<Splice> {
+        let Range { mut start, mut end } = span;
+        let code = |range: Range<usize>| {
+            tokens(&self.text[range.clone()]).into_iter().map(move |(token, _)| {
+                &self.text[range.start + token.start..range.start + token.end]
+            })
+        };
+        if self.form == Form::Ron && !self.is_bare_ron(start) {
+            // Only a statement that has its string to itself.
+            let string = self.string_around(start);
+            let before = self.text[string.start..start].trim_start_matches(['r', '#', '"']);
+            let after = self.text[end..string.end].trim_end_matches(['#', '"']);
+            (before.trim().is_empty() && after.chars().all(|it| " )".contains(it))).then_some(())?;
+            (start, end) = (string.start, string.end);
+        } else if self.form == Form::Ron && !self.is_bare_ron(end - 1) {
+            end = self.string_around(end - 1).end;
+        } else {
+            // Brackets around a whole value are not part of its span.
+            let depth = |token| i32::from(token == "(") - i32::from(token == ")");
+            for _ in 0..code(start..end).map(depth).sum() {
+                end = self.around(end)?.close + 1;
+            }
+        }
+        let rest = self.text[end..].trim_start_matches([' ', '\t']);
+        let rest = rest.strip_prefix([',', ';']).unwrap_or(rest).trim_start_matches([' ', '\t']);
+        end = self.text.len() - rest.len();
+        let line_start = self.line_start(start);
+        if self.text[line_start..start].trim().is_empty() && rest.starts_with(['\r', '\n']) {
+            (start, end) = (line_start, end + rest.find('\n')? + 1);
+        }
+        Some(Splice::new(start..end, ""))
+    }
+
+    /// The comment at the end of the line that `at` is in.
+    pub fn comment_beside(&self, at: usize) -> Option<&'a str> {
+        let line = self.text[at..].lines().next()?;
+        let (slashes, _) =
+            line.match_indices("//").find(|(offset, _)| self.mask[at + offset] == b' ')?;
+        Some(line[slashes + 2..].trim())
+    }
+
+    fn string_around(&self, at: usize) -> Range<usize> {
+        let is_quote = |byte: &&u8| **byte == b'"';
+        at - self.mask[..at].iter().rev().take_while(is_quote).count()
+            ..at + self.mask[at..].iter().take_while(is_quote).count()
+    }
+
+    fn line_start(&self, at: usize) -> usize {
+        self.text[..at].rfind('\n').map_or(0, |newline| newline + 1)
+    }
+
+    /// The white space that the line of `at` starts with.
+    pub fn indent(&self, at: usize) -> &'a str {
+        let line = &self.text[self.line_start(at)..];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+}
+
+/// A pair of brackets that holds statements, fields or list items.
+#[derive(Clone, Copy)]
+pub(super) struct Body<'a> {
+    layout: &'a Layout<'a>,
+    open: usize,
+    close: usize,
+}
+
+impl Body<'_> {
+    /// Adds `entry` after all the others. Its later lines are indented to match.
+    pub fn append(&self, entry: &str) -> Vec<Splice> {
+        self.insert(self.close, entry)
+    }
+
+    /// Adds `entry` after whatever ends before `limit`.
+    pub fn insert(&self, limit: usize, entry: &str) -> Vec<Splice> {
+        let Layout { text, form, mask } = self.layout;
+        let code_end = mask[..limit].trim_ascii_end().len();
+        let is_first = code_end == self.open + 1;
+        let is_separated = is_first || b",;".contains(&mask[code_end - 1]);
+        if !text[self.open..self.close].contains('\n') && !entry.contains('\n') {
+            let separator = if *form == Form::Ron { "," } else { ";" };
+            let before = match (is_first, is_separated) {
+                (true, _) if *form == Form::Ron => String::new(),
+                (_, true) => " ".into(),
+                _ => format!("{separator} "),
+            };
+            let after = if limit == self.close { "" } else { separator };
+            return vec![Splice::new(code_end..code_end, format!("{before}{entry}{after}"))];
+        }
+
+        let first = self.close - mask[self.open + 1..self.close].trim_ascii_start().len();
+        let outer = self.layout.indent(self.open);
+        let indent = match self.layout.indent(first) {
+            inner if inner.len() > outer.len() => inner.into(),
+            _ => format!("{outer}{INDENT}"),
+        };
+        let comma = if *form == Form::Ron { "," } else { "" };
+        let lines = entry
+            .split('\n')
+            .map(|line| if line.is_empty() { "\n".into() } else { format!("\n{indent}{line}") });
+        let mut added = lines.collect::<String>() + comma;
+        let at = text[..limit].trim_end().len();
+        if !text[at..limit].contains('\n') {
+            added += &format!("\n{}", if limit == self.close { outer } else { &indent });
+        }
+        match (is_separated, at == code_end) {
+            (false, true) => vec![Splice::new(at..at, format!("{comma}{added}"))],
+            (false, false) => {
+                vec![Splice::new(code_end..code_end, comma), Splice::new(at..at, added)]
+            }
+            (true, _) => vec![Splice::new(at..at, added)],
+        }
+    }
+
+    /// Where the entry that holds `at` starts, if it is the first on its line.
+    pub fn line_of(&self, at: usize) -> Option<usize> {
+        let start = self.layout.line_start(at) + self.layout.indent(at).len();
+        let starts_entry =
+            self.layout.mask[start - 1] != b'"' && self.layout.around(start)?.open == self.open;
+        starts_entry.then_some(start)
+    }
+}
+
+/// RON's strings may be raw and may span lines, and its block comments nest.
+fn ron_strings_and_comments(text: &str) -> Vec<(Range<usize>, TokenKind)> {
+    let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
+    while at < bytes.len() {
+        let start = at;
+        let hashes = bytes[at + 1..].iter().take_while(|&&byte| byte == b'#').count();
+        let kind = match bytes[at..] {
+            [b'/', b'/', ..] => {
+                at += text[at..].lines().next().map_or(2, str::len);
+                TokenKind::Comment
+            }
+            [b'/', b'*', ..] => {
+                let mut depth = 0;
+                while at < bytes.len() && (depth > 0 || at == start) {
+                    match bytes[at..] {
+                        [b'/', b'*', ..] => (at, depth) = (at + 2, depth + 1),
+                        [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
+                        _ => at += 1,
+                    }
+                }
+                TokenKind::Comment
+            }
+            [b'r', ..] if bytes.get(at + 1 + hashes) == Some(&b'"') => {
+                let (body, closer) = (at + 2 + hashes, format!("\"{}", "#".repeat(hashes)));
+                at = text[body..].find(&closer).map_or(text.len(), |end| body + end + closer.len());
+                TokenKind::Text
+            }
+            [b'"', ..] => {
+                at += 1;
+                while bytes.get(at).is_some_and(|&byte| byte != b'"') {
+                    at += if bytes[at] == b'\\' { 2 } else { 1 };
+                }
+                at = (at + 1).min(text.len());
+                TokenKind::Text
+            }
+            _ => {
+                at += 1;
+                continue;
+            }
+        };
+        found.push((start..at, kind));
+    }
+    found
+}

@@ -1,0 +1,219 @@
+//! What the inspector offers to add, and the other ways it offers to write a value.
+
+use mizzle::{
+    syntax::{
+        Form,
+        tree::{Expr, ExprKind},
+    },
+    vocabulary::{Role, Shape, Word, draw_kinds, library},
+};
+
+use super::{
+    Row,
+    brackets::{Body, Layout},
+    decimal, pieces,
+};
+use crate::files::Splice;
+
+/// A statement, setting or block that a section does not have yet.
+#[derive(Clone, Debug)]
+pub struct Addition {
+    /// Its name.
+    pub label: String,
+    /// What it does.
+    pub meaning: &'static str,
+    /// Adds it.
+    pub splices: Vec<Splice>,
+}
+
+/// A number or colour written so that it varies.
+#[derive(Clone, Debug)]
+pub struct Variation {
+    /// By what, such as "Vary by tier".
+    pub label: &'static str,
+    /// Rewrites it.
+    pub splice: Splice,
+}
+
+/// Calls for `update`, with amounts that show at once. Bounds come after the forces.
+const MOTIONS: [&str; 7] = [
+    "gravity(9.8)",
+    "drag(1)",
+    "turbulence(strength: 3, scale: 1, speed: 0.5)",
+    "attract((0, 2, 0), strength: 5)",
+    "vortex(strength: 4)",
+    "accelerate((1, 0, 0))",
+    "collide(ground(), bounce: 0.4, friction: 0.1)",
+];
+
+/// A first value for the words whose default would show nothing.
+fn first_value(word: &Word) -> String {
+    let special = match word.name {
+        "burst" => "30",
+        "rate" | "count" => "100",
+        "per_meter" => "20",
+        "capacity" => "1000",
+        "every" | "duration" | "prewarm" | "linger" => "1",
+        "delay" | "soft" => "0.2",
+        "position" => "in_sphere(0.5)",
+        "velocity" => "cone((0, 1, 0), 25deg) * rand(2, 4)",
+        "color" | "glow" => "#ffb347 * 2",
+        "angle" => "rand(0deg, 360deg)",
+        "face" => "(0, 1, 0)",
+        "blend" => "over",
+        "space" => "local",
+        "lit" | "visible" => "true",
+        _ => "",
+    };
+    let default = decimal(word.default.unwrap_or(0.0));
+    match word.shape {
+        _ if !special.is_empty() => special.into(),
+        Shape::Numbers(3) => format!("({default}, {default}, {default})"),
+        Shape::Choice(words) => words[0].into(),
+        _ => default,
+    }
+}
+
+fn is_new(rows: &[Row], name: &str) -> bool {
+    !rows.iter().any(|row| row.label.split(['.', ' ']).next() == Some(name))
+}
+
+/// What could be added to the block `born`, `update` or `died`, or to a draw of that kind.
+pub(super) fn statements(layout: &Layout, body: Body, name: &str, rows: &[Row]) -> Vec<Addition> {
+    let last = rows
+        .iter()
+        .find(|row| row.depth == 0 && ["collide", "shade", "place"].contains(&&*row.label));
+    let add = |label: &str, meaning, code: &str| {
+        let entry = if layout.form == Form::Ron { format!("\"{code}\"") } else { code.into() };
+        let splices = match last.and_then(|row| body.line_of(row.span.start)) {
+            Some(line) => body.insert(line, &entry),
+            None => body.append(&entry),
+        };
+        Addition { label: label.into(), meaning, splices }
+    };
+    let assign = |word: &Word| {
+        add(word.name, word.meaning, &format!("{} = {}", word.name, first_value(word)))
+    };
+    let attributes = Word::all(Role::Attribute).filter(|word| is_new(rows, word.name));
+    match name {
+        "born" => attributes.map(assign).collect(),
+        "update" => (MOTIONS.iter())
+            .filter_map(|call| {
+                let name = call.split('(').next().filter(|name| is_new(rows, name))?;
+                Some(add(name, library().find(|entry| entry.name == name)?.meaning, call))
+            })
+            .collect(),
+        "died" => Vec::new(),
+        kind => {
+            let looks =
+                attributes.filter(|word| ["size", "color", "alpha", "angle"].contains(&word.name));
+            let own = Word::all(Role::DrawAttribute).chain(Word::all(Role::DrawSetting));
+            let fits =
+                |word: &&Word| word.draws().next().is_none() || word.draws().any(|it| it == kind);
+            looks
+                .chain(own.filter(fits).filter(|word| is_new(rows, word.name)))
+                .map(assign)
+                .collect()
+        }
+    }
+}
+
+/// The settings and blocks that could be added to an emitter. Settings go before `first_block`.
+pub(super) fn members(
+    layout: &Layout,
+    body: Body,
+    settings: &[Row],
+    blocks: &[&str],
+    first_block: Option<usize>,
+) -> Vec<Addition> {
+    let is_ron = layout.form == Form::Ron;
+    let setting = |word: &Word| {
+        let entry =
+            format!("{}{}{}", word.name, if is_ron { ": " } else { " = " }, first_value(word));
+        let splices = match first_block.and_then(|at| body.line_of(at)) {
+            Some(line) => body.insert(line, &entry),
+            None => body.append(&entry),
+        };
+        Addition { label: word.name.into(), meaning: word.meaning, splices }
+    };
+    let block = |label: String, meaning, statement: &str| {
+        let entry = match label.split_once(' ') {
+            Some((_, kind)) if is_ron => format!("draw: {kind}([\"{statement}\"])"),
+            None if is_ron => format!("{label}: [\"{statement}\"]"),
+            _ => format!("\n{label} {{\n    {statement}\n}}"),
+        };
+        Addition { label, meaning, splices: body.append(&entry) }
+    };
+    let stages = [
+        ("born", "Runs once for each particle, at its birth.", "life = 1"),
+        ("update", "Runs at every step: forces and collisions.", MOTIONS[0]),
+    ];
+    let stages = stages.into_iter().filter(|stage| !blocks.contains(&stage.0));
+    (Word::all(Role::Setting).filter(|word| is_new(settings, word.name)).map(setting))
+        .chain(stages.map(|(name, meaning, statement)| block(name.into(), meaning, statement)))
+        .chain(draw_kinds().map(|(kind, meaning)| {
+            block(
+                format!("draw {kind}"),
+                meaning,
+                if kind == "light" { "size = 4" } else { "size = 0.1" },
+            )
+        }))
+        .collect()
+}
+
+/// Appends an emitter called `name` to the file.
+pub(super) fn new_emitter(layout: &Layout, name: &str) -> Vec<Splice> {
+    const VELOCITY: &str = "velocity = cone((0, 1, 0), 25deg) * rand(2, 4)";
+    if layout.form == Form::Ron {
+        let entry = format!(
+            "Emitter(\n    name: \"{name}\",\n    burst: 30,\n    born: [\"{VELOCITY}\"],\n    draw: sprite([\"alpha = 1 - t\"]),\n)"
+        );
+        return layout.last_list().map(|list| list.append(&entry)).unwrap_or_default();
+    }
+    let end = layout.text.len();
+    let gap = if layout.text.ends_with('\n') { "\n" } else { "\n\n" };
+    let emitter = format!(
+        "{gap}emitter {name} {{\n    burst = 30\n\n    born {{\n        {VELOCITY}\n    }}\n\n    draw sprite {{\n        alpha = 1 - t\n    }}\n}}\n"
+    );
+    vec![Splice::new(end..end, emitter)]
+}
+
+/// Where a value stands, which decides what it can vary by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Fixed,
+    Birth,
+    Life,
+}
+
+/// The ways to make a plain number or colour vary.
+pub(super) fn variations(
+    layout: &Layout,
+    value: &Expr,
+    place: Place,
+    best_tier: &str,
+) -> Vec<Variation> {
+    let written = &layout.text[value.span.range()];
+    let number = pieces::number(layout.text, value);
+    let is_color = matches!(value.kind, ExprKind::Color(_));
+    let Some(now) =
+        number.as_ref().map(|it| it.set(it.value).text).or(is_color.then(|| written.into()))
+    else {
+        return Vec::new();
+    };
+    let scaled = |by: f64| number.as_ref().map(|number| number.set(number.value * by).text);
+    let faded = scaled(0.0).unwrap_or("#000000".into());
+    let random = scaled(0.5).zip(scaled(1.5)).filter(|_| place != Place::Fixed);
+    let codes = [
+        (
+            "Vary over life",
+            (place == Place::Life).then(|| format!("curve(t, 0: {now}, 1: {faded})")),
+        ),
+        ("Vary at random", random.map(|(low, high)| format!("rand({low}, {high})"))),
+        ("Vary by tier", Some(format!("tier({best_tier}: {now})"))),
+    ];
+    let variation = |(label, code): (_, Option<String>)| {
+        Some(Variation { label, splice: layout.replace(value.span.range(), &code?) })
+    };
+    codes.into_iter().filter_map(variation).collect()
+}

@@ -1,0 +1,221 @@
+//! Completion, signatures and hover, over the code.
+
+use std::ops::Range;
+
+use egui::{
+    Align2, Area, Button, Frame, Id, Key, Modifiers, Order, RichText, TextFormat, Ui,
+    text::LayoutJob, vec2,
+};
+use mizzle::{
+    Diagnostic,
+    assist::{Assist, Completion, Entry, Kind, Signature},
+    syntax::TokenKind,
+};
+
+use super::Page;
+use crate::{command::Action, files::Project, theme};
+
+const MOST_SHOWN: usize = 8;
+const WIDTH: f32 = 300.0;
+
+#[derive(Default)]
+pub(super) struct Completer {
+    /// What is on offer, and the bytes that it would replace. Nothing while the list is closed.
+    items: Vec<Completion>,
+    replace: Range<usize>,
+    selected: usize,
+    is_clicked: bool,
+    is_asked_for: bool,
+}
+
+impl Completer {
+    /// Takes the list's keys before the text field sees them. After a choice, gives the caret.
+    pub fn take_keys(&mut self, ui: &Ui, field: Id, text: &mut String) -> Option<usize> {
+        let has_focus = ui.memory(|memory| memory.has_focus(field));
+        let take =
+            |modifiers, key| has_focus && ui.input_mut(|input| input.consume_key(modifiers, key));
+        self.is_asked_for = take(Modifiers::CTRL, Key::Space);
+        let count = self.items.len();
+        if count == 0 || take(Modifiers::NONE, Key::Escape) {
+            self.items.clear();
+            return None;
+        }
+        let down = usize::from(take(Modifiers::NONE, Key::ArrowDown));
+        let up = usize::from(take(Modifiers::NONE, Key::ArrowUp));
+        self.selected = (self.selected + count + down - up) % count;
+        // Letters that arrive in the same frame come first, and the list knows nothing of them.
+        let is_typing =
+            ui.input(|input| input.events.iter().any(|it| matches!(it, egui::Event::Text(_))));
+        let is_chosen =
+            !is_typing && (take(Modifiers::NONE, Key::Tab) || take(Modifiers::NONE, Key::Enter));
+        if !(std::mem::take(&mut self.is_clicked) || is_chosen) {
+            return None;
+        }
+        let choice = std::mem::take(&mut self.items).swap_remove(self.selected);
+        text.get(self.replace.clone())?;
+        text.replace_range(self.replace.clone(), &choice.insert);
+        Some(self.replace.start + choice.caret)
+    }
+
+    /// Opens the list when a word has `grown`, and follows the word while it is open.
+    pub fn show<'a>(
+        &mut self,
+        ui: &Ui,
+        page: &Page,
+        assist: &dyn Fn() -> Assist<'a>,
+        grown: bool,
+        changed: bool,
+    ) {
+        let id = Id::unique("completions");
+        let is_pointed_at = ui
+            .ctx()
+            .pointer_latest_pos()
+            .and_then(|at| ui.ctx().layer_id_at(at))
+            .is_some_and(|layer| layer.id == id);
+        let caret = page.caret().filter(|_| page.output.response.response.has_focus());
+        match caret {
+            Some(caret) if self.is_asked_for || grown || changed && !self.items.is_empty() => {
+                let found = assist().complete(caret);
+                let word = &page.text[found.replace.range()];
+                let in_word = page.text[..caret]
+                    .ends_with(|it: char| it.is_alphanumeric() || "_.".contains(it));
+                self.items = found.matching(page.text).into_iter().cloned().collect();
+                // A finished word is left alone, so that Enter after it starts a line.
+                if !self.is_asked_for
+                    && (!in_word || self.items.iter().any(|item| item.entry.name == word))
+                {
+                    self.items.clear();
+                }
+                (self.replace, self.selected) = (found.replace.range(), 0);
+            }
+            Some(caret) if (self.replace.start..=self.replace.end).contains(&caret) => {}
+            _ if is_pointed_at => {}
+            _ => self.items.clear(),
+        }
+
+        let popup = |id, at, pivot| {
+            Area::new(id).order(Order::Foreground).fixed_pos(at).pivot(pivot).fade_in(false)
+        };
+        if !self.items.is_empty() {
+            let at = page.rect(self.replace.clone()).left_bottom() + vec2(-12.0, 2.0);
+            popup(id, at, Align2::LEFT_TOP)
+                .show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| self.list(ui)));
+        } else if let Some((caret, signature)) =
+            caret.and_then(|caret| Some((caret, assist().signature(caret)?)))
+        {
+            let at = page.rect(caret..caret).left_top() - vec2(40.0, 4.0);
+            if ui.clip_rect().y_range().contains(at.y) {
+                let area =
+                    popup(Id::unique("signature"), at, Align2::LEFT_BOTTOM).interactable(false);
+                area.show(ui.ctx(), |ui| {
+                    Frame::popup(ui.style())
+                        .show(ui, |ui| ui.add(egui::Label::new(marked(&signature)).extend()))
+                });
+            }
+        }
+    }
+
+    fn list(&mut self, ui: &mut Ui) {
+        ui.set_width(WIDTH);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let first = (self.selected + 1).saturating_sub(MOST_SHOWN);
+        for (nth, Completion { entry, .. }) in
+            self.items.iter().enumerate().skip(first).take(MOST_SHOWN)
+        {
+            let color = theme::token_color(match entry.kind {
+                Kind::Function => TokenKind::Function,
+                Kind::Keyword => TokenKind::Keyword,
+                _ => TokenKind::Name,
+            });
+            let kind = RichText::new(format!("{:?}", entry.kind).to_lowercase())
+                .font(theme::SMALL)
+                .color(theme::MUTED);
+            let item = Button::selectable(
+                nth == self.selected,
+                RichText::new(&entry.name).font(theme::CODE).color(color),
+            );
+            let item = ui.add(
+                item.right_text(kind).min_size(vec2(WIDTH, theme::ROW)).sense(egui::Sense::CLICK),
+            );
+            if item.accessible_name(format!("Complete {}", entry.name)).clicked() {
+                (self.selected, self.is_clicked) = (nth, true);
+                ui.ctx().request_repaint();
+            }
+        }
+        ui.separator();
+        describe(ui, &self.items[self.selected].entry);
+    }
+}
+
+/// A signature with the argument that the caret is in picked out.
+fn marked(Signature { entry, parameters, active }: &Signature) -> LayoutJob {
+    let text = &entry.signature;
+    let active = active.and_then(|nth| parameters.get(nth)).map_or(0..0, |span| span.range());
+    let mut job = LayoutJob::default();
+    for (part, color) in [
+        (0..active.start, theme::MUTED),
+        (active.clone(), theme::ACCENT),
+        (active.end..text.len(), theme::MUTED),
+    ] {
+        job.append(&text[part], 0.0, TextFormat::simple(theme::SMALL_CODE, color));
+    }
+    job
+}
+
+fn describe(ui: &mut Ui, entry: &Entry) {
+    ui.spacing_mut().item_spacing.y = 3.0;
+    ui.label(RichText::new(&entry.signature).font(theme::SMALL_CODE).color(theme::BRIGHT));
+    if !entry.meaning.is_empty() {
+        ui.label(theme::muted(entry.meaning.replace('`', "")));
+    }
+}
+
+/// Explains the word or the error under the pointer. With the command key, a click goes to where
+/// the word is declared.
+pub(super) fn hover<'a>(
+    ui: &Ui,
+    page: &Page,
+    assist: &dyn Fn() -> Assist<'a>,
+    errors: &[&Diagnostic],
+    project: &Project,
+    actions: &mut Vec<Action>,
+) {
+    let response = &page.output.response.response;
+    let Some(pointer) = response.hover_pos() else { return };
+    let offset =
+        page.offset_of(page.output.galley.cursor_from_pos(pointer - page.output.galley_pos));
+    let error =
+        errors.iter().find(|error| page.error_rect(error).is_some_and(|it| it.contains(pointer)));
+    let word = assist().hover(offset).filter(|(span, _)| page.rect(span.range()).contains(pointer));
+
+    if response.clicked()
+        && ui.input(|input| input.modifiers.command)
+        && let Some(origin) = word.as_ref().and_then(|(_, entry)| entry.origin.as_ref())
+        && let Some(document) = project.documents().get(&origin.path)
+    {
+        // The help was given this file's text without its carriage returns.
+        let is_here = document.plain() == page.text;
+        let place = |offset| if is_here { document.offset_of_plain(offset) } else { offset };
+        actions.push(Action::Reveal(
+            origin.path.clone(),
+            place(origin.span.start)..place(origin.span.end),
+        ));
+    }
+    // Typing puts the tooltip away until the pointer moves again.
+    let (id, now) = (response.id.with("typed"), ui.input(|input| input.time));
+    if ui.input(|input| !input.keys_down.is_empty() || response.changed()) {
+        ui.data_mut(|data| data.insert_temp(id, now));
+    }
+    let moved = now - f64::from(ui.input(|input| input.pointer.time_since_last_movement()));
+    if (error.is_some() || word.is_some())
+        && ui.data(|data| data.get_temp(id)).is_none_or(|typed: f64| typed < moved)
+    {
+        response.clone().on_hover_ui_at_pointer(|ui| match (error, &word) {
+            (Some(error), _) => {
+                ui.colored_label(theme::ERROR, &error.message);
+                error.hint.as_ref().map(|hint| ui.label(hint));
+            }
+            (None, word) => word.iter().for_each(|(_, entry)| describe(ui, entry)),
+        });
+    }
+}

@@ -1,0 +1,21 @@
+//! Keeping the indentation while typing.
+
+/// Adjusts `text` for the Enter, Tab or `}` that has just made it from `before`, and then gives
+/// the caret's new place.
+pub(super) fn after_typing(before: &str, text: &mut String, caret: usize) -> Option<usize> {
+    let start = caret.checked_sub(1).filter(|_| text.len() == before.len() + 1)?;
+    let line = before.get(..start)?.rsplit('\n').next()?;
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let level = if before.contains("\n\t") { "\t" } else { "    " };
+    let (range, new) = match text.get(start..caret)? {
+        "\n" if line.trim_end().ends_with(['{', '(', '[']) => {
+            (caret..caret, format!("{indent}{level}"))
+        }
+        "\n" => (caret..caret, indent.into()),
+        "\t" => (start..caret, level.into()),
+        "}" if line == indent && line.ends_with(level) => (start - level.len()..caret, "}".into()),
+        _ => return None,
+    };
+    text.replace_range(range.clone(), &new);
+    Some(range.start + new.len())
+}

@@ -1,0 +1,258 @@
+//! A file as text.
+
+mod assist;
+mod find;
+mod highlight;
+mod indent;
+
+use std::ops::Range;
+
+use egui::{
+    Align, Align2, EventFilter, Frame, Id, Margin, Rect, ScrollArea, Stroke, TextEdit, Ui, pos2,
+    text::{CCursor, CCursorRange},
+    text_edit::TextEditOutput,
+    vec2,
+};
+use mizzle::{Diagnostic, assist::Assist};
+
+pub use highlight::generated_code;
+
+use self::{assist::Completer, find::Find};
+use crate::{command::Action, files::Project, theme};
+
+const GUTTER: f32 = 42.0;
+
+/// Offsets here are bytes of the text with `\n` for its line endings.
+#[derive(Default)]
+pub struct CodePane {
+    /// What to select and scroll to when the pane is next shown.
+    pending: Option<Range<usize>>,
+    wants_focus: bool,
+    find: Find,
+    completer: Completer,
+}
+
+impl CodePane {
+    /// Selects `range` of a file's own text.
+    pub fn reveal(&mut self, text: &str, range: Range<usize>, focus: bool) {
+        let plain = |at| {
+            let before = &text[..text.floor_char_boundary(at)];
+            before.len() - before.matches("\r\n").count()
+        };
+        (self.pending, self.wants_focus) = (Some(plain(range.start)..plain(range.end)), focus);
+    }
+
+    pub fn open_find(&mut self) {
+        self.find.open();
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        project: &Project,
+        path: &str,
+        errors: &[&Diagnostic],
+        actions: &mut Vec<Action>,
+    ) {
+        let Some(document) = project.documents().get(path) else { return };
+        let (before, id) = (document.plain(), Id::unique(("code", path)));
+        let mut text = before.clone();
+        let was_finding = self.find.is_open();
+        if let Some(found) = self.find.show(ui, &mut text) {
+            self.pending = Some(found);
+        }
+        self.wants_focus |= was_finding && !self.find.is_open();
+        if let Some(caret) = self.completer.take_keys(ui, id, &mut text) {
+            (self.pending, self.wants_focus) = (Some(caret..caret), true);
+        }
+
+        Frame::new().fill(theme::WELL).corner_radius(theme::RADIUS).show(ui, |ui| {
+            let size = ui.available_size();
+            ScrollArea::both().id_salt(id).auto_shrink(false).show(ui, |ui| {
+                let behind = ui.painter().add(egui::Shape::Noop);
+                let revealed = self.pending.take().map(|range| select(ui, id, &text, range));
+                if std::mem::take(&mut self.wants_focus) {
+                    ui.memory_mut(|memory| memory.request_focus(id));
+                }
+                let untyped = text.clone();
+                let output = text_field(ui, id, &mut text, path, size);
+                let page = Page { output: &output, text: output.galley.text() };
+                if let Some(cursor) = revealed {
+                    let caret = output
+                        .galley
+                        .pos_from_cursor(cursor)
+                        .translate(output.galley_pos.to_vec2());
+                    ui.scroll_to_rect(caret.expand2(vec2(GUTTER + 20.0, 60.0)), None);
+                }
+                ui.painter()
+                    .set(behind, page.backgrounds(ui, errors, &self.find.matches(page.text)));
+                page.paint_errors(ui, errors);
+                page.paint_gutter(ui, errors);
+
+                if !path.to_lowercase().ends_with(".ron")
+                    || path.to_lowercase().ends_with(".fx.ron")
+                {
+                    let assist = || Assist::new(project.pack(), path, page.text);
+                    self.completer.show(
+                        ui,
+                        &page,
+                        &assist,
+                        text.len() > untyped.len(),
+                        text != untyped,
+                    );
+                    assist::hover(ui, &page, &assist, errors, project, actions);
+                }
+                if let Some(caret) =
+                    page.caret().and_then(|caret| indent::after_typing(&untyped, &mut text, caret))
+                {
+                    select(ui, id, &text, caret..caret);
+                }
+            });
+        });
+        if text != before {
+            actions.push(Action::Type(path.into(), document.splice_to_plain(&text)));
+        }
+    }
+}
+
+fn text_field(
+    ui: &mut Ui,
+    id: Id,
+    text: &mut String,
+    path: &str,
+    size: egui::Vec2,
+) -> TextEditOutput {
+    let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _width: f32| {
+        ui.painter().layout_job(highlight::effect(text.as_str(), path))
+    };
+    let filter =
+        EventFilter { tab: true, escape: true, horizontal_arrows: true, vertical_arrows: true };
+    let margin = Margin { left: GUTTER as i8 + 6, right: 24, top: theme::PADDING, bottom: 48 };
+    let mut output = TextEdit::multiline(text)
+        .id(id)
+        .font(theme::CODE)
+        .event_filter(filter)
+        .frame(Frame::new().inner_margin(margin))
+        .desired_width(size.x)
+        .min_size(size)
+        .layouter(&mut layouter)
+        .show(ui);
+    output.response.response.clone().accessible_name("Source code");
+    // The pack has one history for the code and the controls.
+    output.state.clear_undoer();
+    output
+}
+
+fn cursor_at(text: &str, offset: usize) -> CCursor {
+    CCursor::new(text[..text.floor_char_boundary(offset)].chars().count())
+}
+
+fn select(ui: &Ui, id: Id, text: &str, range: Range<usize>) -> CCursor {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    let start = cursor_at(text, range.start);
+    state.cursor.set_char_range(Some(CCursorRange::two(start, cursor_at(text, range.end))));
+    state.store(ui.ctx(), id);
+    start
+}
+
+/// The text as it was laid out in this frame.
+struct Page<'a> {
+    output: &'a TextEditOutput,
+    text: &'a str,
+}
+
+impl Page<'_> {
+    fn offset_of(&self, cursor: CCursor) -> usize {
+        self.text.char_indices().nth(cursor.index.0).map_or(self.text.len(), |(offset, _)| offset)
+    }
+
+    fn caret(&self) -> Option<usize> {
+        Some(self.offset_of(self.output.cursor_range?.single()?))
+    }
+
+    /// Where a range within one line is on the screen.
+    fn rect(&self, range: Range<usize>) -> Rect {
+        let edge = |offset| self.output.galley.pos_from_cursor(cursor_at(self.text, offset));
+        edge(range.start).union(edge(range.end)).translate(self.output.galley_pos.to_vec2())
+    }
+
+    /// Where a line is on the screen, counting from 1.
+    fn line(&self, line: usize) -> Option<Rect> {
+        let row = self.output.galley.rows.get(line.checked_sub(1)?)?;
+        Some(row.rect().translate(self.output.galley_pos.to_vec2()))
+    }
+
+    fn error_rect(&self, error: &Diagnostic) -> Option<Rect> {
+        let rect = self.rect(super::problems::span_in(self.text, error)?);
+        Some(rect.with_max_x(rect.right().max(rect.left() + theme::GAP)))
+    }
+
+    fn backgrounds(
+        &self,
+        ui: &Ui,
+        errors: &[&Diagnostic],
+        found: &[Range<usize>],
+    ) -> Vec<egui::Shape> {
+        let across = |line: Rect, fill| {
+            egui::Shape::rect_filled(
+                Rect::from_x_y_ranges(ui.clip_rect().x_range(), line.y_range()),
+                0,
+                fill,
+            )
+        };
+        let caret = self.caret().map(|caret| across(self.rect(caret..caret), theme::PANEL));
+        let faulty = errors.iter().filter_map(|error| self.line(error.line));
+        let found = found.iter().take(500).map(|range| self.rect(range.clone()));
+        (caret.into_iter())
+            .chain(faulty.map(|line| across(line, theme::ERROR.gamma_multiply(0.1))))
+            .chain(
+                found.map(|rect| {
+                    egui::Shape::rect_filled(rect, 2, theme::WARNING.gamma_multiply(0.22))
+                }),
+            )
+            .collect()
+    }
+
+    fn paint_errors(&self, ui: &Ui, errors: &[&Diagnostic]) {
+        for (nth, error) in errors.iter().enumerate() {
+            let Some((rect, line)) = self.error_rect(error).zip(self.line(error.line)) else {
+                continue;
+            };
+            let wave = (0..=(rect.width() / 2.0) as u16).map(|step| {
+                pos2(rect.left() + 2.0 * f32::from(step), rect.bottom() - 2.0 * f32::from(step % 2))
+            });
+            ui.painter().line(wave.collect(), Stroke::new(1.0, theme::ERROR));
+            if errors[..nth].iter().all(|earlier| earlier.line != error.line) {
+                let note = error.hint.as_ref().unwrap_or(&error.message);
+                let at = line.right_center() + vec2(18.0, 0.0);
+                ui.painter().text(at, Align2::LEFT_CENTER, note, theme::SMALL, theme::ERROR);
+            }
+        }
+    }
+
+    /// The numbers stay in view when the text scrolls sideways.
+    fn paint_gutter(&self, ui: &Ui, errors: &[&Diagnostic]) {
+        let gutter = ui.clip_rect().with_max_x(ui.clip_rect().left() + GUTTER);
+        ui.painter().rect_filled(gutter, theme::RADIUS, theme::WELL);
+        let caret = self
+            .output
+            .cursor_range
+            .map(|it| self.output.galley.layout_from_cursor(it.primary).row + 1);
+        let lines = (1..).map_while(|line| Some((line, self.line(line)?)));
+        for (line, rect) in lines.filter(|(_, rect)| gutter.y_range().intersects(rect.y_range())) {
+            let color = match errors.iter().any(|error| error.line == line) {
+                true => theme::ERROR,
+                false if caret == Some(line) => theme::TEXT,
+                false => theme::FAINT,
+            };
+            let at = pos2(gutter.right() - theme::GAP, rect.center().y);
+            ui.painter().text(
+                at,
+                Align2([Align::Max, Align::Center]),
+                line,
+                theme::SMALL_CODE,
+                color,
+            );
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What plays in the viewport, on which tier and against what.
+
+use egui::{Align, ComboBox, Layout, Ui};
+use mizzle::{Pack, Script};
+
+use crate::{
+    command::{Action, Command},
+    icon,
+    preview::Preview,
+    settings::{Scenery, Settings},
+    widgets::{self, command_button},
+};
+
+/// Below this width the tiers go into a menu.
+const ROOMY: f32 = 620.0;
+
+pub fn toolbar(
+    ui: &mut Ui,
+    pack: &Pack,
+    preview: &mut Preview,
+    settings: &mut Settings,
+    effect: Option<&String>,
+    actions: &mut Vec<Action>,
+) {
+    let is_roomy =
+        ui.available_width() > ROOMY && pack.tiers().len() <= 5 && preview.sessions().len() == 1;
+    let scenes = pack.scenes().keys().cloned().map(Script::Scene);
+    let ambient = (!pack.ambient().is_empty()).then_some(Script::Ambient);
+    let scripts = scenes.chain(ambient).chain(effect.cloned().map(Script::Effect));
+    let name = |script: &Script| match script {
+        Script::Scene(name) => format!("{}  {name}", icon::FILM_SLATE),
+        Script::Ambient => format!("{}  ambient effects", icon::STACK),
+        Script::Effect(name) => format!("{}  {name} alone", icon::SPARKLE),
+    };
+    if let Some(script) = menu(
+        ui,
+        "What plays",
+        &preview.take().script,
+        scripts.map(|it| (name(&it), it)),
+        name(&preview.take().script),
+    ) {
+        preview.play(script);
+    }
+
+    let tiers = || pack.tiers().iter().map(|tier| (tier.name.clone(), tier.name.clone()));
+    for nth in 0..preview.sessions().len() {
+        let mut tier = preview.sessions()[nth].tier.clone();
+        let chosen = match is_roomy {
+            true => widgets::segmented(ui, &mut tier, tiers()).then_some(tier),
+            false => menu(ui, ["Tier", "Second tier"][nth.min(1)], &tier, tiers(), tier.clone()),
+        };
+        chosen.into_iter().for_each(|tier| preview.set_tier(nth, tier));
+    }
+
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let sceneries = Scenery::ALL.map(|it| (format!("{it:?}"), it));
+        let scenery =
+            menu(ui, "Backdrop", &settings.scenery, sceneries, format!("{:?}", settings.scenery));
+        settings.scenery = scenery.unwrap_or(settings.scenery);
+        if is_roomy {
+            let percent = |scale: f32| format!("{}%", scale * 100.0);
+            let scales = [1.0, 0.75, 0.5, 0.25].map(|it| (percent(it), it));
+            settings.scale =
+                menu(ui, "Resolution", &settings.scale, scales, percent(settings.scale))
+                    .unwrap_or(settings.scale);
+        }
+        ui.spacing_mut().item_spacing.x = 1.0;
+        command_button(ui, icon::FIRE, Command::ToggleHeatMap, settings.shows_heat, actions);
+        command_button(
+            ui,
+            icon::COLUMNS,
+            Command::ToggleCompare,
+            preview.sessions().len() > 1,
+            actions,
+        );
+        command_button(
+            ui,
+            icon::VIDEO_CAMERA,
+            Command::GameCamera,
+            preview.free_camera.is_none(),
+            actions,
+        );
+        if matches!(preview.take().script, Script::Effect(_)) {
+            command_button(
+                ui,
+                icon::ARROWS_CLOCKWISE,
+                Command::ToggleOrbit,
+                preview.take().orbits,
+                actions,
+            );
+        }
+    });
+}
+
+/// Gives the option that was just chosen.
+fn menu<T: PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    current: &T,
+    options: impl IntoIterator<Item = (String, T)>,
+    shown: String,
+) -> Option<T> {
+    let menu = ComboBox::from_id_salt(name).width(0.0).selected_text(shown).show_ui(ui, |ui| {
+        let clicked = options
+            .into_iter()
+            .filter(|(label, value)| ui.selectable_label(value == current, label).clicked());
+        clicked.last().map(|(_, value)| value)
+    });
+    menu.response.accessible_name(name).on_hover_text(name);
+    menu.inner.flatten()
+}
