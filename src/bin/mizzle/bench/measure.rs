@@ -71,30 +71,32 @@ impl Meter {
         Ok(frames * self.workload.slice)
     }
 
-    /// The milliseconds that the CPU worked, and those until it could start the next frame.
-    fn frame(&mut self, timer: Option<&mut Timer>) -> Measured<(f64, f64)> {
+    /// Returns the milliseconds until the next frame can start, or with `alone`, those that the
+    /// CPU worked: that device is then let finish, so that no submit has to wait for it.
+    fn frame(&mut self, timer: Option<&mut Timer>, alone: Option<&Gpu>) -> Measured<f64> {
         self.workload.rewind_if_over()?;
         let start = Instant::now();
         self.workload.advance()?;
         self.workload.playback.submit(self.framing.as_ref(), timer)?;
         let busy = start.elapsed();
+        alone.map_or(Ok(()), Gpu::wait)?;
         self.workload.playback.keep_pace()?;
-        Ok((busy.as_secs_f64() * 1e3, start.elapsed().as_secs_f64() * 1e3))
+        Ok(if alone.is_some() { busy } else { start.elapsed() }.as_secs_f64() * 1e3)
     }
 
-    fn pass(&mut self, mut timer: Option<&mut Timer>) -> Measured<(Vec<f64>, Vec<f64>)> {
+    fn pass(&mut self, mut timer: Option<&mut Timer>, alone: Option<&Gpu>) -> Measured<Vec<f64>> {
         let start = Instant::now();
         for done in 0..USUAL_FRAMES {
             if done > 3 && start.elapsed() > RUN_UP {
                 break;
             }
-            self.frame(None)?;
+            self.frame(None, alone)?;
         }
         let cycle =
             self.workload.cycle.map_or(1, |cycle| (cycle / self.workload.slice).ceil() as usize);
         let (start, mut samples) = (Instant::now(), Vec::new());
         loop {
-            samples.push(self.frame(timer.as_deref_mut())?);
+            samples.push(self.frame(timer.as_deref_mut(), alone)?);
             let done = samples.len();
             let is_enough =
                 done >= USUAL_FRAMES || done >= FEWEST_FRAMES && start.elapsed() > USUAL_PASS;
@@ -103,19 +105,24 @@ impl Meter {
             if self.frames.map_or(may_end, |frames| done == frames as usize) {
                 self.was_cut_short |= !is_whole;
                 self.workload.playback.check()?;
-                return Ok(samples.into_iter().unzip());
+                return Ok(samples);
             }
         }
     }
 
-    /// Each frame's milliseconds on the CPU, and in all.
-    pub fn time_on_the_clock(&mut self) -> Measured<(Vec<f64>, Vec<f64>)> {
-        self.pass(None)
+    /// Each frame's milliseconds, with several in flight.
+    pub fn time_frames(&mut self) -> Measured<Vec<f64>> {
+        self.pass(None, None)
+    }
+
+    /// The milliseconds that the CPU works for each frame.
+    pub fn time_on_the_cpu(&mut self, gpu: &Gpu) -> Measured<Vec<f64>> {
+        self.pass(None, Some(gpu))
     }
 
     /// The median milliseconds of simulation, and of the effects' drawing in all views.
     pub fn time_on_the_device(&mut self, gpu: &Gpu, mut timer: Timer) -> Measured<[f64; 2]> {
-        self.pass(Some(&mut timer))?;
+        self.pass(Some(&mut timer), None)?;
         let split =
             |spans: Vec<f64>| (spans[0], spans.iter().skip(2).step_by(2).fold(0.0, |a, b| a + b));
         let (mut simulation, mut drawing): (Vec<_>, Vec<_>) =

@@ -84,8 +84,11 @@ pub fn run(arguments: Arguments) -> Outcome {
     let progress = Progress::new("measuring");
     let steady = meter.warm_up(warmup)?;
     _ = progress.show(0.25);
-    let (mut cpu, mut frame) = meter.time_on_the_clock()?;
-    _ = progress.show(0.6);
+    let mut frame = meter.time_frames()?;
+    _ = progress.show(0.45);
+    let mut cpu =
+        gpu.as_ref().map_or_else(|| Ok(frame.clone()), |gpu| meter.time_on_the_cpu(gpu))?;
+    _ = progress.show(0.7);
     let (gpu_sim_ms, gpu_draw_ms) =
         match gpu.as_ref().map(|gpu| (gpu, Timer::new(&gpu.device, &gpu.queue))) {
             Some((gpu, Some(timer))) => {
