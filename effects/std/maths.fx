@@ -157,9 +157,9 @@ fn ease_out_back(x) {
     1 + left * left * (2.70158 * left + 1.70158)
 }
 
-// 0 at both ends of 0..1. It rises until `rise` and falls over the last `fall`: `alpha = fade(t)`.
+// 0 at both ends of 0..1. It rises until `rise` and falls over the last `fall`: `alpha = fade(t)`. With a `rise` of 0 it starts at 1.
 fn fade(x, rise = 0.1, fall = 0.5) {
-    (1 - smoothstep(max(rise, 1e-6), 0, x)) * smoothstep(0, max(fall, 1e-6), 1 - x)
+    step(0, x) * (1 - smoothstep(rise, 0, x)) * smoothstep(0, max(fall, 1e-6), 1 - x)
 }
 
 // The colour with this hue (0 to 1 is once round, from red), saturation and value, in linear light.

@@ -195,3 +195,13 @@ fn a_draw_reads_the_camera_and_can_hide_particles() {
         )
     });
 }
+
+#[test]
+fn bring_forward_lifts_a_flash_out_of_a_solid() {
+    for (by, expected) in [(0.5, 0.0), (1.5, 1.0)] {
+        let text = format!(
+            "emitter a {{ burst = 1; draw mesh {{ size = 2; color = #000 }}; draw sprite {{ size = 1; bring_forward({by}); shade {{}} }} }}"
+        );
+        drawn(&text, 0, |picture| assert_eq!(picture.at(0.05, 0.05).x, expected));
+    }
+}
