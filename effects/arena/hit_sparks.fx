@@ -136,7 +136,9 @@ emitter sparks {
     draw streak {
         size = mix(0.018, 0.05, rand() * rand()) * tier(ultra: 1, medium: 1.2, low: 1.4)
         stretch = 50ms
-        color = curve(t, 0: tint * 3, 0.2: tint * 6, 1: deep * 5) * rand(0.3, 1)
+        // Dim while they are still bunched, or a heavy hit would burn out to white.
+        let bunched = mix(tint, deep, 0.6) * mix(4, 1.2, weight)
+        color = curve(t, 0: bunched, 0.15: tint * 6, 1: deep * 5) * rand(0.3, 1)
         alpha = fade(t, 0, 0.6)
         shade { alpha *= disc() * (0.7 + 0.6 * uv.x) }
     }

@@ -152,8 +152,8 @@ emitter storm {
         stretch = 55ms
         let twinkle = 1 + smoothstep(0.3, 0.8, age) * 0.6 * sin(age * rand(10, 22) + rand(0, tau))
         color = incandescent(mix(rand(0.5, 1), 0.6, t)) * twinkle
-        alpha = fade(t, 0, 0.4) * mix(0.1, 1.8, smoothstep(0, 0.6, age))
-        if is_dust { alpha *= min(60_000 / streaks, 1) * mix(0.05, 1, smoothstep(0, 0.8, age)) }
+        alpha = fade(t, 0, 0.4) * mix(0.05, 1.8, smoothstep(0, 0.55, age))
+        if is_dust { alpha *= min(14_000 / streaks, 1) * mix(0.05, 1, smoothstep(0, 0.8, age)) }
         // An ember at the lens would be a blot.
         size *= min(distance(position, camera.position) / 6, 1.3)
         shade { alpha *= disc() * (0.7 + 0.6 * uv.x) }

@@ -25,7 +25,10 @@ pub fn build(pieces: &mut Pieces, pose: &Pose, color: Vec3, seat: usize) {
     let material =
         |base, glow, gloss| Material { color: base, glow, rim: color * 0.8 + 0.05, gloss };
     let outfit = Outfit {
-        skin: Material { rim: color * 0.45 + 0.04, ..material(SKINS[seat % SKINS.len()], 0.0, 0.5) },
+        skin: Material {
+            rim: color * 0.45 + 0.04,
+            ..material(SKINS[seat % SKINS.len()], 0.0, 0.5)
+        },
         cloth: material(color * 0.16, 0.08, 0.4),
         leather: material(color * 0.5, 0.35, 0.9),
         dark: material(Vec3::splat(0.015), 0.0, 0.15),
