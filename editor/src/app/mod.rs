@@ -21,7 +21,7 @@ use crate::{
     dialogs::{Dialog, Question},
     files::{Project, Setup},
     panes::{code::CodePane, effect_at, inspector::Inspector, viewport::Viewport},
-    preview::Preview,
+    preview::{Preview, effects_of},
     settings::{Settings, Side},
     theme,
 };
@@ -166,8 +166,9 @@ impl Editor {
     /// Shows the most telling file of a pack that has just been opened.
     fn greet(&mut self) {
         let pack = self.project.pack();
-        let first = pack.events().values().flatten().chain(pack.effects().keys()).next();
-        let first = first.map(|effect| &pack.effects()[effect]);
+        let cues = pack.scenes().values().flat_map(|scene| &scene.cues);
+        let cued = cues.flat_map(|cue| effects_of(pack, &cue.event));
+        let first = cued.chain(pack.effects().keys()).find_map(|effect| pack.effects().get(effect));
         self.selected = self.project.unsaved().next().or(first).cloned().unwrap_or_default();
         self.project.location().into_iter().for_each(|path| self.settings.remember(path));
         if self.project.was_recovered() {

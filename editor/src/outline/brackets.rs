@@ -193,8 +193,8 @@ impl Body<'_> {
     /// Where the entry that holds `at` starts, if it is the first on its line.
     pub fn line_of(&self, at: usize) -> Option<usize> {
         let start = self.layout.line_start(at) + self.layout.indent(at).len();
-        let starts_entry =
-            self.layout.mask[start - 1] != b'"' && self.layout.around(start)?.open == self.open;
+        let starts_entry = self.layout.mask[start.checked_sub(1)?] != b'"'
+            && self.layout.around(start)?.open == self.open;
         starts_entry.then_some(start)
     }
 }

@@ -274,6 +274,7 @@ impl Builder<'_> {
 /// Tells the numbers that are a word's whole value what that word allows.
 fn constrain(pieces: &mut [Piece], name: &str) {
     let is_word = Word::find(name).is_some_and(|word| word.shape == Shape::Numbers(1));
+    let is_positive = is_word && !MAY_BE_NEGATIVE.contains(&name);
     let is_whole_value = pieces.iter().all(|piece| match piece {
         Piece::Code(code) => {
             name == "for" || code.trim_start_matches("rand").chars().all(|it| "(), ".contains(it))
@@ -284,13 +285,16 @@ fn constrain(pieces: &mut [Piece], name: &str) {
         match piece {
             Piece::Number(number) => {
                 number.is_whole = COUNTS.contains(&name);
-                number.is_positive = is_word && !MAY_BE_NEGATIVE.contains(&name);
+                number.is_positive = is_positive;
             }
             Piece::Tiered(tiered) => {
                 tiered.named.iter_mut().for_each(|(_, pieces)| constrain(pieces, name))
             }
             Piece::Curve(curve) => {
-                curve.keys.iter_mut().for_each(|key| constrain(&mut key.pieces, name))
+                for key in &mut curve.keys {
+                    constrain(&mut key.pieces, name);
+                    key.handle.iter_mut().for_each(|handle| handle.0.is_positive = is_positive);
+                }
             }
             _ => {}
         }

@@ -177,6 +177,9 @@ fn ruler(ui: &Ui, tracks: Rect, scale: &Scale) {
     {
         let x = scale.x(time);
         ui.painter().vline(x, tracks.top() + 4.0..=tracks.bottom(), (1.0, theme::RAISED));
+        if x > tracks.right() - 24.0 {
+            continue;
+        }
         let label = crate::outline::decimal(time);
         ui.painter_at(tracks).text(
             pos2(x + 4.0, tracks.top() + 3.0),

@@ -26,6 +26,7 @@ pub(super) struct Builder {
     requests: Sender<(u64, Pack, Tier)>,
     results: Receiver<(u64, Built)>,
     asked: u64,
+    loaded: u64,
     answered: u64,
 }
 
@@ -57,7 +58,7 @@ impl Builder {
                 }
             }
         });
-        Self { requests, results, asked: 0, answered: 0 }
+        Self { requests, results, asked: 0, loaded: 0, answered: 0 }
     }
 
     pub fn request(&mut self, pack: &Pack, tier: &Tier) {
@@ -71,7 +72,12 @@ impl Builder {
         let results: Vec<_> = first.into_iter().chain(self.results.try_iter()).collect();
         let planned = results.iter().filter(|(_, built)| matches!(built, Built::Plans(_)));
         self.answered = planned.map(|&(number, _)| number).max().unwrap_or(self.answered);
+        self.loaded = results.last().map_or(self.loaded, |&(number, _)| number);
         results.into_iter().map(|(_, built)| built).collect()
+    }
+
+    pub fn has_loaded_all(&self) -> bool {
+        self.loaded == self.asked
     }
 
     pub fn is_busy(&self) -> bool {

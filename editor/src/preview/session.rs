@@ -85,7 +85,12 @@ impl Session {
         &self.stage
     }
 
-    /// Whether a text is being compiled.
+    /// Whether the effects that are running are of the newest text.
+    pub fn is_up_to_date(&self) -> bool {
+        self.effects.is_some() && self.builder.has_loaded_all()
+    }
+
+    /// Whether the effects or their plans are being worked out.
     pub fn is_building(&self) -> bool {
         self.builder.is_busy()
     }

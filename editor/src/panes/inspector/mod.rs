@@ -145,8 +145,26 @@ fn show_section(ui: &mut Ui, group: &str, section: &Section, rows: &mut Rows) {
             });
         });
     }
+    // Per-pixel code is long and seldom tuned, so it starts folded.
+    let mut folded_at = None;
     for (nth, row) in section.rows.iter().enumerate() {
-        ui.push_id(nth, |ui| rows.show(ui, row, name.trim_end()));
+        folded_at.take_if(|depth| row.depth <= *depth);
+        if folded_at.is_some() {
+            continue;
+        }
+        if !(row.pieces.is_empty() && ["shade", "place"].contains(&&*row.label)) {
+            ui.push_id(nth, |ui| rows.show(ui, row, name.trim_end()));
+            continue;
+        }
+        let id = ui.make_persistent_id(&row.label);
+        let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, false);
+        let caret = if state.is_open() { icon::CARET_DOWN } else { icon::CARET_RIGHT };
+        let fold = egui::Button::new(theme::muted(format!("{caret} {}", row.label))).frame(false);
+        if ui.add(fold).accessible_name(format!("Fold {name} {}", row.label)).clicked() {
+            state.toggle(ui);
+            state.store(ui.ctx());
+        }
+        folded_at = (!state.is_open()).then_some(row.depth);
     }
 }
 

@@ -56,7 +56,7 @@ impl Rows<'_> {
     }
 
     fn label(&mut self, ui: &mut Ui, row: &Row, name: &str) {
-        let is_keyword = ["if", "else", "else if", "for", "shade", "place"].contains(&&*row.label);
+        let is_keyword = ["if", "else", "else if", "for"].contains(&&*row.label);
         let color = if is_keyword {
             theme::token_color(mizzle::syntax::TokenKind::Keyword)
         } else {
@@ -142,7 +142,7 @@ impl Rows<'_> {
     }
 
     fn inline(&mut self, ui: &mut Ui, pieces: &[Piece], name: &str, count: &mut usize) {
-        ui.spacing_mut().item_spacing.x = 1.0;
+        ui.spacing_mut().item_spacing.x = 0.0;
         for piece in pieces {
             *count += usize::from(!matches!(piece, Piece::Code(_)));
             match piece {

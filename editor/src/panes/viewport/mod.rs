@@ -178,7 +178,7 @@ fn figures(ui: &Ui, picture: Rect, session: &Session, meter: Option<&Meter>) {
     {
         parts.extend(Meter::typical(times).map(|ms| format!("{name} {} ms", milliseconds(ms))));
     }
-    if session.is_building() {
+    if !session.is_up_to_date() {
         parts.push("compiling…".into());
     }
     let painter = ui.painter_at(picture);

@@ -68,7 +68,7 @@ pub fn toolbar(
         command_button(ui, icon::FIRE, Command::ToggleHeatMap, settings.shows_heat, actions);
         command_button(
             ui,
-            icon::COLUMNS,
+            icon::SQUARE_SPLIT_HORIZONTAL,
             Command::ToggleCompare,
             preview.sessions().len() > 1,
             actions,
