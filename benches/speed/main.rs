@@ -1,6 +1,7 @@
 //! Every benchmark. `cargo bench -p mizzle --bench speed` runs them all, and names after `--` pick
 //! some. Each row that has a target is a ratio to a baseline measured in the same run.
 
+mod arena;
 mod cpu;
 mod features;
 mod measure;
@@ -8,6 +9,9 @@ mod simulation;
 
 const SUITES: &[(&str, fn())] = &[
     ("cpu", cpu::run),
+    ("compiling", arena::compiling),
+    ("editing", arena::editing),
+    ("playing", arena::playing),
     ("simulation", simulation::run),
     ("kinds", features::kinds),
     ("emit", features::emit),

@@ -27,7 +27,7 @@ pub struct Machine {
 
 impl Default for Machine {
     fn default() -> Self {
-        Self { level: Level::new(), registers: Vec::new() }
+        Self::new(u32::MAX)
     }
 }
 
@@ -89,6 +89,17 @@ impl<'a> Outputs<'a> {
 }
 
 impl Machine {
+    /// With vectors of at most this many bits.
+    pub fn new(bits: u32) -> Self {
+        let level = match (Level::new(), bits) {
+            (widest, 512..) => widest,
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (widest, 256..) => widest.as_avx2().map_or(widest, Level::Avx2),
+            _ => Level::baseline(),
+        };
+        Self { level, registers: Vec::new() }
+    }
+
     /// A machine of the same kind, for another thread.
     pub fn twin(&self) -> Self {
         Self { level: self.level, registers: Vec::new() }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Camera, Detail, Diagnostic, Diagnostics, Light, Lighting, Motion, Pack, Param, Target, Tier,
-    View, gpu::Recorder, render::Frame,
+    View, cpu::Machine, gpu::Recorder, render::Frame,
 };
 
 /// The most seconds that one update simulates. A longer stall is not made up for.
@@ -108,6 +108,7 @@ impl Effects {
     }
 
     fn take_device(&mut self) {
+        self.shop.machine = Machine::new(self.loaded.loader.0.options.vector_bits);
         self.shop.recorder = self.loaded.loader.0.bench.clone().ok().map(Recorder::new);
         self.survey = None;
         self.ports.clear();

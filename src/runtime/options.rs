@@ -11,6 +11,9 @@ pub struct Options {
     pub ambient: bool,
     /// Puts every emitter that can run there on this back end, and lifts the burst cap.
     pub backend: Option<Backend>,
+    /// The widest vectors that the CPU may use, in bits: 512 unless set. With 128, x86 processors
+    /// of any age do the same arithmetic.
+    pub vector_bits: u32,
     /// The most bytes of particles, 4 GiB unless set. An effect that needs more is refused at load,
     /// and births past it are dropped.
     pub memory_limit: u64,
@@ -35,6 +38,7 @@ impl Default for Options {
             seed: 0,
             ambient: true,
             backend: None,
+            vector_bits: 512,
             memory_limit: 4 << 30,
             host_lighting: None,
             blends: Vec::new(),

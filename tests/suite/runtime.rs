@@ -1,4 +1,5 @@
 //! Tiers, the burst cap, reloading and failing layers.
 
+mod endurance;
 mod reload;
 mod tiers;

@@ -122,7 +122,8 @@ impl<'a> Checker<'a> {
         }
         if let (Term::Numbers(old), Term::Numbers(one)) = (&old, &mut new)
             && one.len() == 1
-            && (self.graph.known(one[0]) == Some(0.0) || matches!(&*label, "scale" | "glow"))
+            && (self.graph.known(one[0]) == Some(0.0)
+                || matches!(&*label, "color" | "scale" | "glow"))
         {
             one.resize(old.len(), one[0]);
         }

@@ -2,9 +2,9 @@
 //!
 //! `MIZZLE_PROGRAMS=20000` runs more than the usual 240.
 
-use mizzle::Spawn;
+use mizzle::{Backend, Options, Spawn};
 
-use crate::rig::{BOTH, Rig, pack};
+use crate::rig::{Rig, gpu, pack};
 
 /// Programs that share one kernel.
 const BATCH: usize = 24;
@@ -189,8 +189,14 @@ fn run_batch(seed: u64) -> usize {
         lines(&|n, [.., a, b]| format!("let next{n} = {a}; b{n} = {b}; a{n} = next{n}\n")),
     );
     let mut compared = 0;
-    for backend in BOTH {
-        let mut rig = Rig::undrawn(&pack(&text), Some(backend));
+    for (backend, vector_bits) in
+        [(Backend::Gpu, 0), (Backend::Cpu, 128), (Backend::Cpu, 256), (Backend::Cpu, 512)]
+    {
+        let mut rig = Rig::on(
+            gpu(),
+            &pack(&text),
+            Options { backend: Some(backend), vector_bits, ..Options::default() },
+        );
         rig.start(Spawn::default().with("p", 0.61));
         for (particle, index) in rig.steps(STEPS as u32).particles("e").iter().zip(0..) {
             for (n, [born_a, born_b, a, b]) in programs.iter().enumerate() {
@@ -208,7 +214,7 @@ fn run_batch(seed: u64) -> usize {
                     let program = programs[n].each_ref().map(|it| it.text(n));
                     assert!(
                         (found - expected).abs() <= doubt * 2.0,
-                        "seed {seed}, {backend}, particle {index}: {name} is {found}, not {expected}, in {program:#?}"
+                        "seed {seed}, {backend} {vector_bits}, particle {index}: {name} is {found}, not {expected}, in {program:#?}"
                     );
                     compared += 1;
                 }
@@ -222,5 +228,5 @@ fn run_batch(seed: u64) -> usize {
 fn generated_programs_give_what_a_plain_evaluator_does() {
     let programs = std::env::var("MIZZLE_PROGRAMS").map_or(240, |count| count.parse().unwrap());
     let compared: usize = (0..programs / BATCH).map(|seed| run_batch(seed as u64)).sum();
-    assert!(compared > programs * PARTICLES * 2, "only {compared} values were clear of a jump");
+    assert!(compared > programs * PARTICLES * 4, "only {compared} values were clear of a jump");
 }
