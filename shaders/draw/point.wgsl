@@ -1,17 +1,23 @@
 // A point as a quad over the pixel that it falls in, and those that it is blurred over.
 fn shape(element: u32, corner: vec2f) -> Varyings {
     let it = shown_particle(spot_of(element), corner);
-    if it.shown == 0.0 {
+    let pixel = pixel_of(it.position);
+    if it.shown == 0.0 || pixel.x < 0 {
         return nothing();
     }
-    let reach = 0.5 + clamp(it.blur, 0.0, 16.0);
-    let dimming = select(1.0, min(1.0 / (0.9425 * reach * reach), 1.0), reach > 1.0);
-    var out = finish(it.out, it.position, corner, dimming, reach, vec3f());
-    let centre = floor((out.clip.xy / out.clip.w * 0.5 + 0.5) * view.size) + 0.5;
-    out.clip = vec4f(((centre + corner * reach) / view.size * 2.0 - 1.0) * out.clip.w, out.clip.zw);
+    let steps = select(0u, blur_steps(it.blur), BLURRED);
+    let offset = corner * (f32(half_row(disc_limit(steps), 0)) + 0.5);
+    var out = finish(it.out, it.position, offset, 1.0 / f32(disc_area(steps)), f32(steps), vec3f());
+    let place = (vec2f(pixel) + 0.5 + offset) / view.size;
+    out.clip = vec4f((place - 0.5) * vec2f(2.0, -2.0) * out.clip.w, out.clip.zw);
     return out;
 }
 
-fn coverage(uv: vec2f, reach: f32) -> f32 {
-    return soft_edge(length(uv));
+// `offset` is in pixels. A disc that keeps light in its centre has five pixels.
+fn coverage(offset: vec2f, blur: f32) -> f32 {
+    let steps = u32(round(blur));
+    let pixel = vec2i(round(offset));
+    let square = dot(pixel, pixel);
+    let kept = select(0.0, 5.0 * (1.0 - spread_share(steps)), square == 0);
+    return select(select(0.0, spread_share(steps) + kept, square <= disc_limit(steps)), 1.0, steps == 0u);
 }

@@ -56,6 +56,11 @@ fn towards_eye(position: vec3f) -> vec3f {
     return select(direction_or(view.eye - position, -view.forward), -view.forward, view.pixel_slope == 0.0);
 }
 
+fn metres_of(stored: f32) -> f32 {
+    let divisor = view.unproject.z * stored + view.unproject.w;
+    return select((view.unproject.x * stored + view.unproject.y) / divisor, 1e12, abs(divisor) < 1e-12);
+}
+
 fn scene_depth(pixel: vec2i) -> f32 {
     return bitcast<f32>(textureLoad(scene, pixel, 0).x);
 }

@@ -4,8 +4,5 @@
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) u32 {
-    let stored = textureLoad(depth, vec2i(pixel.xy), 0).x;
-    let divisor = view.unproject.z * stored + view.unproject.w;
-    let metres = (view.unproject.x * stored + view.unproject.y) / divisor;
-    return bitcast<u32>(select(metres, 1e12, abs(divisor) < 1e-12));
+    return bitcast<u32>(metres_of(textureLoad(depth, vec2i(pixel.xy), 0).x));
 }

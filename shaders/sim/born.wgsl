@@ -33,4 +33,5 @@ fn main(thread: Thread) {
     if spot.live {
         born(spot, origin_of(spot));
     }
+    finish_deposits(thread.place);
 }

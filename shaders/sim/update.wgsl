@@ -7,4 +7,5 @@ fn main(thread: Thread) {
     if spot.live {
         update(spot);
     }
+    finish_deposits(thread.place);
 }

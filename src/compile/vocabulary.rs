@@ -89,6 +89,7 @@ const NUMBER: Shape = Shape::Numbers(1);
 const VEC2: Shape = Shape::Numbers(2);
 const VEC3: Shape = Shape::Numbers(3);
 const SHADED: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh];
+const SEEN: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh, Points];
 const BLENDS: Shape = Shape::Choice(&["add", "over", "translucent", "opaque", "nearest"]);
 const SOLIDS: Shape = Shape::Choice(&["cube", "sphere", "cylinder", "cone"]);
 
@@ -140,10 +141,10 @@ static WORDS: &[Word] = words! {
         nth: NUMBER, "Its number within one burst or `emit`, or its slot in a standing population.";
     }
     DrawSetting {
-        blend: BLENDS, for &[Sprite, Streak, Ring, Trail, Ribbon, Mesh, Points], "How it meets what is behind it.";
+        blend: BLENDS, for SEEN, "How it meets what is behind it.";
         order: NUMBER => 0.0, "Draws with a lower order come first; then, as declared.";
-        soft: NUMBER => 0.0, for SHADED, "The metres over which it fades as it nears the scene.";
-        lit: Shape::Bool => 0.0, for SHADED, "Whether the host's lights and `light` draws shine on it.";
+        soft: NUMBER => 0.0, for SEEN, "The metres over which it fades as it nears the scene.";
+        lit: Shape::Bool => 0.0, for SEEN, "Whether the host's lights and `light` draws shine on it.";
         resolution: NUMBER => 1.0, for SHADED, "1, 0.5 or 0.25: large, soft sprites cost far less at a fraction.";
         shape: SOLIDS, for &[Mesh], "A built-in solid, or a glTF file in quotes.";
     }
@@ -157,8 +158,8 @@ static WORDS: &[Word] = words! {
         strand: NUMBER => 0.0, for &[Ribbon], "The strip breaks where this changes.";
         rotation: VEC3 => 0.0, for &[Mesh], "An axis times an angle.";
         scale: VEC3 => 1.0, for &[Mesh], "Multiplies `size` along each of the solid's own axes.";
-        blur: NUMBER => 0.0, for &[Points], "The radius in pixels that its light is spread over.";
-        density_glow: NUMBER => 0.0, for &[Points], "How much brighter a pixel gets where many points meet.";
+        blur: NUMBER => 0.0, for &[Points], "The radius in pixels that its light is spread over, up to 16.";
+        density_glow: NUMBER => 0.0, for &[Points], "Under `nearest`, the share of its light that a pixel gains each time the points in it double.";
     }
     BuiltIn {
         time: NUMBER, "Seconds since the instance started.";

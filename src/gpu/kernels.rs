@@ -68,7 +68,12 @@ impl Sources {
             }
             let tunables =
                 kernels.iter().flat_map(|kernel| &kernel.code.tunables).copied().collect();
-            Pass { pipeline: [&text, "\n", entry, PRELUDE, ACTIONS].concat(), tunables, planes }
+            let deposits = match kernels.iter().all(|kernel| kernel.deposits.is_empty()) {
+                true => "fn finish_deposits(place: u32) {}\n",
+                false => shaders!("crowd", "sim/deposits"),
+            };
+            let pipeline = [&text, "\n", entry, PRELUDE, ACTIONS, deposits].concat();
+            Pass { pipeline, tunables, planes }
         };
         let update = emitter.update.as_ref().map(|update| {
             pass(

@@ -127,14 +127,23 @@ impl Workbench {
         entry: &'static str,
         more: &[&wgpu::BindGroupLayout],
     ) -> Result<Arc<wgpu::ComputePipeline>, String> {
+        let groups: Vec<_> = [&self.layout].iter().chain(more).map(|&group| Some(group)).collect();
+        self.kernel(text, entry, &groups)
+    }
+
+    /// A kernel with groups of its own. The same text must always come with the same groups.
+    pub fn kernel(
+        &self,
+        text: &str,
+        entry: &'static str,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> Result<Arc<wgpu::ComputePipeline>, String> {
         let device = &self.device;
         let build = || {
-            let groups: Vec<_> =
-                [&self.layout].iter().chain(more).map(|&group| Some(group)).collect();
             let label = Some("mizzle kernel");
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
-                bind_group_layouts: &groups,
+                bind_group_layouts: groups,
                 immediate_size: 0,
             });
             let source = wgpu::ShaderSource::Wgsl(text.into());

@@ -77,6 +77,9 @@ pub struct Paint {
     pub shaded: bool,
     pub placed: bool,
     pub faced: bool,
+    /// Whether its points may have `blur`, and `density_glow`.
+    pub blurred: bool,
+    pub glowing: bool,
     /// Whether it counts the pixels that it shades, in place of colouring them.
     pub counted: bool,
     /// Whether the target holds sRGB codes, which the hardware does not make.
@@ -124,7 +127,7 @@ impl Draw {
 impl Paint {
     /// Whether it writes depth.
     pub fn is_solid(self) -> bool {
-        matches!(self.blend, Blend::Opaque | Blend::Nearest)
+        matches!(self.blend, Blend::Opaque | Blend::Nearest) && !self.blurred
     }
 
     /// Whether it is drawn into a layer of its own, which has no depth buffer.

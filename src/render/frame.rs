@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{Kit, Material, cull::Culling, layers::Textures, words};
+use super::{Kit, Material, cull::Culling, layers::Textures, points::Canvas, words};
 use crate::{
     gpu::{Buffers, Call, Job, SortSpace, Table, guarded},
     ir::Blend,
@@ -48,6 +48,7 @@ pub struct Frame {
     sorted_elements: u32,
     pub(super) spaces: Vec<SortSpace>,
     pub(super) textures: Textures,
+    pub(super) canvas: Canvas,
     pub(super) order: Vec<u32>,
     pub(super) keyed: Vec<u64>,
 }
@@ -66,6 +67,7 @@ impl Frame {
             sorted_elements: 0,
             spaces: Vec::new(),
             textures: Textures::default(),
+            canvas: Canvas::default(),
             order: Vec::new(),
             keyed: Vec::new(),
         }
@@ -76,7 +78,9 @@ impl Frame {
             .feed_texture
             .as_ref()
             .map_or(0, |view| u64::from(view.texture().width() * view.texture().height()) * 16);
-        feed + self.textures.bytes() + self.spaces.iter().map(SortSpace::bytes).sum::<u64>()
+        feed + self.textures.bytes()
+            + self.canvas.bytes()
+            + self.spaces.iter().map(SortSpace::bytes).sum::<u64>()
     }
 
     /// Lets go of all that it has grown to hold.
@@ -90,12 +94,16 @@ impl Frame {
         self.feed.clear();
         self.sorted_elements = 0;
         self.textures.next_frame();
+        self.canvas.next_frame();
     }
 
     fn push(&mut self, material: &Arc<Material>, call: Call, buffers: Option<Buffers>) {
         let elements = call.lanes.saturating_mul(material.points);
-        let call =
-            Call { extra: [elements, self.sorted_elements, material.soft.to_bits(), 0], ..call };
+        // The elements of the same draw's earlier pages.
+        let last = self.items.last().filter(|last| Arc::ptr_eq(&last.material, material));
+        let earlier = last.map_or(0, |last| last.call.extra[3].saturating_add(last.elements()));
+        let extra = [elements, self.sorted_elements, material.soft.to_bits(), earlier];
+        let call = Call { extra, ..call };
         if buffers.is_none() && material.paint.blend == Blend::Over {
             self.sorted_elements += elements;
         }

@@ -9,6 +9,7 @@ use wgpu::{ShaderStages, TextureSampleType};
 use super::{
     HostLighting, Target,
     assets::{Image, Mesh},
+    points::Layouts,
     uniform::ViewUniform,
 };
 use crate::{
@@ -45,6 +46,8 @@ pub struct Kit {
     /// Only on a device that can run kernels.
     pub from_gpu: Option<wgpu::BindGroupLayout>,
     pub view: wgpu::BindGroupLayout,
+    /// Only on a device that can rasterize points.
+    pub points: Option<Layouts>,
     pub quad_indices: wgpu::Buffer,
     /// Stands in for a texture of words that is not there.
     pub no_words: wgpu::TextureView,
@@ -70,7 +73,10 @@ pub fn texture_entry(
     wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
 }
 
-fn layout(device: &wgpu::Device, entries: &[wgpu::BindGroupLayoutEntry]) -> wgpu::BindGroupLayout {
+pub fn layout(
+    device: &wgpu::Device,
+    entries: &[wgpu::BindGroupLayoutEntry],
+) -> wgpu::BindGroupLayout {
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some("mizzle"),
         entries,
@@ -102,6 +108,13 @@ fn holds_codes(format: wgpu::TextureFormat) -> bool {
     matches!(format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
 }
 
+/// Whether the target has depth that no shader can read: multisampled, on OpenGL or WebGL2.
+pub fn hides_depth(device: &wgpu::Device, target: Target) -> bool {
+    target.depth.is_some()
+        && target.samples > 1
+        && device.adapter_info().backend == wgpu::Backend::Gl
+}
+
 impl Kit {
     pub fn new(
         device: &wgpu::Device,
@@ -111,9 +124,9 @@ impl Kit {
     ) -> Self {
         let words =
             |binding, stages| texture_entry(binding, stages, TextureSampleType::Uint, false);
-        let call = Call::layout_entry(ShaderStages::VERTEX_FRAGMENT);
-        let storage =
-            (1..=5).map(|binding| Workbench::storage_entry(binding, ShaderStages::VERTEX, true));
+        let call = Call::layout_entry(Self::stages(bench.is_some()));
+        let readers = ShaderStages::VERTEX | ShaderStages::COMPUTE;
+        let storage = (1..=5).map(|binding| Workbench::storage_entry(binding, readers, true));
         let from_gpu: Vec<_> = storage.chain([call]).collect();
         let uniform = wgpu::BindGroupLayoutEntry {
             binding: 0,
@@ -140,6 +153,7 @@ impl Kit {
                 device,
                 &[uniform, words(1, uniform.visibility), words(2, ShaderStages::VERTEX)],
             ),
+            points: bench.as_ref().and_then(|_| Layouts::new(device, target)),
             bench,
             quad_indices: filled_buffer(
                 device,
@@ -163,12 +177,10 @@ impl Kit {
     /// The nearest to a paint that this device and target can do.
     pub fn adapt(&self, paint: Paint) -> Paint {
         let paint = Paint { encoded: self.encodes, ..paint };
-        let Target { depth, samples, .. } = self.target;
-        let is_gl = || self.device.adapter_info().backend == wgpu::Backend::Gl;
-        if depth.is_none() || samples == 1 || !is_gl() {
+        if !hides_depth(&self.device, self.target) {
             return paint;
         }
-        // A shader there cannot read multisampled depth, so only the depth test can hide a pixel.
+        // Only the depth test can hide a pixel there.
         let blend = if paint.blend == Blend::Translucent { Blend::Over } else { paint.blend };
         Paint { blend, soft: false, reduction: 0, ..paint }
     }

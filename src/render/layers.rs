@@ -14,8 +14,8 @@ use crate::{
 };
 
 pub const LAYER_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-const SCENE_FORMAT: TextureFormat = TextureFormat::R32Uint;
-const PLAIN_FLOAT: TextureSampleType = TextureSampleType::Float { filterable: false };
+pub const SCENE_FORMAT: TextureFormat = TextureFormat::R32Uint;
+pub const PLAIN_FLOAT: TextureSampleType = TextureSampleType::Float { filterable: false };
 const SCREEN: &str = shaders!("draw/view", "layers/screen");
 
 /// A pipeline over the whole target, with the layout of its own group.
@@ -102,6 +102,17 @@ pub fn begin<'e>(
     })
 }
 
+/// A view of a depth buffer that a shader can read: one without the stencil.
+pub fn depth_alone(depth: &wgpu::TextureView) -> wgpu::TextureView {
+    let aspect = wgpu::TextureAspect::DepthOnly;
+    match depth.texture().format().has_stencil_aspect() {
+        true => depth
+            .texture()
+            .create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() }),
+        false => depth.clone(),
+    }
+}
+
 /// The passes that give the scene's depth at each resolution.
 pub struct Measure {
     whole: Filter,
@@ -133,21 +144,8 @@ impl Measure {
         view: &wgpu::BindGroup,
         into: &wgpu::TextureView,
     ) {
-        let aspect = wgpu::TextureViewDescriptor {
-            aspect: wgpu::TextureAspect::DepthOnly,
-            ..Default::default()
-        };
-        let alone = depth
-            .texture()
-            .format()
-            .has_stencil_aspect()
-            .then(|| depth.texture().create_view(&aspect));
-        self.whole.run(
-            kit,
-            &mut begin(encoder, &[into], None, true),
-            &[alone.as_ref().unwrap_or(depth)],
-            view,
-        );
+        let alone = depth_alone(depth);
+        self.whole.run(kit, &mut begin(encoder, &[into], None, true), &[&alone], view);
     }
 
     /// Halves the depth that `view` binds.
@@ -195,6 +193,15 @@ impl Composite {
 pub enum Role {
     Scene,
     Layer(u8),
+    /// The light of points, and what goes with it. Kernels write these.
+    Points(u8),
+    Detail,
+}
+
+impl Role {
+    fn holds_words(self) -> bool {
+        matches!(self, Self::Scene | Self::Detail)
+    }
 }
 
 /// Off-screen textures. Views of one size share them, and one that a frame leaves unused is kept
@@ -217,8 +224,12 @@ impl Textures {
     pub fn get(&mut self, kit: &Kit, role: Role, size: [u32; 2]) -> wgpu::TextureView {
         let kept = self.0.extract_if(.., |kept| (kept.role, kept.size) == (role, size)).next();
         let view = kept.map(|kept| kept.view).unwrap_or_else(|| {
-            let format = if role == Role::Scene { SCENE_FORMAT } else { LAYER_FORMAT };
-            texture(&kit.device, size, format, wgpu::TextureUsages::RENDER_ATTACHMENT)
+            let format = if role.holds_words() { SCENE_FORMAT } else { LAYER_FORMAT };
+            let usage = match role {
+                Role::Scene | Role::Layer(_) => wgpu::TextureUsages::RENDER_ATTACHMENT,
+                Role::Points(_) | Role::Detail => wgpu::TextureUsages::STORAGE_BINDING,
+            };
+            texture(&kit.device, size, format, usage)
         });
         self.0.drain(..self.0.len().saturating_sub(Self::MOST_KEPT - 1));
         self.0.push(Kept { role, size, view: view.clone(), idle_frames: 0 });
@@ -234,7 +245,7 @@ impl Textures {
 
     pub fn bytes(&self) -> u64 {
         let bytes = |Kept { role, size, .. }: &Kept| {
-            u64::from(size[0] * size[1]) * if *role == Role::Scene { 4 } else { 8 }
+            u64::from(size[0] * size[1]) * if role.holds_words() { 4 } else { 8 }
         };
         self.0.iter().map(bytes).sum()
     }

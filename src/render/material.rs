@@ -9,6 +9,7 @@ use super::{
     assets::{Image, Mesh},
     kit::{BATCH, Setup, texture_entry},
     layers::{Composite, LAYER_FORMAT, Measure},
+    points::Rasterizer,
 };
 use crate::{
     gpu::{Sorter, guarded},
@@ -29,6 +30,8 @@ pub struct Material {
     motion: Option<Arc<wgpu::RenderPipeline>>,
     mesh: Option<Arc<Mesh>>,
     pub sorting: Option<(Arc<wgpu::ComputePipeline>, Arc<Sorter>)>,
+    /// Takes the place of the quads, except inside a pass of the host's.
+    pub rasterizer: Option<Rasterizer>,
     pub measure: Option<Measure>,
     pub composite: Option<Composite>,
 }
@@ -48,7 +51,7 @@ impl Material {
             guarded(&kit.device, || bind_textures(kit, draw, &images))?;
         let host = kit.host.as_ref().filter(|_| paint.lit);
         let host_layout = host.and_then(|host| host.layout.as_ref());
-        let Shader { render, keys, motion } =
+        let Shader { render, keys, motion, points } =
             Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
         let source = kit
             .from_gpu
@@ -59,6 +62,7 @@ impl Material {
             [source, &kit.view, &textures_layout].into_iter().chain(host_layout).cloned().collect();
         let setup =
             Setup { has_vertices: draw.model.is_some(), ..setup(kit, paint, groups, blend) };
+        let rasterizer = points.and_then(|code| Rasterizer::new(kit, paint, &code, &setup));
         let sorting = |(keys, bench): (String, &Arc<crate::gpu::Workbench>)| -> Result<_, String> {
             let (keys, sorter) = rayon::join(
                 || bench.pipeline(&keys, "main", &[&kit.view, &textures_layout]),
@@ -76,7 +80,8 @@ impl Material {
                 )
             },
             || {
-                let measures = paint.reads_scene() && kit.target.depth.is_some();
+                let measures =
+                    paint.reads_scene() && kit.target.depth.is_some() && rasterizer.is_none();
                 rayon::join(
                     || measures.then(|| Measure::new(kit)),
                     || paint.is_layered().then(|| Composite::new(kit, paint)),
@@ -96,6 +101,7 @@ impl Material {
             motion: motion.transpose()?,
             mesh: draw.model.as_ref().map(|model| Mesh::of(kit, model)).transpose()?,
             sorting: sorting.transpose()?,
+            rasterizer: rasterizer.transpose()?,
             measure: measure.transpose()?,
             composite: composite.transpose()?,
         })

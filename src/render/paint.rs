@@ -1,5 +1,7 @@
 //! Drawing a frame into one view.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use wgpu::BindingResource;
 
@@ -7,6 +9,7 @@ use super::{
     Camera, Frame, Kit, Light, Lighting, Motion, Target, View,
     frame::Item,
     layers::{Role, begin},
+    points::Canvas,
     uniform::ViewUniform,
     words,
 };
@@ -64,21 +67,21 @@ impl Frame {
             .map(|item| item.material.clone());
         let measure =
             measure.as_ref().and_then(|material| material.measure.as_ref()).zip(view.depth);
-        if measure.is_some_and(|(_, depth)| !can_read(&depth)) {
-            return Err(Error::View("the depth texture needs `TEXTURE_BINDING`, for `soft`, `translucent` and `resolution`".into()));
+        let rasterizes = self.items.iter().any(|item| item.material.rasterizer.is_some());
+        if (measure.is_some() || rasterizes) && view.depth.is_some_and(|depth| !can_read(&depth)) {
+            return Err(Error::View("the depth texture needs `TEXTURE_BINDING`, for `points`, `soft`, `translucent` and `resolution`".into()));
         }
         let lens = self.lens(
             queue,
             ViewUniform::new(view.camera, size, view.lighting, lights, measure.is_some())
                 .with_motion(motion),
         );
+        let mut canvas = std::mem::take(&mut self.canvas);
         let (kit, plain) = (&*self.kit, lens.bind(&self.kit, None));
         self.sort_on_gpu(encoder, &plain);
         let (solid, blended) =
             self.items.split_at(self.items.partition_point(|item| item.material.paint.is_solid()));
-        if !solid.is_empty() {
-            self.draw(&mut begin(encoder, &[view.color], view.depth, false), solid, &plain, false);
-        }
+        self.draw_direct(encoder, &mut canvas, (view, &plain), solid)?;
 
         let reduced = |reduction: u8| size.map(|side| side.div_ceil(1 << reduction));
         let mut scenes = smallvec::SmallVec::<[(wgpu::TextureView, wgpu::BindGroup); 3]>::new();
@@ -103,12 +106,7 @@ impl Frame {
             let (reduction, translucent) = (paint.reduction, paint.blend == Blend::Translucent);
             let (depth, group) = scene(reduction);
             let Some(composite) = &items[0].material.composite else {
-                self.draw(
-                    &mut begin(encoder, &[view.color], view.depth, false),
-                    items,
-                    group,
-                    false,
-                );
+                self.draw_direct(encoder, &mut canvas, (view, group), items)?;
                 continue;
             };
             let layer = [0, translucent.into()]
@@ -130,6 +128,35 @@ impl Frame {
                 scene(0).1,
                 true,
             );
+        }
+        self.canvas = canvas;
+        Ok(())
+    }
+
+    /// Draws straight into the target. The rasterizer takes all the pages of one draw together.
+    fn draw_direct(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        canvas: &mut Canvas,
+        (view, group): (&View, &wgpu::BindGroup),
+        items: &[Item],
+    ) -> Result<(), Error> {
+        let has_quads = |item: &Item| item.material.rasterizer.is_none();
+        let go_together = |a: &Item, b: &Item| {
+            has_quads(a) && has_quads(b) || Arc::ptr_eq(&a.material, &b.material)
+        };
+        for items in items.chunk_by(go_together) {
+            match &items[0].material.rasterizer {
+                Some(it) => it
+                    .draw(&self.kit, canvas, encoder, (view, group), items)
+                    .map_err(Error::View)?,
+                None => self.draw(
+                    &mut begin(encoder, &[view.color], view.depth, false),
+                    items,
+                    group,
+                    false,
+                ),
+            }
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use crate::{
         shaders,
         wgsl::{Body, component, from_word, line, storage_constants},
     },
-    ir::{Backend, Blend, Draw, DrawKind, Emitter, Field, Type},
+    ir::{Backend, Blend, Draw, DrawKind, Emitter, Field, Paint, Type},
 };
 
 /// The locations of `Varyings` that the geometry uses.
@@ -23,13 +23,15 @@ pub struct Shader {
     pub keys: Option<String>,
     /// What writes motion vectors, for a draw that knows how far it has moved.
     pub motion: Option<String>,
+    /// For points that the compute rasterizer can draw, the code that its kernels are joined to.
+    pub points: Option<String>,
 }
 
 impl Shader {
     pub fn new(emitter: &Emitter, draw: &Draw, host_lighting: Option<&str>) -> Self {
         let paint = draw.paint;
         let common = shaders!("call", "operations", "draw/view", "draw/particle");
-        let mut shared = constants(draw) + &generated(draw) + common;
+        let mut shared = generated(draw) + common;
         let source = match emitter.backend {
             Backend::Cpu => shaders!("draw/from_cpu"),
             Backend::Gpu => {
@@ -43,7 +45,9 @@ impl Shader {
             DrawKind::Ring => shaders!("draw/quads", "draw/facing", "draw/ring"),
             DrawKind::Streak => shaders!("draw/quads", "draw/streak"),
             DrawKind::Trail | DrawKind::Ribbon => shaders!("draw/quads", "draw/strip"),
-            DrawKind::Points | DrawKind::Light => shaders!("draw/quads", "draw/point"),
+            DrawKind::Points | DrawKind::Light => {
+                shaders!("draw/quads", "points/pixel", "points/disc", "draw/point")
+            }
             DrawKind::Mesh => shaders!("draw/mesh"),
         };
         let output = match paint.blend {
@@ -56,8 +60,21 @@ impl Shader {
         let host = host_lighting.filter(|_| paint.lit).unwrap_or(shaders!("draw/no_host"));
         let stages = shaders!("draw/vertex", "draw/light", "draw/pixel", "srgb", "draw/encode");
         let sorts = paint.blend == Blend::Over && emitter.backend == Backend::Gpu;
+        // A host's lighting is written for pixel shaders.
+        let rasterizes = paint.kind == DrawKind::Points
+            && emitter.backend == Backend::Gpu
+            && !paint.counted
+            && !(paint.lit && host_lighting.is_some());
+        let points = rasterizes.then(|| {
+            // The rasterizer reads the scene's depth in its own way.
+            let constants = constants(draw, Paint { soft: false, ..paint });
+            let geometry = shaders!("points/pixel", "points/disc");
+            [&constants, &shared, source, geometry, stages, host].concat()
+        });
+        let shared = constants(draw, paint) + &shared;
         let ending_in = |output| [&shared, source, geometry, stages, output, host].concat();
         Self {
+            points,
             keys: sorts.then(|| [&shared, shaders!("sim/bindings", "draw/keys")].concat()),
             render: ending_in(output),
             motion: draw
@@ -68,8 +85,7 @@ impl Shader {
     }
 }
 
-fn constants(draw: &Draw) -> String {
-    let paint = draw.paint;
+fn constants(draw: &Draw, paint: Paint) -> String {
     let mut text = format!(
         "const POINTS = {}u;\nconst PIXEL_SCALE = {}f;\n",
         draw.points,
@@ -85,6 +101,7 @@ fn constants(draw: &Draw) -> String {
         ("SHADED", paint.shaded),
         ("PLACED", paint.placed),
         ("FACED", paint.faced),
+        ("BLURRED", paint.blurred),
     ] {
         line!(text, "const {name} = {holds};");
     }

@@ -89,8 +89,8 @@ pub struct View<'a> {
     pub camera: Camera,
     /// The colour attachment: the whole of a texture's first level.
     pub color: &'a wgpu::TextureView,
-    /// The scene's depth. It needs `TEXTURE_BINDING`, for `soft`, `translucent` and reduced
-    /// `resolution`, unless it is multisampled on OpenGL or WebGL2.
+    /// The scene's depth. It needs `TEXTURE_BINDING`, for `points`, `soft`, `translucent` and
+    /// reduced `resolution`, unless it is multisampled on OpenGL or WebGL2.
     pub depth: Option<&'a wgpu::TextureView>,
     /// What lights `lit` particles.
     pub lighting: &'a Lighting,

@@ -8,7 +8,7 @@ use crate::{
     cpu::Recipes,
     gpu::Sources,
     ir::{Demand, DrawKind, Effect, Emitter, Phase},
-    render::Shader,
+    render::{Ability, Shader},
 };
 
 /// A piece of generated code.
@@ -79,9 +79,11 @@ fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
     for (draw, nth) in
         emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.paint.kind != DrawKind::Light)
     {
-        let Shader { render, keys, .. } = Shader::new(emitter, draw, None);
+        let Shader { render, keys, points, .. } = Shader::new(emitter, draw, None);
         all.push((format!("draw {nth}"), render));
         all.extend(keys.map(|keys| (format!("sort keys {nth}"), keys)));
+        let kernels = points.map(|code| Ability::default().kernels(draw.paint, &code));
+        all.extend(kernels.map(|kernels| (format!("rasterizer {nth}"), kernels)));
     }
     all
 }

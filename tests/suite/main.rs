@@ -6,10 +6,12 @@ mod assist;
 #[cfg(feature = "cli")]
 mod command;
 mod drawing;
+mod grids;
 mod host;
 mod language;
 mod manual;
 mod pack;
+mod points;
 mod profile;
 mod rig;
 mod runtime;

@@ -110,7 +110,10 @@ impl<'a> Checker<'a> {
         let corner = triple(corner.unwrap_or_else(|| self.scope.get(position))?.values(), 0);
         let Fixed { paint, order, soft, model } = fixed;
         let faced = unfaced.transpose()?.is_some_and(|default| default.values() != own["face"]);
+        let is_set = |name| own.get(name).is_some_and(|it| self.graph.known(it[0]) != Some(0.0));
         let paint = Paint {
+            blurred: is_set("blur"),
+            glowing: is_set("density_glow"),
             placed: placed.is_some(),
             shaded: shaded.is_some(),
             faced,
@@ -228,6 +231,8 @@ impl Fixed {
             shaded: false,
             placed: false,
             faced: false,
+            blurred: false,
+            glowing: false,
             counted: false,
             encoded: false,
         };

@@ -1,0 +1,61 @@
+// What points are drawn into.
+
+// The rows that `planes` stands for. A picture that is too large for one binding takes several bands.
+struct Band {
+    top: u32,
+    rows: u32,
+    // Where the elements start of the first page that the view shows.
+    first_element: u32,
+}
+
+struct Tile {
+    // The brightest channel of a blurred pixel, as bits.
+    peak: atomic<u32>,
+    // 0 if nothing is lit, and else 1 more than the pixels that the widest blur reaches.
+    reach: atomic<u32>,
+}
+
+@group(3) @binding(0) var<uniform> band: Band;
+// Each plane has a word for each pixel of the band. Between draws, all are zero.
+@group(3) @binding(1) var<storage, read_write> planes: array<atomic<Word>>;
+// The depth of the nearest scenery in each tile.
+@group(3) @binding(2) var<storage, read_write> fronts: array<f32>;
+@group(3) @binding(3) var<storage, read_write> tiles: array<Tile>;
+@group(3) @binding(4) var light: texture_storage_2d<rgba16float, write>;
+// For a solid draw, the depth to store with the top bit set. For a blurred one, its steps of blur
+// and above them the disc's area.
+@group(3) @binding(5) var detail: texture_storage_2d<r32uint, write>;
+@group(3) @binding(6) var host_depth: Depth;
+
+fn word_of(plane: u32, address: u32) -> u32 {
+    return plane * band.rows * u32(view.size.x) + address;
+}
+
+// Reads a word and leaves it clear for the next draw.
+fn take(plane: u32, address: u32) -> Word {
+    let word = atomicLoad(&planes[word_of(plane, address)]);
+    if word != Word() {
+        atomicStore(&planes[word_of(plane, address)], Word());
+    }
+    return word;
+}
+
+// The scene's depth, moved back by a few roundings: a point is not hidden by its own stored depth.
+fn scenery_at(pixel: vec2u) -> f32 {
+    if !HAS_DEPTH {
+        return 1e30;
+    }
+    let stored = textureLoad(host_depth, pixel, 0).x;
+    return max(metres_of(stored * 1.0000004), metres_of(stored * 0.9999996));
+}
+
+// All 32 bits of a depth in metres, as a word that is greater for nearer and never 0. An orthographic
+// camera can see depths below zero.
+fn nearness(depth: f32) -> u32 {
+    let bits = bitcast<u32>(depth);
+    return select(bits ^ 0x7fffffffu, bits, bits >= 0x80000000u);
+}
+
+fn depth_from(near: u32) -> f32 {
+    return bitcast<f32>(select(near ^ 0x7fffffffu, near, near >= 0x80000000u));
+}

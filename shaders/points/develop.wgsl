@@ -1,0 +1,62 @@
+// Turns a band's planes into light, and clears them.
+
+struct Developed {
+    // Whether it is this dispatch that writes the pixel.
+    owned: bool,
+    light: vec4f,
+    blur: u32,
+    depth: f32,
+}
+
+// A few roundings farther than `depth`, so that the point's own quad of motion passes the depth test.
+fn stored_depth(depth: f32) -> f32 {
+    let stored = (view.unproject.y - depth * view.unproject.w) / (depth * view.unproject.z - view.unproject.x);
+    return saturate(stored * select(0.9999997, 1.0000003, metres_of(0.5) > metres_of(0.25)));
+}
+
+fn detail_of(it: Developed) -> u32 {
+    if SOLID {
+        return bitcast<u32>(stored_depth(it.depth)) | 0x80000000u;
+    }
+    return select(0u, it.blur | (disc_area(it.blur) << 16u), BLURRED && it.blur != 0u);
+}
+
+var<workgroup> own_tile: Tile;
+
+@compute @workgroup_size(TILE, GROUP_ROWS)
+fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    let size = vec2u(view.size);
+    var peak = 0.0;
+    var reach = 0u;
+    for (var row = 0u; row < TILE; row += GROUP_ROWS) {
+        let place = group.xy * TILE + thread.xy + vec2u(0u, row);
+        let pixel = place + vec2u(0u, band.top);
+        if any(pixel >= size) {
+            break;
+        }
+        let it = developed(pixel, place.y * size.x + place.x);
+        if !it.owned {
+            continue;
+        }
+        let lit = any(it.light > vec4f());
+        textureStore(light, pixel, it.light);
+        if SOLID || BLURRED {
+            textureStore(detail, pixel, vec4u(select(0u, detail_of(it), lit)));
+        }
+        reach = max(reach, u32(lit));
+        if BLURRED && lit && it.blur != 0u {
+            peak = max(max(peak, it.light.r), max(it.light.g, it.light.b));
+            reach = max(reach, u32(half_row(disc_limit(it.blur), 0)) + 1u);
+        }
+    }
+    if reach != 0u {
+        atomicMax(&own_tile.peak, bitcast<u32>(abs(peak)));
+        atomicMax(&own_tile.reach, reach);
+    }
+    workgroupBarrier();
+    if all(thread == vec3u()) {
+        let index = tile_index(group.xy + vec2u(0u, band.top / TILE), size);
+        atomicMax(&tiles[index].peak, atomicLoad(&own_tile.peak));
+        atomicMax(&tiles[index].reach, atomicLoad(&own_tile.reach));
+    }
+}

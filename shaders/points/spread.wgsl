@@ -1,0 +1,114 @@
+// Depth of field: shares each pixel's light among a disc. The work is bounded by the pixels, however
+// many points there are. Only the two ends of each row of a disc are marked, and a running sum fills
+// in between. The sums are whole numbers, so they return to exactly black.
+
+@group(1) @binding(0) var blurred: texture_storage_2d<rgba16float, write>;
+
+// The sum of all discs over a pixel is under eight times the brightest source.
+const RANGE = 536870912.0;
+const THREADS = TILE * GROUP_ROWS;
+const CHANNELS = 4u - u32(ADDS);
+
+var<workgroup> marks: array<atomic<u32>, TILE * TILE * CHANNELS>;
+
+// Each row is turned by its number, so that threads on different rows use different banks.
+fn mark_of(column: u32, row: u32) -> u32 {
+    return row * TILE + ((column + row) % TILE);
+}
+
+fn mark(column: i32, row: i32, amounts: vec4u) {
+    let at = mark_of(u32(column), u32(row));
+    atomicAdd(&marks[at], amounts.r);
+    atomicAdd(&marks[at + TILE * TILE], amounts.g);
+    atomicAdd(&marks[at + 2u * TILE * TILE], amounts.b);
+    if !ADDS {
+        atomicAdd(&marks[at + (CHANNELS - 1u) * TILE * TILE], amounts.a);
+    }
+}
+
+fn steps_of(word: u32) -> u32 {
+    return word & 0xffffu;
+}
+
+// `centre` is from the tile's corner.
+fn mark_disc(corner: vec2i, centre: vec2i, scale: vec4f) {
+    let word = textureLoad(detail, corner + centre, 0).x;
+    let share = spread_share(steps_of(word)) / f32(word >> 16u);
+    let amounts = vec4u(round(textureLoad(light, corner + centre, 0) * share * scale));
+    let limit = disc_limit(steps_of(word));
+    let reach = half_row(limit, 0);
+    for (var row = max(centre.y - reach, 0); row <= min(centre.y + reach, i32(TILE) - 1); row++) {
+        let half = half_row(limit, row - centre.y);
+        let start = max(centre.x - half, 0);
+        let end = centre.x + half + 1;
+        if start < min(end, i32(TILE)) {
+            mark(start, row, amounts);
+            if end < i32(TILE) {
+                mark(end, row, vec4u() - amounts);
+            }
+        }
+    }
+}
+
+// The pixels within `reach` of the tile, in rows.
+fn source_of(nth: u32, reach: u32) -> vec2i {
+    let side = TILE + 2u * reach;
+    return vec2i(vec2u(nth % side, nth / side)) - i32(reach);
+}
+
+// A thread lists its sources before it marks any, so that it need not wait at its empty pixels while
+// the rest of its warp works.
+fn mark_sources(corner: vec2i, place: u32, reach: u32, scale: vec4f) {
+    let side = TILE + 2u * reach;
+    var sources = 0u;
+    for (var turn = 0u; turn * THREADS + place < side * side; turn++) {
+        let centre = source_of(turn * THREADS + place, reach);
+        if all(vec2u(corner + centre) < textureDimensions(light)) {
+            let steps = steps_of(textureLoad(detail, corner + centre, 0).x);
+            let gap = max(max(-centre, centre - i32(TILE - 1u)), vec2i());
+            sources |= u32(steps != 0u && dot(gap, gap) <= disc_limit(steps)) << turn;
+        }
+    }
+    for (; sources != 0u; sources &= sources - 1u) {
+        mark_disc(corner, source_of(firstTrailingBit(sources) * THREADS + place, reach), scale);
+    }
+}
+
+fn fill_row(channel: u32, row: u32) {
+    var sum = 0u;
+    for (var column = 0u; column < TILE; column++) {
+        let at = channel * TILE * TILE + mark_of(column, row);
+        sum += atomicLoad(&marks[at]);
+        atomicStore(&marks[at], sum);
+    }
+}
+
+fn blurred_at(corner: vec2u, place: vec2u, scale: vec4f) -> vec4f {
+    var sums = vec4f();
+    for (var channel = 0u; channel < CHANNELS; channel++) {
+        sums[channel] = f32(atomicLoad(&marks[channel * TILE * TILE + mark_of(place.x, place.y)]));
+    }
+    let kept = 1.0 - spread_share(steps_of(textureLoad(detail, corner + place, 0).x));
+    return min(sums / scale + textureLoad(light, corner + place, 0) * kept, vec4f(vec3f(65000.0), 1.0));
+}
+
+@compute @workgroup_size(TILE, GROUP_ROWS)
+fn spread(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    let most = around(tile.xy);
+    let corner = tile.xy * TILE;
+    let scale = RANGE / vec4f(vec3f(max(bitcast<f32>(most.x), 1e-4)), 1.0);
+    if most.y > 1u {
+        mark_sources(vec2i(corner), thread.y * TILE + thread.x, most.y - 1u, scale);
+    }
+    workgroupBarrier();
+    if most.y > 1u && thread.y < CHANNELS {
+        fill_row(thread.y, thread.x);
+    }
+    workgroupBarrier();
+    for (var row = thread.y; most.y != 0u && row < TILE; row += GROUP_ROWS) {
+        let place = vec2u(thread.x, row);
+        if all(corner + place < textureDimensions(light)) {
+            textureStore(blurred, corner + place, blurred_at(corner, place, scale));
+        }
+    }
+}

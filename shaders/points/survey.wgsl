@@ -1,0 +1,21 @@
+// Readies each tile for a draw. Most points are in front of all the scenery in their tile, and so
+// need not look at the depth buffer.
+
+var<workgroup> nearest_scenery: atomic<u32>;
+
+@compute @workgroup_size(TILE, GROUP_ROWS)
+fn survey(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    let size = vec2u(view.size);
+    var front = 1e30;
+    for (var row = 0u; row < TILE; row += GROUP_ROWS) {
+        front = min(front, scenery_at(min(tile.xy * TILE + thread.xy + vec2u(0u, row), size - 1u)));
+    }
+    atomicMax(&nearest_scenery, nearness(front));
+    workgroupBarrier();
+    if all(thread == vec3u()) {
+        let index = tile_index(tile.xy, size);
+        fronts[index] = depth_from(atomicLoad(&nearest_scenery));
+        atomicStore(&tiles[index].peak, 0u);
+        atomicStore(&tiles[index].reach, 0u);
+    }
+}

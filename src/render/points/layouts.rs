@@ -1,0 +1,69 @@
+//! The rasterizer's bind group layouts.
+
+use wgpu::{BindGroupLayoutEntry, BindingType, ShaderStages, TextureFormat, TextureSampleType};
+
+use super::super::{
+    Target,
+    kit::{hides_depth, layout, texture_entry},
+    layers::{LAYER_FORMAT, PLAIN_FLOAT, SCENE_FORMAT},
+};
+use crate::gpu::Workbench;
+
+const COMPUTE: ShaderStages = ShaderStages::COMPUTE;
+/// `Band` of `shaders/points/canvas.wgsl`, padded as a uniform is.
+pub const BAND_BYTES: u64 = 16;
+
+pub struct Layouts {
+    /// As `shaders/points/canvas.wgsl`.
+    pub canvas: wgpu::BindGroupLayout,
+    /// As `shaders/points/developed.wgsl`.
+    pub developed: wgpu::BindGroupLayout,
+    /// What `shaders/points/spread.wgsl` writes.
+    pub blurred: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    /// Gives `None` on a device that has less than WebGPU's defaults of what the rasterizer uses,
+    /// or that cannot read the scene's depth.
+    pub fn new(device: &wgpu::Device, target: Target) -> Option<Self> {
+        let limits = device.limits();
+        let suffices = limits.max_storage_buffers_per_shader_stage >= 8
+            && limits.max_storage_textures_per_shader_stage >= 2
+            && limits.max_compute_workgroup_storage_size >= 16384
+            && !hides_depth(device, target);
+        let band = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: true,
+            min_binding_size: wgpu::BufferSize::new(BAND_BYTES),
+        };
+        let canvas = [
+            entry(0, band),
+            Workbench::storage_entry(1, COMPUTE, false),
+            Workbench::storage_entry(2, COMPUTE, false),
+            Workbench::storage_entry(3, COMPUTE, false),
+            written(4, LAYER_FORMAT),
+            written(5, SCENE_FORMAT),
+            texture_entry(6, COMPUTE, PLAIN_FLOAT, target.depth.is_some() && target.samples > 1),
+        ];
+        let developed = [
+            texture_entry(0, ShaderStages::VERTEX_FRAGMENT | COMPUTE, PLAIN_FLOAT, false),
+            texture_entry(1, ShaderStages::FRAGMENT | COMPUTE, TextureSampleType::Uint, false),
+            Workbench::storage_entry(2, ShaderStages::VERTEX | COMPUTE, true),
+        ];
+        suffices.then(|| Self {
+            canvas: layout(device, &canvas),
+            developed: layout(device, &developed),
+            blurred: layout(device, &[written(0, LAYER_FORMAT)]),
+        })
+    }
+}
+
+fn entry(binding: u32, ty: BindingType) -> BindGroupLayoutEntry {
+    BindGroupLayoutEntry { binding, visibility: COMPUTE, ty, count: None }
+}
+
+fn written(binding: u32, format: TextureFormat) -> BindGroupLayoutEntry {
+    let (access, view_dimension) =
+        (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
+    entry(binding, BindingType::StorageTexture { access, format, view_dimension })
+}

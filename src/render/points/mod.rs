@@ -1,0 +1,163 @@
+//! `draw points` on the GPU: atomics on a buffer of pixels take the place of the raster hardware.
+//!
+//! A draw surveys the scene's depth, rasterizes its points, develops the buffer into light, spreads
+//! that if it has blur, and presents it to the target. Each pass has a file in `shaders/points/`.
+
+mod canvas;
+mod layouts;
+mod text;
+
+use std::sync::Arc;
+
+pub use canvas::Canvas;
+pub use layouts::Layouts;
+use rayon::prelude::*;
+pub use text::Ability;
+use wgpu::BindingResource::TextureView;
+
+use super::{
+    Kit, View,
+    frame::Item,
+    kit::{BATCH, Setup},
+    layers::begin,
+};
+use crate::{
+    gpu::{Workbench, dispatch},
+    ir::{Blend, Paint},
+};
+use canvas::Sheet;
+
+type Kernel = Arc<wgpu::ComputePipeline>;
+
+/// The side of a tile in pixels, and the points of one thread, as in the shaders.
+const TILE: u32 = 32;
+const TURNS: u32 = 4;
+
+/// The pipelines of one draw.
+pub struct Rasterizer {
+    survey: Kernel,
+    /// Each pass over the points.
+    rasterize: Vec<Kernel>,
+    develop: Kernel,
+    spread: Option<Kernel>,
+    present: Arc<wgpu::RenderPipeline>,
+    pixel_bytes: u64,
+}
+
+impl Rasterizer {
+    /// `code` is the draw's own, and `quads` is how its quads would meet the target. Gives `None`
+    /// where the device lacks something that the rasterizer needs.
+    pub fn new(kit: &Kit, paint: Paint, code: &str, quads: &Setup) -> Option<Result<Self, String>> {
+        let (bench, layouts) = kit.bench.as_deref().zip(kit.points.as_ref())?;
+        Some(Self::build(kit, bench, layouts, paint, code, quads))
+    }
+
+    fn build(
+        kit: &Kit,
+        bench: &Workbench,
+        layouts: &Layouts,
+        paint: Paint,
+        code: &str,
+        quads: &Setup,
+    ) -> Result<Self, String> {
+        let ability = Ability::of(kit);
+        let own = ability.kernels(paint, code);
+        let groups: Vec<_> = quads.groups.iter().chain([&layouts.canvas]).map(Some).collect();
+        let setup = Setup {
+            groups: vec![layouts.developed.clone()],
+            depth: quads.depth.clone().filter(|_| paint.is_solid()),
+            ..quads.clone()
+        };
+        let survey = [None, Some(&kit.view), None, Some(&layouts.canvas)];
+        let spread = [Some(&layouts.developed), Some(&layouts.blurred)];
+        let mut wanted = vec![(ability.survey(), "survey", &survey[..])];
+        wanted.extend(ability.passes(paint).iter().map(|&entry| (own.clone(), entry, &*groups)));
+        wanted.push((own, "develop", &groups));
+        wanted.extend(paint.blurred.then(|| (text::spread(paint), "spread", &spread[..])));
+        let kernels =
+            wanted.par_iter().map(|(text, entry, groups)| bench.kernel(text, entry, groups));
+        let (kernels, present) = rayon::join(
+            || kernels.collect::<Result<Vec<_>, _>>(),
+            || kit.pipeline(ability.present(paint), setup),
+        );
+        let mut kernels = kernels?;
+        Ok(Self {
+            survey: kernels.remove(0),
+            spread: kernels.pop_if(|_| paint.blurred),
+            develop: kernels.remove(kernels.len() - 1),
+            rasterize: kernels,
+            present: present?,
+            pixel_bytes: ability.pixel_bytes(paint),
+        })
+    }
+
+    /// Draws `pages`, which are all the items of one draw. `lens` is the view's group.
+    pub(super) fn draw(
+        &self,
+        kit: &Kit,
+        canvas: &mut Canvas,
+        encoder: &mut wgpu::CommandEncoder,
+        (view, lens): (&View, &wgpu::BindGroup),
+        pages: &[Item],
+    ) -> Result<(), String> {
+        let Some((bench, layouts)) = kit.bench.as_deref().zip(kit.points.as_ref()) else {
+            return Ok(());
+        };
+        let sheet =
+            canvas.sheet(kit, bench, layouts, view, self.pixel_bytes, pages[0].call.extra[3])?;
+        let [columns, rows] = sheet.tiles;
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_bind_group(1, lens, &[0]);
+        pass.set_bind_group(3, &sheet.group, &[0]);
+        pass.set_pipeline(&self.survey);
+        pass.dispatch_workgroups(columns, rows, 1);
+        self.expose(bench, &mut pass, &sheet, pages);
+        let mut developed = sheet.developed(kit, layouts, &sheet.light);
+        if let Some(spread) = &self.spread {
+            let blurred = canvas.blurred(kit, view);
+            pass.set_pipeline(spread);
+            pass.set_bind_group(0, &developed, &[]);
+            pass.set_bind_group(1, &kit.bind(&layouts.blurred, [TextureView(&blurred)]), &[]);
+            pass.dispatch_workgroups(columns, rows, 1);
+            developed = sheet.developed(kit, layouts, &blurred);
+        }
+        drop(pass);
+
+        let depth = view.depth.filter(|_| pages[0].material.paint.is_solid());
+        let mut pass = begin(encoder, &[view.color], depth, false);
+        pass.set_pipeline(&self.present);
+        pass.set_bind_group(0, &developed, &[]);
+        pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.draw_indexed(0..BATCH * 6, 0, 0..(columns * rows).div_ceil(BATCH));
+        Ok(())
+    }
+
+    /// Rasterizes and develops one band after another.
+    fn expose(
+        &self,
+        bench: &Workbench,
+        pass: &mut wgpu::ComputePass,
+        sheet: &Sheet,
+        pages: &[Item],
+    ) {
+        let material = &pages[0].material;
+        pass.set_bind_group(2, &material.textures, &[]);
+        // Only a winner's colour has to be asked of its own page.
+        let developers = if material.paint.blend == Blend::Nearest { pages } else { &pages[..1] };
+        for (offset, tile_rows) in sheet.bands() {
+            pass.set_bind_group(3, &sheet.group, &[offset]);
+            for kernel in &self.rasterize {
+                pass.set_pipeline(kernel);
+                for page in pages {
+                    pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
+                    dispatch(bench, pass, page.elements().div_ceil(TURNS));
+                }
+            }
+            pass.set_pipeline(&self.develop);
+            for page in developers {
+                pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
+                pass.dispatch_workgroups(sheet.tiles[0], tile_rows, 1);
+            }
+        }
+    }
+}

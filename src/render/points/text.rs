@@ -1,0 +1,97 @@
+//! The rasterizer's WGSL.
+
+use super::super::Kit;
+use crate::{
+    gpu::shaders,
+    ir::{Blend, Paint},
+};
+
+/// What a device and target offer. The default is what every WebGPU device has.
+#[derive(Clone, Copy, Default)]
+pub struct Ability {
+    /// Whether there are 64-bit atomics.
+    wide: bool,
+    no_depth: bool,
+    multisampled: bool,
+}
+
+impl Ability {
+    pub(super) fn of(kit: &Kit) -> Self {
+        let wide = wgpu::Features::SHADER_INT64 | wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS;
+        Self {
+            wide: kit.device.features().contains(wide),
+            no_depth: kit.target.depth.is_none(),
+            multisampled: kit.target.depth.is_some() && kit.target.samples > 1,
+        }
+    }
+
+    /// The entry points that each go over all of the points.
+    pub(super) fn passes(self, paint: Paint) -> &'static [&'static str] {
+        match paint.blend == Blend::Nearest && !self.wide {
+            true => &["rasterize", "rasterize_again"],
+            false => &["rasterize"],
+        }
+    }
+
+    /// The bytes of a pixel, over all planes.
+    pub(super) fn pixel_bytes(self, paint: Paint) -> u64 {
+        let channels = 3 + u64::from(paint.blurred);
+        match (paint.blend, self.wide) {
+            (Blend::Nearest, true) => 8 * (1 + u64::from(paint.glowing)),
+            (Blend::Nearest, false) => 4 * 3,
+            (_, true) => 8 * (channels + 1),
+            (_, false) => 4 * channels,
+        }
+    }
+
+    fn canvas(self) -> String {
+        format!(
+            "alias Word = {};\nalias Depth = texture_{}2d<f32>;\nconst HAS_DEPTH = {};\n{}",
+            if self.wide { "u64" } else { "u32" },
+            if self.multisampled { "multisampled_" } else { "" },
+            !self.no_depth,
+            shaders!("points/tiles", "points/canvas"),
+        )
+    }
+
+    pub(super) fn survey(self) -> String {
+        self.canvas() + shaders!("draw/view", "points/survey")
+    }
+
+    /// The kernels that run a draw's own `code`.
+    pub fn kernels(self, paint: Paint, code: &str) -> String {
+        let blend = match (paint.blend, self.wide) {
+            (Blend::Nearest, true) => shaders!("points/nearest", "points/nearest_64"),
+            (Blend::Nearest, false) => shaders!("points/nearest", "points/nearest_32"),
+            (_, true) => shaders!("points/add", "points/add_64"),
+            (_, false) => shaders!("points/add", "points/add_32"),
+        };
+        let constants = format!(
+            "const SOFT = {};\nconst SOLID = {};\nconst GLOWS = {};\n",
+            paint.reads_scene(),
+            paint.is_solid(),
+            paint.glowing
+        );
+        let passes = shaders!("crowd", "points/hit", "points/rasterize", "points/develop");
+        [code, &constants, &self.canvas(), passes, blend].concat()
+    }
+
+    pub(super) fn present(self, paint: Paint) -> String {
+        let fragment = match paint.is_solid() && !self.no_depth {
+            true => shaders!("points/present_solid"),
+            false => shaders!("points/present_light"),
+        };
+        let shared = shaders!("srgb", "draw/encode", "points/present");
+        format!("const ENCODES = {};\n{}{shared}{fragment}", paint.encoded, developed(paint))
+    }
+}
+
+fn developed(paint: Paint) -> String {
+    let text = shaders!("points/tiles", "points/developed");
+    let adds = paint.blend == Blend::Add;
+    format!("const ADDS = {adds};\nconst BLURRED = {};\n{text}", paint.blurred)
+}
+
+pub fn spread(paint: Paint) -> String {
+    developed(paint) + shaders!("operations", "points/disc", "points/spread")
+}
