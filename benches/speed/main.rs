@@ -5,6 +5,7 @@ mod arena;
 mod cpu;
 mod features;
 mod measure;
+mod points;
 mod simulation;
 
 const SUITES: &[(&str, fn())] = &[
@@ -13,6 +14,7 @@ const SUITES: &[(&str, fn())] = &[
     ("editing", arena::editing),
     ("playing", arena::playing),
     ("simulation", simulation::run),
+    ("points", points::run),
     ("kinds", features::kinds),
     ("emit", features::emit),
     ("library", features::library),
