@@ -37,7 +37,7 @@ emitter flash {
         bring_forward(-0.3)
         size = 44
         color = #05000c
-        alpha = 0.88 * smoothstep(1.6, 0.2, age)
+        alpha = 0.76 * smoothstep(1.6, 0.2, age)
     }
 
     // The flare that a wide lens draws across the picture.
@@ -88,7 +88,7 @@ emitter shock {
         shade {
             let r = length(uv)
             let torn = smoothstep(-0.4, 0.7, noise(normalize(uv) * 2.5 + 7))
-            color = gold * pow(r, 50) * 5 * torn + #ff3366 * pow(r, 10) * 0.35
+            color = gold * pow(r, 50) * 5 * torn + #ff3366 * pow(r, 14) * 0.35
             alpha *= smoothstep(1, 0.975, r)
         }
     }
@@ -218,7 +218,8 @@ emitter smoke {
         lit = true
         angle = rand(0, tau) + age * rand(-0.5, 0.5)
         color = #384064 * rand(0.6, 1.2)
-        alpha = 0.8 * fade(t, 0.14, 0.65)
+        // It gathers after the slow motion, which leaves the fighters clear.
+        alpha = 0.8 * smoothstep(0.08, 0.5, age) * fade(t, 0, 0.65)
         let fire = incandescent(rand(0.25, 0.5) * smoothstep(1.2, 0.1, age))
         let seed = rand()
         let wear = 0.1 + t * 0.6

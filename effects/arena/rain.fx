@@ -52,12 +52,13 @@ emitter splashes {
     }
 
     draw ring {
+        order = -3
         lit = true
         face = (0, 1, 0)
         size = rand(0.16, 0.34) * sqrt(t)
         thickness = 0.012
         color = #9fdcff
-        alpha = 0.3 * weight * weight * (1 - t) * (1 - t)
+        alpha = 0.22 * weight * weight * (1 - t) * (1 - t)
     }
 }
 
@@ -72,6 +73,7 @@ emitter droplets {
     update { gravity() }
 
     draw streak {
+        order = -3
         lit = true
         size = 0.012
         stretch = 20ms
