@@ -2,7 +2,7 @@
 
 param seconds_each = 7 in 2..60
 param cohesion = 5 in 0..30
-param aperture = 0.045 in 0..0.2
+param aperture = 0.025 in 0..0.1
 
 let middle = (0, 2, 0)
 
@@ -25,11 +25,14 @@ fn knot(strand, along, off) {
 }
 
 fn blossom(strand, along, off) {
-    let turn = along * tau + strand * 2
-    let layer = floor(strand * 6) / 6
-    let petal = (0.45 + 0.55 * abs(sin(along * tau * 2.5 + layer * 9))) * (0.6 + 2.4 * strand) + off * 0.015
-    let flat = (cos(turn) * petal, petal * petal * (0.75 - 0.7 * strand) - 0.7, sin(turn) * petal)
-    rotate(flat, 35deg, (1, 0, -0.3))
+    // Three whorls of six petals, each filled with nested loops.
+    let petal = floor(strand * 18 + 0.01)
+    let whorl = floor(petal / 6)
+    let loop = sqrt(ceil(abs(off) * 20) / 20)
+    let out = (0.5 - 0.5 * cos(along * tau)) * (3.1 - 0.75 * whorl) * loop + 0.12
+    let side = sin(along * tau) * sin(along * pi) * (0.85 - 0.2 * whorl) * loop * loop
+    let lift = out * out * (0.07 + 0.17 * whorl * whorl + 0.1 * whorl) + side * side * 0.5
+    rotate(rotate((out, lift - 0.4, side), petal * tau / 6 + whorl * 0.52), 48deg, (1, 0, -0.3))
 }
 
 fn orbits(strand, along, off) {
@@ -44,11 +47,11 @@ emitter specks {
 
     let strand = floor(rand() * 72) / 72
     let start = rand()
-    // A few keep their distance, as dust around the shape.
-    let stray = pow(rand(), 14)
-
     let off = rand(-1, 1)
-    let haze = on_sphere(0.012 + stray * 2.2)
+    // A few keep their distance, as dust around the shape.
+    let stray = pow(rand(), 30)
+
+    let haze = on_sphere(0.008 + stray * 0.5 + pow(stray, 12) * 4)
 
     born {
         position = middle + knot(strand, start, off) + haze
@@ -56,9 +59,9 @@ emitter specks {
 
     update {
         // The change sweeps across the shape, and loosens it as it goes.
-        let phase = time / seconds_each + 0.25 - start * 0.22
+        let phase = time / seconds_each + 0.55 - start * 0.22
         let which = mod(floor(phase), 3)
-        let along = start + time * 0.008
+        let along = fract(start + time * 0.008)
         let home = if which == 0 {
             knot(strand, along, off)
         } else if which == 1 {
@@ -67,20 +70,25 @@ emitter specks {
             orbits(strand, along, off)
         }
         let grip = smoothstep(0, 0.4, fract(phase)) * smoothstep(1, 0.88, fract(phase))
-        accelerate((middle + home + haze - position) * (0.5 + 40 * grip * grip))
-        turbulence(7 * (1.03 - grip), scale: 1.6, speed: 0.3)
+        accelerate((middle + home + haze - position) * (0.8 + 40 * grip * grip))
+        turbulence(6 * (1.03 - grip), scale: 1.6, speed: 0.3)
         deposit(flow, velocity)
         accelerate((flow.mean(position) - velocity) * cohesion * (1 - grip))
         drag(0.7 + 8 * grip * grip)
     }
 
     draw points {
-        let tint = curve(fract(start + strand * 0.25), 0: #2a6cff, 0.3: #20e0e0, 0.5: #8a48ff, 0.7: #ff3d7a, 0.85: #ffa040, 1: #2a6cff)
-        let rush = saturate(length(velocity) * 0.25)
-        color = mix(tint, #ffd9a8 * 1.5, rush * rush) * (0.25 + 4 * pow(rand(), 24))
+        let hue = fract(start + strand * 0.25)
+        let tint = curve(hue, 0: #2a6cff, 0.3: #20e0e0, 0.5: #8a48ff, 0.7: #ff3d7a, 0.85: #ffa040, 1: #2a6cff)
+        let rush = smoothstep(1.5, 7, length(velocity))
+        // The farthest dust is bright, so that it shows as discs when it is out of focus.
+        let glint = 3 * pow(rand(), 40) + 50 * pow(stray, 12) * pow(rand(), 6)
+        // Fewer specks are brighter.
+        let share = clamp(sqrt(420_000 / budget.specks), 0.5, 4)
+        color = mix(tint, #ffc070 * 2, rush * 0.45) * (0.45 * share + glint)
         density_glow = 0.8
         // The lens is focused on the near side of the shape.
-        let defocus = abs(dot(position - middle, camera.forward) + 0.9)
-        blur = max(defocus - 0.5, 0) * aperture * 0.3 / pixel
+        let defocus = abs(dot(position - middle, camera.forward) + 0.8)
+        blur = max(defocus - 0.6, 0) * aperture / pixel
     }
 }

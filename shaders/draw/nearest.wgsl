@@ -4,5 +4,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if surface.alpha <= 0.0 && all(surface.glow == vec3f()) {
         discard;
     }
-    return for_target(vec4f(storable(surface.color * surface.alpha + surface.glow), surface.alpha), false);
+    // Interpolation can leave an opaque point a rounding short of 1, and what it hides may be very bright.
+    let alpha = select(surface.alpha, 1.0, surface.alpha > 0.99999);
+    return for_target(vec4f(storable(surface.color * alpha + surface.glow), alpha), false);
 }
