@@ -65,16 +65,24 @@ pub fn compare(
 
 /// Loads one effect, named `effect`. With no device, it runs on the CPU and is not drawn.
 pub fn load(text: &str, gpu: Option<&Gpu>, backend: Backend) -> Effects {
+    load_with(text, gpu, Options { backend: Some(backend), ..Options::default() })
+}
+
+fn load_with(text: &str, gpu: Option<&Gpu>, options: Options) -> Effects {
     let pack = Pack::from_files([("effect.fx", text)]).unwrap();
-    let options = Options { backend: Some(backend), memory_limit: 32 << 30, ..Options::default() };
+    let options = Options { memory_limit: 32 << 30, ..options };
     let loader = Loader::new(gpu.map(|gpu| &gpu.device), Some(TARGET), options);
     Effects::from_loaded(loader.load(&pack, &pack.tiers()[0]).strict().unwrap())
 }
 
 /// Starts one instance of an effect, with its parameter `live` made a constant.
 pub fn start(text: &str, gpu: Option<&Gpu>, backend: Backend, live: u32) -> Effects {
+    start_with(text, gpu, Options { backend: Some(backend), ..Options::default() }, live)
+}
+
+pub fn start_with(text: &str, gpu: Option<&Gpu>, options: Options, live: u32) -> Effects {
     let mut fx =
-        load(&text.replace("param live =", &format!("let live = {live} //")), gpu, backend);
+        load_with(&text.replace("param live =", &format!("let live = {live} //")), gpu, options);
     fx.spawn("effect", Spawn::default()).unwrap();
     fx
 }

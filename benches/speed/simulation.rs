@@ -1,9 +1,9 @@
 //! The GPU's step, against the device's own copy rate and a plain kernel over 64-byte records.
 
 use mizzle::stage::Gpu;
-use mizzle::{Backend, Spawn, wgpu};
+use mizzle::{Backend, Options, Spawn, wgpu};
 
-use crate::measure::{GPU, compare, cost, gpu_spans, load, sizes, start};
+use crate::measure::{GPU, compare, cost, gpu_spans, load, sizes, start_with};
 
 const FOUNTAIN: &str = include_str!("../effects/fountain.fx");
 const WORKLOADS: [(&str, &str); 3] = [
@@ -76,12 +76,16 @@ fn in_place(wgsl: &str, bytes: u64, stride: u64) -> f64 {
 pub fn run() {
     for count in sizes([10_000, 1_000_000, 16_000_000]) {
         for (name, text) in WORKLOADS {
-            let (work, mut fx) =
-                (format!("{name}, {count}"), start(text, Some(&GPU), Backend::Gpu, count));
-            let step = cost(&mut fx, 3.0, false).print(&work).simulation;
-            if count == 1_000_000 {
-                cost(&mut fx, 0.0, true).print(&format!("{work}, drawn"));
-            }
+            let work = format!("{name}, {count}");
+            let [step, _] = [("plain", false), ("rewritten", true)].map(|(how, rewrites)| {
+                let mut fx =
+                    start_with(text, Some(&GPU), Options { rewrites, ..Options::default() }, count);
+                let step = cost(&mut fx, 3.0, false).print(&format!("{work}, {how}")).simulation;
+                if count == 1_000_000 {
+                    cost(&mut fx, 0.0, true).print(&format!("{work}, {how}, drawn"));
+                }
+                step
+            });
             if name == "swarm" {
                 let is_large = count > 1_000_000;
                 compare(

@@ -31,6 +31,8 @@ pub struct Request<'a> {
     pub no_compute: Option<&'a str>,
     /// The back end for every emitter that can run there.
     pub forced: Option<Backend>,
+    /// Whether faster equivalents may stand in for the plain way.
+    pub rewrites: bool,
     /// Whether draws also work out how far they have moved.
     pub motion: bool,
 }

@@ -201,6 +201,9 @@ pub struct Emitter {
     pub births: Births,
     /// Whether all of an instance's particles are born at one moment.
     pub single_birth: bool,
+    /// Why its motion has no closed form. With one, its columns of position and velocity hold
+    /// those of its birth.
+    pub stepped_because: Option<&'static str>,
     /// Whether its particles are born with no end to their life.
     pub immortal: bool,
     /// A hash of its name, which is mixed with an instance's seed.

@@ -31,6 +31,8 @@ pub struct EmitterPlan {
     pub backend: Backend,
     /// Why there.
     pub reason: String,
+    /// Each shortcut that was taken, or what prevented it.
+    pub rewrites: Vec<String>,
     /// Its slots in one instance.
     pub capacity: u64,
     /// What is stored for each particle, four bytes each. The rest is worked out when needed.
@@ -59,6 +61,7 @@ fn compile_for(
         pack,
         path,
         Request {
+            rewrites: true,
             tier,
             tiers: pack.tiers(),
             step: pack.step(),
@@ -71,6 +74,15 @@ fn compile_for(
 
 fn listings(named: Vec<(String, String)>) -> Vec<Listing> {
     named.into_iter().map(|(name, text)| Listing { name, text }).collect()
+}
+
+fn rewrites(emitter: &Emitter) -> Vec<String> {
+    let motion = match emitter.stepped_because {
+        Some(cause) if emitter.update.is_some() => Some(format!("it is stepped: {cause}")),
+        Some(_) => None,
+        None => Some("its motion has a closed form, which takes no steps".into()),
+    };
+    motion.into_iter().collect()
 }
 
 fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
@@ -130,6 +142,7 @@ pub fn explain(
             line: emitter.place.line,
             backend: emitter.backend,
             reason: emitter.reason.clone(),
+            rewrites: rewrites(emitter),
             capacity: rooms[index] as u64,
             columns: emitter.columns.iter().map(|column| column.name.clone()).collect(),
             bytes_per_particle: emitter.particle_bytes(),

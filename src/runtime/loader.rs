@@ -221,6 +221,7 @@ impl Loader {
             step: pack.step(),
             no_compute: bench.as_ref().err().copied(),
             forced: options.backend,
+            rewrites: options.rewrites,
             motion: kit.as_ref().is_some_and(|kit| kit.motion.is_some()),
         }
     }

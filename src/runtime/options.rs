@@ -11,6 +11,9 @@ pub struct Options {
     pub ambient: bool,
     /// Puts every emitter that can run there on this back end, and lifts the burst cap.
     pub backend: Option<Backend>,
+    /// Whether the compiler may use faster equivalents, such as a closed form in place of steps.
+    /// It may unless this is set to false, to compare the two.
+    pub rewrites: bool,
     /// The widest vectors that the CPU may use, in bits: 512 unless set. With 128, x86 processors
     /// of any age do the same arithmetic.
     pub vector_bits: u32,
@@ -38,6 +41,7 @@ impl Default for Options {
             seed: 0,
             ambient: true,
             backend: None,
+            rewrites: true,
             vector_bits: 512,
             memory_limit: 4 << 30,
             host_lighting: None,

@@ -80,7 +80,20 @@ impl Show {
         let heritages = built.ir.emitters.iter().zip(&new.layers).map(|(emitter, layer)| {
             heritage(&self, &built, emitter, same_device).filter(|_| layer.fault.is_none())
         });
-        let heritages: Vec<_> = heritages.collect();
+        let mut heritages: Vec<_> = heritages.collect();
+        // Neither stepped columns nor those of a closed form can be made from the other's.
+        for members in &built.groups {
+            let is_stepped = |emitter: &Emitter| emitter.stepped_because.is_some();
+            let has_flipped = |&index: &usize| {
+                heritages[index].as_ref().is_some_and(|it| {
+                    is_stepped(&self.built.ir.emitters[it.emitter])
+                        != is_stepped(&built.ir.emitters[index])
+                })
+            };
+            if members.iter().any(has_flipped) {
+                members.iter().for_each(|&index| heritages[index] = None);
+            }
+        }
         for ((layer, emitter), heritage) in
             new.layers.iter_mut().zip(&built.ir.emitters).zip(&heritages)
         {

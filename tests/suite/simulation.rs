@@ -3,3 +3,4 @@
 mod births;
 mod children;
 mod motion;
+mod rewrites;

@@ -119,7 +119,7 @@ impl Arguments {
             "name": plan.name,
             "tier": tier,
             "backend": backend_name(plan.backend),
-            "reason": plan.reason,
+            "reason": plan.reason, "rewrites": plan.rewrites,
             "capacity": plan.capacity,
             "bytes_per_particle": plan.bytes_per_particle,
             "stored": plan.columns,
@@ -150,9 +150,14 @@ impl Explained<'_> {
         let mut text = String::new();
         for best in emitters {
             text += &format!("{}.{}\n", self.effect, best.name);
-            let mut stored_above = None;
+            let (mut stored_above, mut rewrites_above) = (None, None);
             for (tier, plans) in &self.tiers {
                 let plan = plans.iter().find(|plan| plan.name == best.name);
+                if let Some(EmitterPlan { rewrites, .. }) = plan
+                    && rewrites_above.replace(rewrites) != Some(rewrites)
+                {
+                    text.extend(rewrites.iter().map(|note| format!("  {note}\n")));
+                }
                 if let Some(EmitterPlan { columns, .. }) = plan
                     && stored_above.replace(columns) != Some(columns)
                 {

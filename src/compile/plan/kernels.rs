@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{
     amounts::{births, can_die_early, is_kept},
     birth::{Passed, birth, earlier_frame, has_stream},
+    flight::Flight,
     history::History,
     storage::{Hidden, Storage, Variable, absolute, relative},
 };
@@ -26,6 +27,8 @@ pub struct Planner<'a> {
     births: Births,
     pub storage: Storage,
     pub history: Option<History>,
+    /// With these, position and velocity are stored only as they were at birth.
+    flights: Option<[Flight; 3]>,
 }
 
 pub struct Programs {
@@ -65,6 +68,7 @@ impl<'a> Planner<'a> {
         index: usize,
         backend: Backend,
         step: f64,
+        flights: Option<[Flight; 3]>,
     ) -> Self {
         let emitter = &emitters[index];
         let births = births(graph, emitter);
@@ -75,8 +79,11 @@ impl<'a> Planner<'a> {
             !kept(VELOCITY + axis) || graph.known(birth.stage.slots[VELOCITY + axis]) != Some(0.0)
         };
         let changes = |&slot: &usize| !kept(slot) || slot < VELOCITY && moves(slot);
-        let mut changing: Vec<_> =
-            (0..birth.stage.slots.len()).filter(changes).map(Variable::Slot).collect();
+        let mut changing: Vec<_> = (0..birth.stage.slots.len())
+            .filter(|_| flights.is_none())
+            .filter(changes)
+            .map(Variable::Slot)
+            .collect();
         let has_trail =
             emitter.draws.iter().any(|draw| draw.paint.kind == crate::ir::DrawKind::Trail);
         let is_reborn = matches!(births, Births::Standing { generation: Some(_) });
@@ -101,7 +108,18 @@ impl<'a> Planner<'a> {
         for variable in changing {
             storage.read(graph, variable);
         }
-        Self { graph, emitters, index, emitter, backend, step, births, storage, history: None }
+        Self {
+            graph,
+            emitters,
+            index,
+            emitter,
+            backend,
+            step,
+            births,
+            storage,
+            history: None,
+            flights,
+        }
     }
 
     /// The steps from the particle's birth to `back` steps ago.
@@ -113,9 +131,20 @@ impl<'a> Planner<'a> {
         self.graph.to_number(steps)
     }
 
+    /// A slot as a step would have stored it, `back` steps ago.
+    fn stored(&mut self, slot: usize, back: u32) -> Value {
+        let Some(flights) = self.flights.filter(|_| slot < LIFE) else {
+            return self.storage.read(self.graph, Variable::Slot(slot));
+        };
+        let (axis, steps) = (slot % 3, self.steps(back));
+        let first =
+            [POSITION, VELOCITY].map(|it| self.storage.read(self.graph, Variable::Slot(it + axis)));
+        flights[axis].after(self.graph, first, steps, self.step)[slot / 3]
+    }
+
     /// A slot as a block finds it, `back` steps ago.
     pub fn slot(&mut self, slot: usize, back: u32) -> Value {
-        let stored = self.storage.read(self.graph, Variable::Slot(slot));
+        let stored = self.stored(slot, back);
         match slot {
             ..VELOCITY => absolute(self.graph, self.emitter.local, [stored; 3])[slot],
             AGE => {
@@ -351,7 +380,7 @@ impl<'a> Planner<'a> {
         let mut attributes = Vec::new();
         for attribute in self.emitter.attributes.iter().filter(|it| !it.is_fixed) {
             outputs.extend(attribute.slots.clone().map(|slot| match slot {
-                ..VELOCITY => self.storage.read(self.graph, Variable::Slot(slot)),
+                ..VELOCITY => self.stored(slot, 0),
                 _ => self.slot(slot, 0),
             }));
             let example = crate::Value::of(&vec![0.0; attribute.slots.len()], attribute.is_bool);

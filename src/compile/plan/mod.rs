@@ -5,13 +5,14 @@ mod amounts;
 mod backend;
 mod birth;
 mod draws;
+mod flight;
 mod history;
 mod inlet;
 mod kernels;
 mod links;
 mod storage;
 
-use self::{birth::Passed, kernels::Planner};
+use self::{birth::Passed, flight::Flight, kernels::Planner};
 use super::{MOST_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
     Diagnostic, Diagnostics,
@@ -40,7 +41,17 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
     let (mut planned, mut errors) = (Vec::new(), Vec::new());
     for (index, source) in emitters.iter().enumerate().rev() {
         let (backend, reason) = backends[groups[index]].clone();
-        let mut planner = Planner::new(&mut graph, &emitters, index, backend, request.step);
+        let flights = match request.rewrites {
+            true => Flight::of(
+                &mut graph,
+                source,
+                needs[index].at_rest.amounts.longest_life,
+                request.step,
+            ),
+            false => Err("rewrites are switched off"),
+        };
+        let mut planner =
+            Planner::new(&mut graph, &emitters, index, backend, request.step, flights.ok());
         let draws = planner.draws(request.motion).unwrap_or_else(|error| {
             errors.push(error);
             Vec::new()
@@ -56,6 +67,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             group: groups[index],
             births: programs.births,
             single_birth: programs.single_birth,
+            stepped_because: flights.err(),
             immortal: graph
                 .known(source.born.slots[lowered::LIFE])
                 .is_some_and(|life| life >= ENDLESS),

@@ -125,7 +125,7 @@ fn reloads_and_tier_changes_leave_memory_and_pipelines_flat() {
 
 #[test]
 fn births_past_the_memory_limit_are_dropped_and_counted() {
-    let text = "param n = 10 in 0..1e8\nemitter a { burst = n; born { velocity = on_sphere() } }";
+    let text = "param n = 10 in 0..1e8\nemitter a { burst = n; born { velocity = on_sphere() }; update { collide(ground()) } }";
     for backend in BOTH {
         let options =
             Options { backend: Some(backend), memory_limit: 1 << 18, ..Options::default() };

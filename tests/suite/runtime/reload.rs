@@ -30,13 +30,13 @@ fn an_edited_number_reaches_every_instance_and_builds_no_shader() {
 #[test]
 fn live_particles_carry_on_through_changes_of_storage() {
     let text = |settings: &str, update: &str| {
-        format!("emitter a {{ rate = 60; {settings}; born {{ life = 5; velocity.x = 1; emit(b) }}; update {{ {update} }} }}
-            emitter b {{ {settings}; born {{ life = 5; velocity.y = 1 }}; update {{ {update} }} }}")
+        format!("emitter a {{ rate = 60; {settings}; born {{ life = 99; velocity.x = 1; emit(b) }}; update {{ {update} }} }}
+            emitter b {{ {settings}; born {{ life = 99; velocity.y = 1 }}; update {{ {update} }} }}")
     };
     on_both(&text("delay = 0", ""), |rig| {
         rig.steps(30);
         let edits = [
-            ("capacity = 500", ""),
+            ("capacity = 700", ""),
             ("attr heat = 7", "heat += 1"),
             ("delay = 0", "velocity.z = 0; if size > 9 { die() }"),
             ("delay = 0", ""),
@@ -148,4 +148,25 @@ fn saving_an_effect_a_used_file_or_a_texture_changes_the_picture() {
             watcher.poll().into_iter().for_each(|pack| rig.fx.reload(&pack.unwrap()).unwrap());
         }
     }
+}
+
+#[test]
+fn an_edit_into_or_out_of_a_closed_form_leaves_particles_where_they_belong() {
+    let text = |more| {
+        format!(
+            "emitter a {{ rate = 60; born {{ velocity.y = 3 }}; update {{ gravity(); {more} }} }}"
+        )
+    };
+    on_both(&text(""), |rig| {
+        let before = rig.steps(90).particles("a");
+        for more in ["collide(ground(-50))", ""] {
+            rig.reload(&text(more));
+            let after = rig.particles("a");
+            assert_eq!(after.len(), 60);
+            before
+                .iter()
+                .zip(&after)
+                .for_each(|(a, b)| assert_at(b.position, a.position.into(), 1e-4));
+        }
+    });
 }
