@@ -8,6 +8,13 @@ fn column(spot: Spot, which: u32) -> u32 {
     return state[spot.address + which * 32u];
 }
 
+// A frame that falls on a step extrapolates by no time, and need not fetch any velocity. Every such
+// read goes to the first column instead, which is quicker than a branch.
+fn scaled_column(spot: Spot, which: u32, factor: f32) -> f32 {
+    let word = column(spot, select(which, 0u, factor == 0.0));
+    return select(bitcast<f32>(word) * factor, 0.0, factor == 0.0);
+}
+
 fn trail_column(row: u32, axis: u32) -> u32 {
     return TRAIL_COLUMN + min(row, TRAIL_ROWS - 1u) * 3u + axis;
 }

@@ -3,7 +3,7 @@
 use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET};
 use mizzle::{Backend, Effects, Spawn, wgpu};
 
-use crate::measure::{Cost, GPU, compare, cost, gpu_spans, load, shot, sizes, start};
+use crate::measure::{Cost, DT, GPU, compare, cost, gpu_spans, load, shot, sizes, start};
 
 const SWARM: &str = include_str!("../effects/swarm.fx");
 const SPECKS: &str = include_str!("../../effects/gallery/specks.fx");
@@ -41,6 +41,9 @@ pub fn run() {
         let (work, mut fx) = (format!("swarm, {count}"), swarm(count, "density_glow = 0.3"));
         let ours = total(cost(&mut fx, STIRRED, true).print(&work));
         let usage = fx.usage();
+        // A frame between two steps also reads each velocity.
+        fx.update(DT / 2.0);
+        cost(&mut fx, 0.0, true).print("  between steps");
         drop(fx);
         if count == 100_000_000 {
             limit(&work, ours, 4.0, "ms");
@@ -58,14 +61,17 @@ pub fn run() {
     }
     for count in sizes([10_000, 420_000, 10_000_000]) {
         let text = SPECKS.replace("budget.specks", &count.to_string());
-        let (work, mut fx) = (format!("specks, {count}"), load(&text, Some(&GPU), Backend::Gpu));
-        fx.spawn("effect", Spawn::default()).unwrap();
-        let ours = total(cost(&mut fx, 3.0, true).print(&work));
-        limit(&work, ours, if count > 420_000 { 5.0 } else { 0.3 }, "ms");
+        let mut fx = load(&text, Some(&GPU), Backend::Gpu);
+        // Eight metres from the camera, it fills the picture's height.
+        for (work, place) in [("specks", [0.0; 3]), ("specks close up", [0.0, 0.86, 6.0])] {
+            let (work, handle) =
+                (format!("{work}, {count}"), fx.spawn("effect", Spawn::at(place)).unwrap());
+            let ours = total(cost(&mut fx, 3.0, true).print(&work));
+            limit(&work, ours, if count > 420_000 { 5.0 } else { 0.3 }, "ms");
+            fx.kill(handle);
+        }
     }
-    for count in sizes([10_000, 1_000_000]).last().into_iter() {
-        crowds(count);
-    }
+    sizes([10_000, 1_000_000]).for_each(crowds);
 }
 
 fn crowds(count: u32) {

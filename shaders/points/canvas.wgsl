@@ -8,13 +8,6 @@ struct Band {
     first_element: u32,
 }
 
-struct Tile {
-    // The brightest channel of a blurred pixel, as bits.
-    peak: atomic<u32>,
-    // 0 if nothing is lit, and else 1 more than the pixels that the widest blur reaches.
-    reach: atomic<u32>,
-}
-
 @group(3) @binding(0) var<uniform> band: Band;
 // Each plane has a word for each pixel of the band. Between draws, all are zero.
 @group(3) @binding(1) var<storage, read_write> planes: array<atomic<Word>>;

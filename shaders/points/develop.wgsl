@@ -26,6 +26,7 @@ var<workgroup> own_tile: Tile;
 @compute @workgroup_size(TILE, GROUP_ROWS)
 fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let size = vec2u(view.size);
+    var rows = 0u;
     var peak = 0.0;
     var reach = 0u;
     for (var row = 0u; row < TILE; row += GROUP_ROWS) {
@@ -43,11 +44,15 @@ fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) th
         if SOLID || BLURRED {
             textureStore(detail, pixel, vec4u(select(0u, detail_of(it), lit)));
         }
-        reach = max(reach, u32(lit));
+        rows |= u32(lit) << (thread.y + row);
         if BLURRED && lit && it.blur != 0u {
             peak = max(max(peak, it.light.r), max(it.light.g, it.light.b));
-            reach = max(reach, u32(half_row(disc_limit(it.blur), 0)) + 1u);
+            reach = max(reach, u32(half_row(disc_limit(it.blur), 0)));
         }
+    }
+    if rows != 0u {
+        atomicOr(&own_tile.columns, 1u << thread.x);
+        atomicOr(&own_tile.rows, rows);
     }
     if reach != 0u {
         atomicMax(&own_tile.peak, bitcast<u32>(abs(peak)));
@@ -55,8 +60,10 @@ fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) th
     }
     workgroupBarrier();
     if all(thread == vec3u()) {
-        let index = tile_index(group.xy + vec2u(0u, band.top / TILE), size);
-        atomicMax(&tiles[index].peak, atomicLoad(&own_tile.peak));
-        atomicMax(&tiles[index].reach, atomicLoad(&own_tile.reach));
+        let tile = &tiles[tile_index(group.xy + vec2u(0u, band.top / TILE), size)];
+        atomicOr(&(*tile).columns, atomicLoad(&own_tile.columns));
+        atomicOr(&(*tile).rows, atomicLoad(&own_tile.rows));
+        atomicMax(&(*tile).peak, atomicLoad(&own_tile.peak));
+        atomicMax(&(*tile).reach, atomicLoad(&own_tile.reach));
     }
 }

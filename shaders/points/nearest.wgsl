@@ -7,11 +7,7 @@ var<workgroup> best: array<atomic<Word>, SEATS>;
 var<workgroup> met: array<atomic<u32>, SEATS>;
 
 // Most points lose, and to read costs less than an atomic that changes nothing.
-fn contend(address: u32, key: Word, count: u32, again: bool) {
-    if GLOWS && !again {
-        atomicAdd(&planes[word_of(COUNTS, address)], Word(count));
-    }
-    let word = word_of(select(0u, COUNTS + 1u, again), address);
+fn raise(word: u32, key: Word) {
     if atomicLoad(&planes[word]) < key {
         atomicMax(&planes[word], key);
     }

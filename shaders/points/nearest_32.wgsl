@@ -11,6 +11,13 @@ fn key_of(hit: Hit, again: bool) -> u32 {
     return select(0u, hit.rank, nearness(hit.depth) == atomicLoad(&planes[hit.address]));
 }
 
+fn contend(address: u32, key: u32, count: u32, again: bool) {
+    raise(word_of(select(0u, RANKS, again), address), key);
+    if GLOWS && !again {
+        atomicAdd(&planes[word_of(COUNTS, address)], count);
+    }
+}
+
 fn winner_at(address: u32) -> Winner {
     return Winner(depth_from(atomicLoad(&planes[address])), atomicLoad(&planes[word_of(RANKS, address)]));
 }

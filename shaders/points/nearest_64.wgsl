@@ -4,6 +4,21 @@ fn key_of(hit: Hit, again: bool) -> u64 {
     return (u64(nearness(hit.depth)) << 32u) | u64(hit.rank);
 }
 
+// Above its count, a pixel keeps a depth that some point of it has reached. The one atomic that counts
+// a point then also tells most that they have lost. That depth may be stale, which only costs time.
+fn contend(address: u32, key: u64, count: u32, again: bool) {
+    if !GLOWS {
+        raise(address, key);
+        return;
+    }
+    let word = word_of(COUNTS, address);
+    let counted = atomicAdd(&planes[word], u64(count)) + u64(count);
+    if (counted >> 32u) <= (key >> 32u) {
+        atomicMax(&planes[address], key);
+        atomicCompareExchangeWeak(&planes[word], counted, ((key >> 32u) << 32u) | u64(u32(counted)));
+    }
+}
+
 fn winner_at(address: u32) -> Winner {
     let key = atomicLoad(&planes[address]);
     return Winner(depth_from(u32(key >> 32u)), u32(key));

@@ -1,14 +1,21 @@
-// Lays the points' light over the target, with a quad for each tile that has any.
+// Lays the points' light over the target, with a quad around what is lit in each tile.
+
+// `canvas.wgsl` says what these hold.
+@group(0) @binding(0) var light: texture_2d<f32>;
+@group(0) @binding(1) var detail: texture_2d<u32>;
+// Each is a `Tile`.
+@group(0) @binding(2) var<storage> tiles: array<vec4u>;
 
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u32) -> @builtin(position) vec4f {
     let size = textureDimensions(light);
     let columns = (size.x + TILE - 1u) / TILE;
     let index = batch * 256u + (vertex >> 2u);
-    let tile = vec2u(index % columns, index / columns);
-    if tile.y * TILE >= size.y || around(tile).y == 0u {
+    let origin = vec2u(index % columns, index / columns) * TILE;
+    if origin.y >= size.y || tiles[index].x == 0u {
         return vec4f(2.0, 2.0, 2.0, 1.0);
     }
-    let corner = min((tile + vec2u(vertex & 1u, (vertex >> 1u) & 1u)) * TILE, size);
+    let lit = tiles[index].xy;
+    let corner = origin + select(firstTrailingBit(lit), firstLeadingBit(lit) + 1u, (vec2u(vertex) & vec2u(1u, 2u)) != vec2u());
     return vec4f((vec2f(corner) / vec2f(size) - 0.5) * vec2f(2.0, -2.0), 0.0, 1.0);
 }

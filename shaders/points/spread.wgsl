@@ -2,7 +2,11 @@
 // many points there are. Only the two ends of each row of a disc are marked, and a running sum fills
 // in between. The sums are whole numbers, so they return to exactly black.
 
-@group(1) @binding(0) var blurred: texture_storage_2d<rgba16float, write>;
+// `canvas.wgsl` says what the first two hold.
+@group(0) @binding(0) var light: texture_2d<f32>;
+@group(0) @binding(1) var detail: texture_2d<u32>;
+@group(0) @binding(2) var<storage, read_write> tiles: array<Tile>;
+@group(0) @binding(3) var blurred: texture_storage_2d<rgba16float, write>;
 
 // The sum of all discs over a pixel is under eight times the brightest source.
 const RANGE = 536870912.0;
@@ -10,6 +14,20 @@ const THREADS = TILE * GROUP_ROWS;
 const CHANNELS = 4u - u32(ADDS);
 
 var<workgroup> marks: array<atomic<u32>, TILE * TILE * CHANNELS>;
+
+// The greatest peak and reach of a tile and its neighbours.
+fn around(tile: vec2u) -> vec2u {
+    let size = textureDimensions(light);
+    var most = vec2u();
+    for (var i = 0u; i < 9u; i++) {
+        let other = tile + vec2u(i % 3u, i / 3u) - 1u;
+        if all(other * TILE < size) {
+            let index = tile_index(other, size);
+            most = max(most, vec2u(atomicLoad(&tiles[index].peak), atomicLoad(&tiles[index].reach)));
+        }
+    }
+    return most;
+}
 
 // Each row is turned by its number, so that threads on different rows use different banks.
 fn mark_of(column: u32, row: u32) -> u32 {
@@ -74,12 +92,18 @@ fn mark_sources(corner: vec2i, place: u32, reach: u32, scale: vec4f) {
     }
 }
 
-fn fill_row(channel: u32, row: u32) {
+fn fill_row(tile: u32, channel: u32, row: u32) {
     var sum = 0u;
+    var columns = 0u;
     for (var column = 0u; column < TILE; column++) {
         let at = channel * TILE * TILE + mark_of(column, row);
         sum += atomicLoad(&marks[at]);
         atomicStore(&marks[at], sum);
+        columns |= u32(sum != 0u) << column;
+    }
+    if columns != 0u {
+        atomicOr(&tiles[tile].columns, columns);
+        atomicOr(&tiles[tile].rows, 1u << row);
     }
 }
 
@@ -95,17 +119,19 @@ fn blurred_at(corner: vec2u, place: vec2u, scale: vec4f) -> vec4f {
 @compute @workgroup_size(TILE, GROUP_ROWS)
 fn spread(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let most = around(tile.xy);
+    let index = tile_index(tile.xy, textureDimensions(light));
+    let is_lit = most.y != 0u || atomicLoad(&tiles[index].rows) != 0u;
     let corner = tile.xy * TILE;
     let scale = RANGE / vec4f(vec3f(max(bitcast<f32>(most.x), 1e-4)), 1.0);
-    if most.y > 1u {
-        mark_sources(vec2i(corner), thread.y * TILE + thread.x, most.y - 1u, scale);
+    if most.y != 0u {
+        mark_sources(vec2i(corner), thread.y * TILE + thread.x, most.y, scale);
     }
     workgroupBarrier();
-    if most.y > 1u && thread.y < CHANNELS {
-        fill_row(thread.y, thread.x);
+    if most.y != 0u && thread.y < CHANNELS {
+        fill_row(index, thread.y, thread.x);
     }
     workgroupBarrier();
-    for (var row = thread.y; most.y != 0u && row < TILE; row += GROUP_ROWS) {
+    for (var row = thread.y; is_lit && row < TILE; row += GROUP_ROWS) {
         let place = vec2u(thread.x, row);
         if all(corner + place < textureDimensions(light)) {
             textureStore(blurred, corner + place, blurred_at(corner, place, scale));

@@ -53,6 +53,8 @@ pub struct Body<'a> {
     pub carried: &'a dyn Fn(usize, Type) -> String,
     /// Whether it runs for a pixel, where a texture can choose its own level.
     pub per_pixel: bool,
+    /// Whether a column is left unread when a uniform that it is multiplied by is 0.
+    pub skips_columns: bool,
 }
 
 impl<'a> Body<'a> {
@@ -63,6 +65,7 @@ impl<'a> Body<'a> {
             first_uniform: 0,
             carried: &|_, _| String::new(),
             per_pixel: false,
+            skips_columns: false,
         }
     }
 
@@ -143,8 +146,20 @@ impl<'a> Body<'a> {
         }
     }
 
+    fn scaled(&self, value: Value, factor: Value) -> Option<String> {
+        match [value, factor].map(|it| self.code.program.nodes[it.index()]) {
+            [Node::Input(Input::Column(column, _)), Node::Input(Input::Uniform(..))]
+                if self.skips_columns =>
+            {
+                Some(format!("scaled_column(spot, {column}u, {factor})"))
+            }
+            _ => None,
+        }
+    }
+
     fn operation(&self, op: Op, [a, b, c]: [Value; 3]) -> String {
         match op {
+            Op::Multiply if let Some(product) = self.scaled(a, b).or(self.scaled(b, a)) => product,
             Op::Negate => format!("-{a}"),
             Op::Abs => format!("abs({a})"),
             Op::Floor => format!("floor({a})"),

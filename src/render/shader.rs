@@ -134,7 +134,8 @@ fn generated(draw: &Draw) -> String {
 
     line!(text, "}}\n\nfn particle(spot: Spot, corner: vec2f) -> Particle {{");
     let fed = |place, ty| from_word(ty, &format!("fed(spot, {place}u)"));
-    let vertex = Body { carried: &fed, ..Body::new(&draw.vertex) };
+    let skips_columns = draw.paint.kind == DrawKind::Points;
+    let vertex = Body { carried: &fed, skips_columns, ..Body::new(&draw.vertex) };
     vertex.write(&mut text, false);
     line!(text, "    var it = Particle();");
     let mut output = 0;

@@ -83,7 +83,9 @@ impl Instance {
     /// Notes how the instance is at the moment of display, `extra` seconds past its clock.
     fn look_ahead(&mut self, extra: f64) {
         let dt = self.stance.dt;
-        self.lead = (self.clock + extra - self.target() as f64 * dt).clamp(0.0, dt);
+        let lead = self.clock + extra - self.target() as f64 * dt;
+        // What the clock's rounding leaves is no time, and a draw reads less for exactly none.
+        self.lead = if lead < dt * 1e-6 { 0.0 } else { lead.min(dt) };
         if !self.track.is_still() {
             let still = Placement::still(self.track.latest(), self.stance.state.anchor);
             (*self.stance.placement, self.placed) =

@@ -78,7 +78,7 @@ impl Canvas {
         let band_rows = (bench.binding_bytes / row_bytes).clamp(1, rows.into()) as u32;
         let planes = self.buffer(bench, 0, row_bytes * u64::from(band_rows))?;
         let fronts = self.buffer(bench, 1, u64::from(columns * rows) * 4)?;
-        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * 8)?;
+        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * 16)?;
         let bands = bands(kit, band_rows * TILE, size[1], first_element);
         let [light, detail] =
             [Role::Points(0), Role::Detail].map(|role| self.textures.get(kit, role, size));
@@ -113,15 +113,9 @@ impl Sheet {
         tops.map(|(top, nth)| (nth * BAND_STRIDE, self.band_rows.min(self.tiles[1] - top)))
     }
 
-    /// The group that reads `light` and what goes with it.
-    pub fn developed(
-        &self,
-        kit: &Kit,
-        layouts: &Layouts,
-        light: &wgpu::TextureView,
-    ) -> wgpu::BindGroup {
-        let tiles = self.tile_buffer.as_entire_binding();
-        kit.bind(&layouts.developed, [TextureView(light), TextureView(&self.detail), tiles])
+    /// The bindings that spreading and presenting start with.
+    pub fn developed<'a>(&'a self, light: &'a wgpu::TextureView) -> [BindingResource<'a>; 3] {
+        [TextureView(light), TextureView(&self.detail), self.tile_buffer.as_entire_binding()]
     }
 }
 

@@ -13,13 +13,11 @@ const COMPUTE: ShaderStages = ShaderStages::COMPUTE;
 /// `Band` of `shaders/points/canvas.wgsl`, padded as a uniform is.
 pub const BAND_BYTES: u64 = 16;
 
+/// Each is as the file of its name in `shaders/points/`.
 pub struct Layouts {
-    /// As `shaders/points/canvas.wgsl`.
     pub canvas: wgpu::BindGroupLayout,
-    /// As `shaders/points/developed.wgsl`.
-    pub developed: wgpu::BindGroupLayout,
-    /// What `shaders/points/spread.wgsl` writes.
-    pub blurred: wgpu::BindGroupLayout,
+    pub spread: wgpu::BindGroupLayout,
+    pub present: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -45,15 +43,18 @@ impl Layouts {
             written(5, SCENE_FORMAT),
             texture_entry(6, COMPUTE, PLAIN_FLOAT, target.depth.is_some() && target.samples > 1),
         ];
-        let developed = [
-            texture_entry(0, ShaderStages::VERTEX_FRAGMENT | COMPUTE, PLAIN_FLOAT, false),
-            texture_entry(1, ShaderStages::FRAGMENT | COMPUTE, TextureSampleType::Uint, false),
-            Workbench::storage_entry(2, ShaderStages::VERTEX | COMPUTE, true),
-        ];
+        let developed = |stages, read_only| {
+            [
+                texture_entry(0, stages, PLAIN_FLOAT, false),
+                texture_entry(1, stages, TextureSampleType::Uint, false),
+                Workbench::storage_entry(2, stages - ShaderStages::FRAGMENT, read_only),
+            ]
+        };
+        let spread = [&developed(COMPUTE, false)[..], &[written(3, LAYER_FORMAT)]].concat();
         suffices.then(|| Self {
             canvas: layout(device, &canvas),
-            developed: layout(device, &developed),
-            blurred: layout(device, &[written(0, LAYER_FORMAT)]),
+            spread: layout(device, &spread),
+            present: layout(device, &developed(ShaderStages::VERTEX_FRAGMENT, true)),
         })
     }
 }

@@ -64,12 +64,12 @@ impl Rasterizer {
         let own = ability.kernels(paint, code);
         let groups: Vec<_> = quads.groups.iter().chain([&layouts.canvas]).map(Some).collect();
         let setup = Setup {
-            groups: vec![layouts.developed.clone()],
+            groups: vec![layouts.present.clone()],
             depth: quads.depth.clone().filter(|_| paint.is_solid()),
             ..quads.clone()
         };
         let survey = [None, Some(&kit.view), None, Some(&layouts.canvas)];
-        let spread = [Some(&layouts.developed), Some(&layouts.blurred)];
+        let spread = [Some(&layouts.spread)];
         let mut wanted = vec![(ability.survey(), "survey", &survey[..])];
         wanted.extend(ability.passes(paint).iter().map(|&entry| (own.clone(), entry, &*groups)));
         wanted.push((own, "develop", &groups));
@@ -112,21 +112,20 @@ impl Rasterizer {
         pass.set_pipeline(&self.survey);
         pass.dispatch_workgroups(columns, rows, 1);
         self.expose(bench, &mut pass, &sheet, pages);
-        let mut developed = sheet.developed(kit, layouts, &sheet.light);
+        let mut light = sheet.light.clone();
         if let Some(spread) = &self.spread {
-            let blurred = canvas.blurred(kit, view);
+            light = canvas.blurred(kit, view);
+            let resources = sheet.developed(&sheet.light).into_iter().chain([TextureView(&light)]);
             pass.set_pipeline(spread);
-            pass.set_bind_group(0, &developed, &[]);
-            pass.set_bind_group(1, &kit.bind(&layouts.blurred, [TextureView(&blurred)]), &[]);
+            pass.set_bind_group(0, &kit.bind(&layouts.spread, resources), &[]);
             pass.dispatch_workgroups(columns, rows, 1);
-            developed = sheet.developed(kit, layouts, &blurred);
         }
         drop(pass);
 
         let depth = view.depth.filter(|_| pages[0].material.paint.is_solid());
         let mut pass = begin(encoder, &[view.color], depth, false);
         pass.set_pipeline(&self.present);
-        pass.set_bind_group(0, &developed, &[]);
+        pass.set_bind_group(0, &kit.bind(&layouts.present, sheet.developed(&light)), &[]);
         pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.draw_indexed(0..BATCH * 6, 0, 0..(columns * rows).div_ceil(BATCH));
         Ok(())

@@ -81,17 +81,15 @@ impl Ability {
             true => shaders!("points/present_solid"),
             false => shaders!("points/present_light"),
         };
-        let shared = shaders!("srgb", "draw/encode", "points/present");
-        format!("const ENCODES = {};\n{}{shared}{fragment}", paint.encoded, developed(paint))
+        let shared = shaders!("srgb", "draw/encode", "points/tiles", "points/present");
+        format!("const ENCODES = {};\n{}{shared}{fragment}", paint.encoded, adds(paint))
     }
 }
 
-fn developed(paint: Paint) -> String {
-    let text = shaders!("points/tiles", "points/developed");
-    let adds = paint.blend == Blend::Add;
-    format!("const ADDS = {adds};\nconst BLURRED = {};\n{text}", paint.blurred)
+fn adds(paint: Paint) -> String {
+    format!("const ADDS = {};\n", paint.blend == Blend::Add)
 }
 
 pub fn spread(paint: Paint) -> String {
-    developed(paint) + shaders!("operations", "points/disc", "points/spread")
+    adds(paint) + shaders!("operations", "points/tiles", "points/disc", "points/spread")
 }

@@ -12,7 +12,7 @@ use super::{
     exact::{WALLED, glowing, scattered, sum},
     screen::{LENS, Lens, Screen},
 };
-use crate::rig::{BOTH, Rig, pack};
+use crate::rig::{BOTH, DT, Rig, on_both, pack};
 
 #[test]
 fn every_kind_of_target_gets_the_same_picture() {
@@ -107,4 +107,60 @@ fn lit_points_take_the_light_that_quads_do() {
         Screen { gpu, fx, target: TARGET }.picture(LENS).sum()
     });
     assert!(rasterized.abs_diff_eq(quads, 1e-3) && (0.3..0.9).contains(&quads.x), "{quads}");
+}
+
+#[test]
+fn a_frame_between_steps_shows_points_part_of_the_way() {
+    let text = "emitter dots {
+        count = 1
+        born { position = (-3, 0.05, 0); velocity.x = 60 + rand() * 0.01 }
+        update { velocity.x -= position.y * 0.01 }
+        draw points {}
+    }";
+    on_both(text, |rig| {
+        let start = rig.steps(2).particles("dots")[0].position.x as f32;
+        let on_a_step = rig.picture();
+        rig.fx.update(DT * 0.45);
+        assert_eq!(
+            [on_a_step.at(start, 0.05), rig.picture().at(start + 0.45, 0.05)],
+            [Vec3::ONE; 2]
+        );
+    });
+}
+
+#[test]
+fn an_instance_that_leaves_the_view_leaves_nothing_behind() {
+    // Each instance fills a page.
+    let text = "emitter dots {
+        count = 21_824
+        space = local
+        born { position = in_box((2, 2, 0)) * time }
+        draw points { position = clamp(position + in_box((2, 2, 0)), -2, 2) }
+    }";
+    let [mut both, mut alone] = [(); 2].map(|()| {
+        let (gpu, fx) = Path::Cramped.load(&pack(text), TARGET);
+        Screen { gpu, fx, target: TARGET }
+    });
+    let leaver = both.fx.spawn("test", Spawn::at([0.0, 0.0, -3.0]).seed(1)).unwrap();
+    for screen in [&mut both, &mut alone] {
+        screen.fx.spawn("test", Spawn::at([0.0, 0.0, -2.5]).seed(2)).unwrap();
+    }
+    assert!(both.picture(LENS).lit() > alone.picture(LENS).lit());
+    both.fx.teleport(leaver, [0.0, 0.0, 50.0]).unwrap();
+    assert!(both.picture(LENS) == alone.picture(LENS));
+}
+
+#[test]
+fn the_showpiece_runs_with_fewer_specks_without_compute() {
+    let pack =
+        mizzle::Pack::load(concat!(env!("CARGO_MANIFEST_DIR"), "/effects/gallery/specks.fx"))
+            .unwrap();
+    let gpu = Path::Quads.gpu();
+    let tier = mizzle::Tier::detect(&gpu.adapter, &gpu.device);
+    let mut fx = mizzle::Effects::new(&gpu.device, &pack, tier, TARGET).unwrap();
+    fx.spawn("specks", Spawn::at([0.0, -2.0, -5.0])).unwrap();
+    fx.update(DT * 3.0);
+    let alive = gpu.report(&mut fx, mizzle::Detail::Counts).unwrap().alive();
+    let lit = Screen { gpu, fx, target: TARGET }.picture(LENS).lit();
+    assert!((1000..=20_000).contains(&alive) && lit > 1000, "{alive} specks light {lit} pixels");
 }
