@@ -287,7 +287,7 @@ impl Preview {
             let (is_reporting, wants_report) = session.collect_report();
             if is_stale || wants_report {
                 let shot = mizzle::stage::Shot { time: self.time, ..look.camera.shot(size) };
-                let drawn = session.draw(&self.gpu, shot, look.backdrop, &look.audition);
+                let drawn = session.draw(shot, look.backdrop, &look.audition);
                 self.failure = drawn.and(self.gpu.check()).err().map(|error| error.to_string());
             }
             is_waiting |= is_reporting || is_stale || wants_report;

@@ -19,6 +19,9 @@ use super::{
 /// that changed it; a new shader takes more, and the old effect plays on meanwhile.
 const PATIENCE: Duration = Duration::from_millis(8);
 
+/// A long replay goes to the device in parts, which it works on while the next is recorded.
+const MOST_SECONDS_A_SUBMIT: f64 = 1.0;
+
 /// One picture of the viewport.
 pub struct Session {
     /// The tier's name.
@@ -27,6 +30,7 @@ pub struct Session {
     pub plans: Plans,
     /// The latest counts.
     pub report: Report,
+    gpu: Gpu,
     builder: Builder,
     /// The project's revision and the tier that were last handed to the builder.
     requested: Option<(u64, String)>,
@@ -61,7 +65,8 @@ impl Session {
             tier,
             plans: Plans::new(),
             report: Report::default(),
-            builder: Builder::start(loader, wake),
+            gpu: gpu.clone(),
+builder: Builder::start(loader, wake),
             requested: None,
             effects: None,
             player: None,
@@ -156,7 +161,16 @@ impl Session {
             }
         }
         if let Some((player, done)) = &mut self.player {
-            result = result.and(take.play_to(fx, player, done, time));
+            // Lavapipe compiles a kernel again for each new place in a submit's table of uniforms.
+let is_software = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+let stride = if is_software { fx.pack().step() } else { MOST_SECONDS_A_SUBMIT };
+while player.time() + stride < time {
+    result = result.and(take.play_to(fx, player, done, player.time() + stride));
+    let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+    fx.prepare(&self.gpu.queue, &mut encoder);
+    self.gpu.queue.submit([encoder.finish()]);
+}
+result = result.and(take.play_to(fx, player, done, time));
         }
         self.refusal = self.refusal.take().or(result.err().map(|error| error.to_string()));
         self.is_report_stale = true;
@@ -175,14 +189,11 @@ impl Session {
     }
 
     pub(super) fn draw(
-        &mut self,
-        gpu: &Gpu,
-        shot: Shot,
+        &mut self, shot: Shot,
         backdrop: Backdrop,
         audition: &Audition,
     ) -> Result<(), StageError> {
-        let Self { effects, stage, timer, busy, .. } = self;
-        let Gpu { device, queue, .. } = gpu;
+        let Self { gpu: Gpu { device, queue, .. }, effects, stage, timer, busy, .. } = self;
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut mark = |encoder: &mut _| timer.iter_mut().for_each(|timer| timer.mark(encoder));
         mark(&mut encoder);

@@ -47,8 +47,7 @@ impl Rows<'_> {
             );
             ui.vertical(|ui| match (&row.pieces[..], &row.range) {
                 ([Piece::Number(number)], Some(ends)) => {
-                    let splice = widgets::range_field(ui, number, ends, &name);
-                    self.edit(splice);
+                    let field = ui.horizontal(|ui| widgets::range_field(ui, number, ends, &name)); self.edit(field.inner);
                 }
                 (pieces, _) => self.value(ui, pieces, &name),
             });
@@ -96,7 +95,7 @@ impl Rows<'_> {
         match pieces {
             [Piece::Curve(Curve { input, .. })] if is_code(input, "t") => {}
             [Piece::Tiered(_) | Piece::Budget(_)] => {}
-            [only] => self.control(ui, only, name, ui.available_width()),
+            [only] => drop(ui.horizontal(|ui| self.control(ui, only, name, ui.available_width()))),
             _ => match plain_numbers(pieces) {
                 Some((kind, numbers)) => self.numbers(ui, kind, &numbers, name),
                 None => drop(ui.horizontal_wrapped(|ui| self.inline(ui, pieces, name, &mut 0))),
@@ -110,7 +109,7 @@ impl Rows<'_> {
                     let (table, tier) = (self.table, self.tier);
                     ui.push_id(nth, |ui| {
                         self.columns(ui, tier, |rows, ui, column| {
-                            table.budget_field(ui, column, budget, rows.actions)
+                            ui.horizontal(|ui| table.budget_field(ui, column, budget, rows.actions));
                         });
                     });
                 }
