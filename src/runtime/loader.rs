@@ -124,6 +124,11 @@ impl Loaded {
         &self.errors
     }
 
+    /// Whether both hold the very same compiled effects, as after an edit that did not compile.
+    pub fn has_effects_of(&self, other: &Self) -> bool {
+        self.effects.iter().map(Arc::as_ptr).eq(other.effects.iter().map(Arc::as_ptr))
+    }
+
     /// Itself, if it has no errors.
     pub fn strict(self) -> Result<Self, Diagnostics> {
         if self.errors.0.is_empty() { Ok(self) } else { Err(self.errors) }
