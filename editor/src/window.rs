@@ -89,12 +89,15 @@ pub fn run(mut start: Start, state_folder: Option<PathBuf>) -> Result<(), Box<dy
         Ok(Box::new(Window { editor, fate: fate.clone() }) as _)
     });
     let ended = panic::catch_unwind(AssertUnwindSafe(|| {
-        eframe::run_native(APP_ID, options(folder), create)
+        eframe::run_native(APP_ID, options(folder.clone()), create)
     }));
 
     if fate.is_lost.load(Relaxed) {
         if began.elapsed() < SHORTEST_RUN {
-            return Err("the graphics device was lost; unsaved edits come back when the pack is next opened".into());
+            let folder = folder.unwrap_or_default();
+            let advice =
+                format!("Unsaved edits are in {}, and come back with the pack.", folder.display());
+            return Err(format!("the graphics device was lost\n{advice}").into());
         }
         let mut again = Command::new(std::env::current_exe()?);
         again.args(polls.then_some("--poll"));

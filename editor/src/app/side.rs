@@ -18,8 +18,8 @@ const CODE_WIDTH: f32 = 560.0;
 impl Editor {
     pub(super) fn side_panel(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let window = ui.available_width();
-        let side = self.side();
         let is_effect = self.selected_effect().is_some();
+        let side = if is_effect { self.side() } else { Side::Code };
         let has_listing = is_effect && self.settings.shows_generated && side != Side::Inspector;
         let inspector = INSPECTOR_WIDTH * (window / 1800.0).clamp(1.0, 1.2);
         let code =
@@ -30,7 +30,7 @@ impl Editor {
             Side::Both => inspector + code,
         };
         // Each arrangement remembers a width of its own.
-        let most = (window - 520.0).max(300.0);
+        let most = (window - 560.0).max(300.0);
         let panel = Panel::right(("side", side, has_listing)).frame(theme::bar());
         panel.default_size(width.min(most)).size_range(300.0..=most).show(ui, |ui| {
             self.side_header(ui, actions);

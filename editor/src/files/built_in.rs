@@ -48,7 +48,7 @@ impl Template {
 
 /// A plain spray, then the shipped effects that would run in any pack.
 pub fn templates() -> Vec<Template> {
-    let shipped = ["starter", "gallery", "arena"].into_iter().flat_map(files).filter_map(|file| {
+    let shipped = ["gallery", "arena"].into_iter().flat_map(files).filter_map(|file| {
         let name = file.path().file_name()?.to_str()?.strip_suffix(".fx")?;
         let text = file.contents_utf8()?;
         let names_a_file = |line: &str| {

@@ -2,8 +2,33 @@
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Encoding {
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Encoding {
+    characters: Characters,
+    /// Whether lines end in CR alone. The text then has LF in its place.
+    has_bare_returns: bool,
+}
+
+impl Encoding {
+    pub fn decode(bytes: &[u8]) -> (Self, String) {
+        let (characters, text) = Characters::decode(bytes);
+        let has_bare_returns = text.contains('\r') && !text.contains('\n');
+        (
+            Self { characters, has_bare_returns },
+            if has_bare_returns { text.replace('\r', "\n") } else { text },
+        )
+    }
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        match self.has_bare_returns {
+            true => self.characters.encode(&text.replace('\n', "\r")),
+            false => self.characters.encode(text),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Characters {
     Utf8,
     Utf8WithMark,
     Utf16Little,
@@ -12,8 +37,8 @@ pub(super) enum Encoding {
     Western,
 }
 
-impl Encoding {
-    pub fn decode(bytes: &[u8]) -> (Self, String) {
+impl Characters {
+    fn decode(bytes: &[u8]) -> (Self, String) {
         let (encoding, decoder, body) = match bytes {
             [0xef, 0xbb, 0xbf, body @ ..] => (Self::Utf8WithMark, encoding_rs::UTF_8, body),
             [0xff, 0xfe, body @ ..] => (Self::Utf16Little, UTF_16LE, body),
@@ -26,7 +51,7 @@ impl Encoding {
         }
     }
 
-    pub fn encode(self, text: &str) -> Vec<u8> {
+    fn encode(self, text: &str) -> Vec<u8> {
         let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
         match self {
             Self::Utf8 => text.into(),

@@ -3,7 +3,7 @@
 use mizzle::{
     Diagnostics, Source,
     syntax::{self, Form, tree::*},
-    vocabulary::{Shape, Word, library},
+    vocabulary::{LibraryEntry, Role, Shape, Word, library},
 };
 
 use super::{
@@ -204,10 +204,17 @@ impl Builder<'_> {
         match &expr.kind {
             ExprKind::Call(name, arguments) if !["curve", "tier"].contains(&&*name.text) => Row {
                 label: name.text.clone(),
-                meaning: (library().find(|entry| entry.name == name.text))
-                    .map(|entry| format!("{}\n{}", entry.signature, entry.meaning)),
+                meaning: entry(name).map(|it| format!("{}\n{}", it.signature, it.meaning)),
                 span: name.span.range(),
-                pieces: self.pieces(false, |writer| writer.arguments(arguments)),
+                pieces: self.pieces(false, |writer| {
+                    // A lone argument needs no name, and gets a field of the whole width.
+                    let signature =
+                        entry(name).filter(|_| arguments.len() > 1).map(|it| it.signature);
+                    writer.arguments(
+                        arguments,
+                        &signature.as_deref().map(parameter_names).unwrap_or_default(),
+                    );
+                }),
                 removal: self.layout.remove(expr.span.range()),
                 ..Row::default()
             },
@@ -245,9 +252,8 @@ impl Builder<'_> {
         if label == name.text {
             constrain(&mut pieces, &name.text);
         }
-        let is_per_particle = word
-            .is_none_or(|word| word.role != mizzle::vocabulary::Role::DrawSetting)
-            && name.text != "history";
+        let is_per_particle =
+            word.is_none_or(|word| word.role != Role::DrawSetting) && name.text != "history";
         let comment = self.layout.comment_beside(name.span.start);
         Row {
             label,
@@ -269,6 +275,19 @@ impl Builder<'_> {
         write(&mut writer);
         writer.pieces
     }
+}
+
+fn entry(function: &Name) -> Option<LibraryEntry> {
+    library().find(|entry| entry.name == function.text)
+}
+
+/// `center` and `axis`, of `vortex(center, axis = (0, 1, 0))`.
+fn parameter_names(signature: &str) -> Vec<&str> {
+    let starts = signature
+        .split(['(', ','])
+        .skip(1)
+        .filter_map(|part| part.split([' ', ')']).find(|it| !it.is_empty()));
+    starts.filter(|word| word.starts_with(char::is_alphabetic)).collect()
 }
 
 /// Tells the numbers that are a word's whole value what that word allows.

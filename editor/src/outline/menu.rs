@@ -144,12 +144,24 @@ pub(super) fn members(
         };
         Addition { label, meaning, splices: body.append(&entry) }
     };
+    let has = |name| !is_new(settings, name);
+    let fits = |word: &&Word| {
+        !has(word.name)
+            && match word.name {
+                "count" => !["burst", "rate", "per_meter"].into_iter().any(has),
+                "burst" | "rate" | "per_meter" => !has("count"),
+                "every" => has("burst"),
+                // It does nothing without code in the game.
+                "inlet" => false,
+                _ => true,
+            }
+    };
     let stages = [
         ("born", "Runs once for each particle, at its birth.", "life = 1"),
         ("update", "Runs at every step: forces and collisions.", MOTIONS[0]),
     ];
     let stages = stages.into_iter().filter(|stage| !blocks.contains(&stage.0));
-    (Word::all(Role::Setting).filter(|word| is_new(settings, word.name)).map(setting))
+    (Word::all(Role::Setting).filter(fits).map(setting))
         .chain(stages.map(|(name, meaning, statement)| block(name.into(), meaning, statement)))
         .chain(draw_kinds().map(|(kind, meaning)| {
             block(

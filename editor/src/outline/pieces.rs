@@ -100,7 +100,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn arguments(&mut self, arguments: &[Argument]) {
+    /// Those without a label are given theirs from `names`.
+    pub fn arguments(&mut self, arguments: &[Argument], names: &[&str]) {
         for (nth, Argument { label, value }) in arguments.iter().enumerate() {
             if nth > 0 {
                 self.code(", ");
@@ -108,6 +109,8 @@ impl<'a> Writer<'a> {
             if let Some(label) = label {
                 self.expression(label);
                 self.code(": ");
+            } else if let Some(name) = names.get(nth) {
+                self.code(&format!("{name}: "));
             }
             self.expression(value);
         }
@@ -115,7 +118,7 @@ impl<'a> Writer<'a> {
 
     fn call(&mut self, name: &str, arguments: &[Argument]) {
         self.code(&format!("{name}("));
-        self.arguments(arguments);
+        self.arguments(arguments, &[]);
         self.code(")");
     }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::{
-    Align, Align2, Color32, Layout, Panel, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
+    Align, Align2, Color32, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
 };
 use egui_plot::{Line, Plot};
 use mizzle::{EmitterPlan, Pack};
@@ -27,11 +27,23 @@ const COLUMNS: [(&str, &str); 6] = [
 ];
 
 pub fn show(ui: &mut Ui, pack: &Pack, preview: &Preview) {
-    let width = (ui.available_width() * 0.27).min(520.0);
-    let side =
-        Panel::right("frame times").frame(egui::Frame::NONE).exact_size(width).resizable(false);
-    side.show_separator_line(false).show(ui, |ui| plot(ui, &preview.meter));
-    ui.set_max_width(ui.available_width() - theme::GAP);
+    let width = (ui.available_width() * 0.24).min(520.0);
+    let room = ui.available_rect_before_wrap();
+    let (table, chart) = room.split_left_right_at_x(room.right() - width);
+    let has_plot = table.right() > cell(table, COLUMNS.len()).left();
+    if has_plot {
+        plot(
+            &mut ui.new_child(
+                UiBuilder::new().max_rect(chart.with_min_x(chart.left() + 2.0 * theme::GAP)),
+            ),
+            &preview.meter,
+        );
+    }
+    let ui = &mut ui.new_child(UiBuilder::new().id_salt("table").max_rect(if has_plot {
+        table
+    } else {
+        room
+    }));
     ui.spacing_mut().item_spacing.y = 0.0;
 
     let (_, header) = ui.allocate_space(vec2(ui.available_width(), theme::ROW));
@@ -60,9 +72,15 @@ pub fn show(ui: &mut Ui, pack: &Pack, preview: &Preview) {
                 .iter()
                 .flat_map(|(effect, plans)| plans.iter().map(move |plan| (effect, plan)));
             let mut emitters: Vec<_> = emitters.collect();
-            // What this script has not started goes last.
-            emitters.sort_by_key(|(effect, _)| {
-                !preview.main().report.emitters.iter().any(|it| it.effect == **effect)
+            // The costliest first, but not while playing, when the rows would never keep still.
+            emitters.sort_by_key(|(effect, plan)| {
+                let cost = preview.meter.cost(effect, &plan.name).filter(|_| !preview.is_playing);
+                let ms = cost.map_or(0.0, |it| {
+                    it.cpu_ms + it.gpu_sim_ms.unwrap_or(0.0) + it.gpu_draw_ms.unwrap_or(0.0)
+                });
+                let has_started =
+                    preview.main().report.emitters.iter().any(|it| it.effect == **effect);
+                std::cmp::Reverse((ms.to_bits(), has_started))
             });
             for (nth, (effect, plan)) in emitters.into_iter().enumerate() {
                 let (rect, response) =
@@ -99,7 +117,7 @@ fn row(
         .emitters
         .iter()
         .find(|it| it.effect == effect && it.name == plan.name);
-    let cost = preview.meter.costs.iter().find(|it| it.effect == effect && it.name == plan.name);
+    let cost = preview.meter.cost(effect, &plan.name);
     let gpu_ms = cost.and_then(|cost| Some(cost.gpu_sim_ms? + cost.gpu_draw_ms?));
     let figures = [
         report.map(|it| it.alive).filter(|&it| it > 0).map(widgets::grouped),
@@ -192,11 +210,11 @@ fn scaled(amount: f64, base: f64, units: [&str; 4]) -> String {
 fn plot(ui: &mut Ui, meter: &Meter) {
     let series = [("CPU", &meter.cpu, theme::CPU), ("GPU", &meter.gpu, theme::GPU)];
     ui.horizontal(|ui| {
-        ui.label(theme::caption("Frame"))
-            .on_hover_text("The effects' milliseconds in each frame, without the stage.");
+        ui.label(theme::caption("Frame ms"))
+            .on_hover_text("The effects' milliseconds in each frame of play, without the stage.");
         for (name, times, color) in series {
             let typical = Meter::typical(times).map_or("–".into(), milliseconds);
-            ui.label(RichText::new(format!("{name} {typical} ms")).font(theme::SMALL).color(color));
+            ui.label(RichText::new(format!("{name} {typical}")).font(theme::SMALL).color(color));
         }
     });
     let points = |times: &VecDeque<f64>| -> Vec<_> {

@@ -41,7 +41,10 @@ impl<'a> TierTable<'a> {
                     ui.label("");
                     for row in &self.rows {
                         let color = if row.name == current { theme::ACCENT } else { theme::MUTED };
-                        ui.vertical_centered(|ui| ui.label(theme::caption(&row.name).color(color)));
+                        ui.add_sized(
+                            [COLUMN, theme::ROW],
+                            egui::Label::new(theme::caption(&row.name).color(color)).truncate(),
+                        );
                     }
                     ui.end_row();
 
@@ -110,9 +113,8 @@ impl<'a> TierTable<'a> {
 fn new_budget(ui: &mut Ui) -> Option<String> {
     let id = ui.make_persistent_id("new budget");
     let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
-    let field = ui
-        .add(TextEdit::singleline(&mut name).hint_text("new budget"))
-        .accessible_name("New budget");
+    let field =
+        ui.add(TextEdit::singleline(&mut name).hint_text("+ budget")).accessible_name("New budget");
     name.retain(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     let is_name = name.starts_with(|first: char| !first.is_ascii_digit());
     let is_done =

@@ -53,6 +53,11 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
             .on_hover_text("It has no end of its own. Choose how much to play.");
     }
 
+    // The tabs need the rest.
+    let room = ui.available_width() - 270.0;
+    if room < 60.0 {
+        return;
+    }
     let menu = ComboBox::from_id_salt("speed")
         .width(58.0)
         .selected_text(format!("{}×", preview.speed))
@@ -62,6 +67,9 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
             }
         });
     menu.response.accessible_name("Speed").on_hover_text("Speed");
+    if room < 180.0 {
+        return;
+    }
     command_button(ui, icon::DICE_FIVE, Command::NewSeed, false, actions);
     ui.label(theme::muted(format!("seed {}", preview.take().seed)));
     if !preview.take().fired.is_empty()

@@ -26,12 +26,19 @@ pub struct Meter {
     pub is_wanted: bool,
     pub(super) is_current: bool,
     pub(super) profiler: Option<Profiler>,
+    /// Whether to keep each frame that the device has yet to time.
+    in_flight: VecDeque<bool>,
     next: Option<Instant>,
 }
 
 impl Meter {
     /// How many frames are kept.
     pub const FRAMES: usize = 240;
+
+    /// One emitter's entry in [`costs`](Self::costs).
+    pub fn cost(&self, effect: &str, emitter: &str) -> Option<&EmitterCost> {
+        self.costs.iter().find(|it| it.effect == effect && it.name == emitter)
+    }
 
     /// The middle value of the last half second or so.
     pub fn typical(times: &VecDeque<f64>) -> Option<f64> {
@@ -40,14 +47,17 @@ impl Meter {
         recent.get(recent.len() / 2).copied()
     }
 
-    /// Takes a session's times. Only those of plain playing are kept.
-    pub(super) fn record(&mut self, session: &mut Session, is_kept: bool) {
+    /// Takes a session's times. If it has just drawn, `is_typical` says whether to keep that frame.
+    pub(super) fn record(&mut self, session: &mut Session, is_typical: Option<bool>) {
         let cpu = std::mem::take(&mut session.busy).as_secs_f64() * 1e3;
-        let frames = session.timer.as_mut().map(|timer| timer.finished()).unwrap_or_default();
-        if is_kept {
-            self.cpu.push_back(cpu);
-            // The spans are the simulation, then the stage's drawing and the effects' in turn.
-            self.gpu.extend(frames.iter().map(|spans| spans.iter().step_by(2).sum::<f64>()));
+        self.cpu.extend((is_typical == Some(true)).then_some(cpu));
+        if let Some(timer) = &mut session.timer {
+            self.in_flight.extend(is_typical);
+            for spans in timer.finished() {
+                // The spans are the simulation, then the stage's drawing and the effects' in turn.
+                let is_kept = self.in_flight.pop_front() == Some(true);
+                self.gpu.extend(is_kept.then(|| spans.iter().step_by(2).sum::<f64>()));
+            }
         }
         for times in [&mut self.cpu, &mut self.gpu] {
             times.drain(..times.len().saturating_sub(Self::FRAMES));

@@ -280,7 +280,8 @@ impl Preview {
 
         self.gpu.device.poll(wgpu::PollType::Poll).ok();
         let mut is_waiting = !is_running && self.meter.is_due(false) && !size.contains(&0);
-        for session in &mut self.sessions {
+        let is_typical = is_running && !(has_jumped || is_edited || is_measured);
+        for (nth, session) in self.sessions.iter_mut().enumerate() {
             if has_moved {
                 session.play_to(&self.take, self.time, !is_running);
             }
@@ -290,9 +291,11 @@ impl Preview {
                 let drawn = session.draw(shot, look.backdrop, &look.audition);
                 self.failure = drawn.and(self.gpu.check()).err().map(|error| error.to_string());
             }
+            if nth == 0 {
+                self.meter.record(session, (is_stale || wants_report).then_some(is_typical));
+            }
             is_waiting |= is_reporting || is_stale || wants_report;
         }
-        self.meter.record(&mut self.sessions[0], is_running && !has_jumped && !is_measured);
         self.drawn = Some(look);
         is_running || is_waiting
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use mizzle::{
-    Detail, Diagnostic, Effects, Loader, Options, Pack, Player, Report, Script,
+    Detail, Diagnostic, Effects, Loaded, Loader, Options, Pack, Player, Report,
     stage::{Backdrop, Gpu, Shot, Stage, StageError, TARGET, Timer},
 };
 
@@ -39,7 +39,7 @@ pub struct Session {
     player: Option<(Player, usize)>,
     /// Whether an edit has reached particles in mid-life, so that playing afresh would differ.
     is_patched: bool,
-    errors: Vec<Diagnostic>,
+    loaded: Option<Loaded>,
     /// Why the script, or one of its cues, cannot play.
     pub(super) refusal: Option<String>,
     is_report_stale: bool,
@@ -66,12 +66,12 @@ impl Session {
             plans: Plans::new(),
             report: Report::default(),
             gpu: gpu.clone(),
-builder: Builder::start(loader, wake),
+            builder: Builder::start(loader, wake),
             requested: None,
             effects: None,
             player: None,
             is_patched: false,
-            errors: Vec::new(),
+            loaded: None,
             refusal: None,
             is_report_stale: false,
             stage: Stage::new(&gpu.device, &gpu.queue, backdrop),
@@ -82,7 +82,10 @@ builder: Builder::start(loader, wake),
 
     /// Compile errors, and layers that have failed on this device.
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.errors.iter().chain(self.effects.iter().flat_map(Effects::faults))
+        self.loaded
+            .iter()
+            .flat_map(|loaded| &loaded.errors().0)
+            .chain(self.effects.iter().flat_map(Effects::faults))
     }
 
     /// The stage, which holds the last picture.
@@ -118,24 +121,28 @@ builder: Builder::start(loader, wake),
             match built {
                 Built::Plans(plans) => self.plans = plans,
                 Built::Effects(loaded) => {
-                    self.errors.clone_from(&loaded.errors().0);
-                    match &mut self.effects {
-                        Some(effects) => effects.apply(loaded),
-                        None => self.effects = Some(Effects::from_loaded(loaded)),
-                    }
-                    (self.is_patched, changed) = (true, true);
+                    changed |= self.apply(loaded);
                 }
             }
         }
-        let is_outdated = |(player, _): &mut (Player, usize)| match (player.script(), &self.effects)
-        {
-            (Script::Scene(name), Some(fx)) => fx.pack().scenes().get(name) != Some(player.scene()),
-            _ => false,
-        };
-        if changed {
-            self.player.take_if(is_outdated);
-        }
         changed
+    }
+
+    fn apply(&mut self, loaded: Loaded) -> bool {
+        let has_same_effects =
+            self.loaded.replace(loaded.clone()).is_some_and(|old| old.has_effects_of(&loaded));
+        let Some(fx) = &mut self.effects else {
+            self.effects = Some(Effects::from_loaded(loaded));
+            return true;
+        };
+        let old = fx.pack().clone();
+        fx.apply(loaded);
+        let new = fx.pack();
+        let has_same_script = (old.scenes(), old.events(), old.ambient(), old.step())
+            == (new.scenes(), new.events(), new.ambient(), new.step());
+        self.player.take_if(|_| !has_same_script);
+        self.is_patched |= !has_same_effects;
+        !(has_same_effects && has_same_script)
     }
 
     /// Makes the next [`play_to`](Self::play_to) start from the beginning.
@@ -146,7 +153,7 @@ builder: Builder::start(loader, wake),
     /// If `exactly`, the result is what playing the present text from the beginning gives.
     pub(super) fn play_to(&mut self, take: &Take, time: f64, exactly: bool) {
         let Some(fx) = &mut self.effects else { return };
-        let started = Instant::now();
+        let mut started = Instant::now();
         self.player
             .take_if(|(player, _)| player.time() > time + 1e-6 || exactly && self.is_patched);
         let mut result = Ok(());
@@ -162,15 +169,17 @@ builder: Builder::start(loader, wake),
         }
         if let Some((player, done)) = &mut self.player {
             // Lavapipe compiles a kernel again for each new place in a submit's table of uniforms.
-let is_software = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-let stride = if is_software { fx.pack().step() } else { MOST_SECONDS_A_SUBMIT };
-while player.time() + stride < time {
-    result = result.and(take.play_to(fx, player, done, player.time() + stride));
-    let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-    fx.prepare(&self.gpu.queue, &mut encoder);
-    self.gpu.queue.submit([encoder.finish()]);
-}
-result = result.and(take.play_to(fx, player, done, time));
+            let is_software = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+            let stride = if is_software { fx.pack().step() } else { MOST_SECONDS_A_SUBMIT };
+            while player.time() + stride < time {
+                result = result.and(take.play_to(fx, player, done, player.time() + stride));
+                let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+                fx.prepare(&self.gpu.queue, &mut encoder);
+                let submitting = Instant::now();
+                self.gpu.queue.submit([encoder.finish()]);
+                started += submitting.elapsed();
+            }
+            result = result.and(take.play_to(fx, player, done, time));
         }
         self.refusal = self.refusal.take().or(result.err().map(|error| error.to_string()));
         self.is_report_stale = true;
@@ -189,7 +198,8 @@ result = result.and(take.play_to(fx, player, done, time));
     }
 
     pub(super) fn draw(
-        &mut self, shot: Shot,
+        &mut self,
+        shot: Shot,
         backdrop: Backdrop,
         audition: &Audition,
     ) -> Result<(), StageError> {

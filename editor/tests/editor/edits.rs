@@ -160,8 +160,6 @@ fn every_addition_variation_and_removal_gives_a_file_that_compiles() {
     for (name, text) in [PUFF, terse, shaded].into_iter().flat_map(both_forms) {
         let outline = outline(name, &text);
         let sections = outline.groups.iter().flat_map(|group| &group.sections);
-        // These settings exclude or need others.
-        let clashes = ["every", "count", "burst", "rate", "per_meter"];
         let additions =
             sections.flat_map(|it| &it.additions).map(|it| (it.label.clone(), it.splices.clone()));
         let variations = outline
@@ -177,7 +175,8 @@ fn every_addition_variation_and_removal_gives_a_file_that_compiles() {
             self::outline(name, &new);
             let pack = Pack::from_files([(name, new.clone())]).unwrap();
             if let Err(errors) = mizzle::explain(&pack, "it", &pack.tiers()[0], None) {
-                assert!(clashes.contains(&&*label), "{label}: {errors}\n{new}");
+                let has_no_births = !new.contains("burst") && !new.contains("rate");
+                assert!(has_no_births, "{label}: {errors}\n{new}");
             }
         }
     }

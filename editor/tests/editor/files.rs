@@ -27,7 +27,8 @@ fn retype(project: &mut Project, path: &str, old: &str, new: &str) {
 fn a_save_keeps_the_encoding_and_each_line_ending() {
     let mixed = "// é\r\nlet a = 1\nlet b = 2\r\n";
     let expected = "// é\r\nlet a = 1\nlet b = 3\r\nlet c = 4\r\n";
-    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+    let encodings: [fn(&str) -> Vec<u8>; 6] = [
+        |text| text.replace("\r\n", "\n").replace('\n', "\r").into(),
         |text| text.into(),
         |text| format!("\u{feff}{text}").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),

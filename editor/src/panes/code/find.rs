@@ -41,19 +41,27 @@ impl Find {
         let mut step = None;
         let width = (ui.available_width() - 150.0).max(60.0);
         ui.horizontal(|ui| {
-            let field = ui
-                .add(TextEdit::singleline(&mut self.needle).hint_text("Find").desired_width(width));
+            let id = ui.make_persistent_id("needle");
+            if std::mem::take(&mut self.wants_focus) {
+                ui.memory_mut(|memory| memory.request_focus(id));
+                super::select(ui, id, &self.needle, 0..self.needle.len());
+            }
+            let field = ui.add(
+                TextEdit::singleline(&mut self.needle)
+                    .id(id)
+                    .hint_text("Find")
+                    .desired_width(width),
+            );
             let field = field.accessible_name("Find");
             let (enter, shift) =
                 ui.input(|input| (input.key_pressed(Key::Enter), input.modifiers.shift));
             if field.changed() {
                 (self.current, step) = (0, Some(0));
             } else if field.lost_focus() && enter {
-                (self.wants_focus, step) = (true, Some(if shift { -1 } else { 1 }));
-            }
-            if std::mem::take(&mut self.wants_focus) {
+                step = Some(if shift { -1 } else { 1 });
                 field.request_focus();
             }
+
             ui.spacing_mut().item_spacing.x = 0.0;
             for (icon, name, by) in
                 [(icon::CARET_UP, "Previous match", -1), (icon::CARET_DOWN, "Next match", 1)]

@@ -5,11 +5,14 @@
 pub(super) fn after_typing(before: &str, text: &mut String, caret: usize) -> Option<usize> {
     let start = caret.checked_sub(1).filter(|_| text.len() == before.len() + 1)?;
     let line = before.get(..start)?.rsplit('\n').next()?;
-    let indent = &line[..line.len() - line.trim_start().len()];
+    let (indent, last_written) = (indent_of(line), before[..start].trim_end().rsplit('\n').next()?);
     let level = if before.contains("\n\t") { "\t" } else { "    " };
     let (range, new) = match text.get(start..caret)? {
         "\n" if line.trim_end().ends_with(['{', '(', '[']) => {
             (caret..caret, format!("{indent}{level}"))
+        }
+        "\n" if line.is_empty() && before[start..].starts_with('\n') => {
+            (caret..caret, indent_of(last_written).into())
         }
         "\n" => (caret..caret, indent.into()),
         "\t" => (start..caret, level.into()),
@@ -18,4 +21,8 @@ pub(super) fn after_typing(before: &str, text: &mut String, caret: usize) -> Opt
     };
     text.replace_range(range.clone(), &new);
     Some(range.start + new.len())
+}
+
+fn indent_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
 }

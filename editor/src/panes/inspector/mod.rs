@@ -174,7 +174,8 @@ fn add_menu(ui: &mut Ui, name: &str, additions: &[Addition], rows: &mut Rows) {
     }
     let button = widgets::icon_button(ui, icon::PLUS, &format!("Add to {name}"), false);
     Popup::menu(&button).show(|ui| {
-        ScrollArea::vertical().max_height(ui.ctx().content_rect().height() * 0.8).show(ui, |ui| {
+        let height = ui.ctx().content_rect().height() * 0.75;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(theme::GAP, 0.0);
             for Addition { label, meaning, splices } in additions {
                 let item = ui.button(RichText::new(label).font(theme::SMALL_CODE));

@@ -47,7 +47,8 @@ impl Rows<'_> {
             );
             ui.vertical(|ui| match (&row.pieces[..], &row.range) {
                 ([Piece::Number(number)], Some(ends)) => {
-                    let field = ui.horizontal(|ui| widgets::range_field(ui, number, ends, &name)); self.edit(field.inner);
+                    let field = ui.horizontal(|ui| widgets::range_field(ui, number, ends, &name));
+                    self.edit(field.inner);
                 }
                 (pieces, _) => self.value(ui, pieces, &name),
             });
@@ -109,7 +110,9 @@ impl Rows<'_> {
                     let (table, tier) = (self.table, self.tier);
                     ui.push_id(nth, |ui| {
                         self.columns(ui, tier, |rows, ui, column| {
-                            ui.horizontal(|ui| table.budget_field(ui, column, budget, rows.actions));
+                            ui.horizontal(|ui| {
+                                table.budget_field(ui, column, budget, rows.actions)
+                            });
                         });
                     });
                 }

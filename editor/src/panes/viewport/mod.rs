@@ -195,7 +195,7 @@ fn figures(ui: &Ui, picture: Rect, session: &Session, meter: Option<&Meter>) {
 
 fn heat_legend(ui: &Ui, area: Rect) {
     let cell = vec2(30.0, 16.0);
-    let first = area.right_bottom() - vec2(cell.x * HEAT_SCALE.len() as f32 + 10.0, cell.y + 10.0);
+    let first = area.right_top() + vec2(-cell.x * HEAT_SCALE.len() as f32 - 10.0, 34.0);
     ui.painter().text(
         first + vec2(-theme::GAP, cell.y / 2.0),
         Align2::RIGHT_CENTER,

@@ -8,11 +8,12 @@ use crate::{
     icon,
     preview::Preview,
     settings::{Scenery, Settings},
+    theme,
     widgets::{self, command_button},
 };
 
 /// Below this width the tiers go into a menu.
-const ROOMY: f32 = 620.0;
+const ROOMY: f32 = 580.0;
 
 pub fn toolbar(
     ui: &mut Ui,
@@ -53,16 +54,10 @@ pub fn toolbar(
     }
 
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let sceneries = Scenery::ALL.map(|it| (format!("{it:?}"), it));
-        let scenery =
-            menu(ui, "Backdrop", &settings.scenery, sceneries, format!("{:?}", settings.scenery));
-        settings.scenery = scenery.unwrap_or(settings.scenery);
-        if is_roomy {
-            let percent = |scale: f32| format!("{}%", scale * 100.0);
-            let scales = [1.0, 0.75, 0.5, 0.25].map(|it| (percent(it), it));
-            settings.scale =
-                menu(ui, "Resolution", &settings.scale, scales, percent(settings.scale))
-                    .unwrap_or(settings.scale);
+        display_menu(ui, settings);
+        // The rest is in the menu bar too.
+        if ui.available_width() < 4.0 * (theme::ROW + 3.0) {
+            return;
         }
         ui.spacing_mut().item_spacing.x = 1.0;
         command_button(ui, icon::FIRE, Command::ToggleHeatMap, settings.shows_heat, actions);
@@ -90,6 +85,24 @@ pub fn toolbar(
             );
         }
     });
+}
+
+fn display_menu(ui: &mut Ui, settings: &mut Settings) {
+    let menu = ComboBox::from_id_salt("display")
+        .width(0.0)
+        .selected_text(format!("{:?}", settings.scenery))
+        .show_ui(ui, |ui| {
+            ui.label(theme::caption("Backdrop"));
+            for scenery in Scenery::ALL {
+                ui.selectable_value(&mut settings.scenery, scenery, format!("{scenery:?}"));
+            }
+            ui.separator();
+            ui.label(theme::caption("Resolution"));
+            for scale in [1.0, 0.75, 0.5, 0.25] {
+                ui.selectable_value(&mut settings.scale, scale, format!("{}%", scale * 100.0));
+            }
+        });
+    menu.response.accessible_name("Display").on_hover_text("Backdrop and resolution");
 }
 
 /// Gives the option that was just chosen.
