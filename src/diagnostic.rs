@@ -3,6 +3,7 @@
 use std::{fmt, ops::Range, sync::Arc};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::Serialize;
 
 /// A range of bytes in a [`Source`].
@@ -44,9 +45,31 @@ impl Source {
     /// Reads UTF-8, or whatever a byte-order mark says. Lines that all end in CR alone get LF, or
     /// the first comment would swallow the file.
     pub fn decode(name: &str, bytes: &[u8]) -> Self {
-        match encoding_rs::UTF_8.decode(bytes).0 {
+        match UTF_8.decode(bytes).0 {
             text if text.contains('\n') => Self::new(name, &text),
             text => Self::new(name, &text.replace('\r', "\n")),
+        }
+    }
+
+    /// As [`decode`](Self::decode), for a file that will be written again: it refuses bytes that
+    /// decoding would lose.
+    pub fn decode_whole(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let (text, _, is_malformed) = UTF_8.decode(bytes);
+        let source = Self::decode(name, bytes);
+        let Some(start) = text.find('\u{fffd}').filter(|_| is_malformed) else { return Ok(source) };
+        let span = Span { start, end: start + '\u{fffd}'.len_utf8() };
+        let error = source.error(span, "this character is not UTF-8, and would be lost");
+        Err(error.hint("save the file as UTF-8"))
+    }
+
+    /// `text` in the encoding of `original`, with its byte-order mark if it has one.
+    pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+        let Some((encoding, _)) = Encoding::for_bom(original) else { return text.into() };
+        let text = format!("\u{feff}{text}");
+        match encoding {
+            _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into(),
         }
     }
 

@@ -11,6 +11,8 @@ pub mod pack;
 mod render;
 mod runtime;
 #[cfg(feature = "stage")]
+pub mod smoke;
+#[cfg(feature = "stage")]
 pub mod stage;
 pub mod syntax;
 mod tier;

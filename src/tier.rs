@@ -20,6 +20,27 @@ pub struct Tier {
 }
 
 impl Tier {
+    /// The name under which [`burst_cap`](Self::burst_cap) is read and tuned, like a budget.
+    pub const BURST_CAP: &str = "burst_cap";
+
+    /// What effects read as `budget.name`.
+    pub fn amount(&self, name: &str) -> Option<f64> {
+        if name == Self::BURST_CAP {
+            Some(self.burst_cap.into())
+        } else {
+            self.budget.get(name).copied()
+        }
+    }
+
+    /// Sets what effects read as `budget.name`.
+    pub fn set_amount(&mut self, name: &str, amount: f64) {
+        if name == Self::BURST_CAP {
+            self.burst_cap = amount as u32;
+        } else {
+            self.budget.insert(name.into(), amount);
+        }
+    }
+
     /// The built-in tier that suits a device: ultra for a graphics card, high for an integrated
     /// one, medium without compute shaders, and low for a software renderer.
     pub fn detect(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Tier {

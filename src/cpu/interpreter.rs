@@ -120,17 +120,28 @@ impl<'a> Memory<'a> {
     }
 
     /// Runs the instructions, then zeroes each number of the `written` columns that overflowed.
-    pub fn run(&self, level: Level, instructions: &[Instruction], written: &[u16]) {
+    /// Says whether one of those was among `lanes`, and not just beside them.
+    pub fn run(
+        &self,
+        level: Level,
+        instructions: &[Instruction],
+        written: &[u16],
+        lanes: Range<usize>,
+    ) -> bool {
         let is_sound = dispatch!(level, simd => {
             for instruction in instructions {
                 self.execute(simd, instruction);
             }
             self.is_finite(simd, written)
         });
+        let mut zeroed = false;
         for &column in written.iter().filter(|_| !is_sound) {
             let cells = self.row(Place::column(column)).as_flattened();
+            let mut words = lanes.clone().map(|lane| cells[lane / WIDTH].get().0[lane % WIDTH]);
+            zeroed |= words.any(|word| finite(word) != word);
             cells.iter().for_each(|cell| cell.update(|vector| Vector(vector.0.map(finite))));
         }
+        zeroed
     }
 
     #[inline(always)]

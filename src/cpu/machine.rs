@@ -1,6 +1,12 @@
 //! Running a recipe over one block, and reading what it gives.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use bytemuck::Zeroable;
 use fearless_simd::Level;
@@ -23,6 +29,8 @@ pub struct Surroundings<'a> {
 pub struct Machine {
     level: Level,
     registers: Vec<Row>,
+    /// While overflows are watched for: whether there has been one, here or in a twin.
+    overflow: Option<Arc<AtomicBool>>,
 }
 
 impl Default for Machine {
@@ -97,12 +105,31 @@ impl Machine {
             (widest, 256..) => widest.as_avx2().map_or(widest, Level::Avx2),
             _ => Level::baseline(),
         };
-        Self { level, registers: Vec::new() }
+        Self { level, registers: Vec::new(), overflow: None }
     }
 
     /// A machine of the same kind, for another thread.
     pub fn twin(&self) -> Self {
-        Self { level: self.level, registers: Vec::new() }
+        Self { level: self.level, registers: Vec::new(), overflow: self.overflow.clone() }
+    }
+
+    /// Starts or stops watching for overflows.
+    pub fn watch(&mut self, watched: bool) {
+        self.overflow = watched.then(Arc::default);
+    }
+
+    /// Notes an overflow if they are watched for and `test` finds one.
+    #[inline]
+    pub fn overflow_if(&self, test: impl FnOnce() -> bool) {
+        if let Some(overflow) = &self.overflow {
+            overflow.fetch_or(test(), Relaxed);
+        }
+    }
+
+    /// Whether there has been an overflow since the last call.
+    #[inline]
+    pub fn take_overflow(&mut self) -> bool {
+        self.overflow.as_ref().is_some_and(|overflow| overflow.swap(false, Relaxed))
     }
 
     /// Lets `fill` write each input that the particles do not hold.
@@ -134,10 +161,16 @@ impl Machine {
             [&recipe.words, uniforms],
             data,
             trail,
-            lanes,
+            lanes.clone(),
         );
-        memory.run(self.level, &recipe.instructions, &recipe.written);
-        Outputs { recipe, registers: &self.registers, block, surroundings }
+        let zeroed = memory.run(self.level, &recipe.instructions, &recipe.written, lanes.clone());
+        let outputs = Outputs { recipe, registers: &self.registers, block, surroundings };
+        self.overflow_if(|| {
+            let mut rows = (0..recipe.outputs.len()).filter(|&it| recipe.outputs[it].is_row());
+            let differs = |row, lane| outputs.finite(row, lane) != outputs.get(row).at(lane);
+            zeroed || rows.any(|row| lanes.clone().any(|lane| differs(row, lane)))
+        });
+        outputs
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Code {
     pub tunables: Vec<u32>,
     /// Gives the words that [`Input::Uniform`] reads.
     pub uniforms: Formula,
+    /// Whether a tunable is 0 because its number was too large.
+    pub overflows: bool,
 }
 
 impl Program {
@@ -207,7 +209,7 @@ impl Code {
         stand_in: fn(u16, Type) -> Input,
         earlier: &mut Vec<Value>,
     ) -> Self {
-        let mut tunables = Vec::new();
+        let (mut tunables, mut overflows) = (Vec::new(), false);
         let given = earlier.len();
         let is_leaf = |value| !graph.varies(value).any(stage);
         let program = Program::extract(graph, outputs, is_leaf, |value| {
@@ -218,6 +220,7 @@ impl Code {
                     Node::Constant(ty, number.to_bits())
                 }
                 (_, Some(number)) => {
+                    overflows |= !(number as f32).is_finite();
                     tunables.push(word(ty, number));
                     Node::Input(Input::Tunable(tunables.len() as u16 - 1, ty))
                 }
@@ -231,7 +234,7 @@ impl Code {
                 }
             }
         });
-        Self { program, tunables, uniforms: Formula::default() }
+        Self { program, tunables, uniforms: Formula::default(), overflows }
     }
 
     pub fn operations(&self) -> usize {

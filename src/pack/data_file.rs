@@ -88,14 +88,19 @@ impl DataFile {
         Outline { span, parts }
     }
 
-    /// Reports the value at `place`, or the nearest one around it that the file spells out.
-    pub fn report(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
+    /// The text of the value at `place`, or of the nearest one around it that the file spells out.
+    pub fn span(&self, place: Place) -> Span {
         let mut outline = &self.outline;
         for step in place {
             let Some(part) = outline.parts.get(&step.to_string()) else { break };
             outline = part;
         }
-        self.report_span(outline.span, message, hint.into());
+        outline.span
+    }
+
+    /// Reports the value at `place`.
+    pub fn report(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
+        self.report_span(self.span(place), message, hint.into());
     }
 
     /// Reports `name`, at `place`, unless it is among the `known` names of its `kind`.

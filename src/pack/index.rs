@@ -7,7 +7,7 @@ use super::{
     data_file::DataFile,
     files::Files,
     manifest::{self, Manifest},
-    path, scene_check,
+    path, scene_check, tuning,
 };
 use crate::{Diagnostic, Diagnostics, Tier};
 
@@ -33,11 +33,13 @@ impl Index {
 
         let effects = effects(files, &mut errors);
         let effect_names: Vec<_> = effects.keys().map(String::as_str).collect();
-        let manifest = read_manifest(files, &effect_names, &mut errors);
+        let mut tier_errors = Vec::new();
         let tiers = match files.find(path::TIERS) {
-            Some(path) => DataFile::read(files, path, &mut errors, manifest::read_tiers),
+            Some(path) => DataFile::read(files, path, &mut tier_errors, manifest::read_tiers),
             None => Some(Tier::built_in()),
         };
+        let manifest = read_manifest(files, &effect_names, tiers.as_deref(), &mut errors);
+        errors.append(&mut tier_errors);
         let scenes = scenes(files, &effect_names, manifest.as_ref(), &mut errors);
         match (manifest, tiers) {
             (Some(manifest), Some(tiers)) if errors.is_empty() => {
@@ -72,6 +74,7 @@ fn effects(files: &Files, errors: &mut Vec<Diagnostic>) -> BTreeMap<String, Stri
 fn read_manifest(
     files: &Files,
     effects: &[&str],
+    tiers: Option<&[Tier]>,
     errors: &mut Vec<Diagnostic>,
 ) -> Option<Manifest> {
     let Some(path) = files.find(path::MANIFEST) else { return Some(Manifest::default()) };
@@ -82,6 +85,7 @@ fn read_manifest(
             manifest.events.clear();
         }
         manifest.check_names(file, effects);
+        tuning::check(&manifest.tuning, tiers, file);
         Some(manifest)
     })
 }

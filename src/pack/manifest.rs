@@ -30,6 +30,7 @@ pub(super) struct Manifest {
     pub step: f64,
     pub ambient: Vec<String>,
     pub events: BTreeMap<String, Vec<String>>,
+    pub tuning: BTreeMap<String, super::BudgetRange>,
 }
 
 impl Default for Manifest {
@@ -40,6 +41,7 @@ impl Default for Manifest {
             step: 1.0 / 60.0,
             ambient: Vec::new(),
             events: BTreeMap::new(),
+            tuning: BTreeMap::new(),
         }
     }
 }
@@ -115,7 +117,7 @@ pub(super) fn read_tiers(file: &mut DataFile) -> Option<Vec<Tier>> {
         }
         for (key, &amount) in budget {
             let place: Place = &[&nth, &"budget", key];
-            if key == "burst_cap" {
+            if key == Tier::BURST_CAP {
                 file.report(
                     place,
                     "`budget.burst_cap` is the tier's own cap",

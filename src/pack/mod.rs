@@ -12,6 +12,7 @@ mod ron_error;
 mod scene;
 mod scene_check;
 mod track;
+mod tuning;
 #[cfg(feature = "watch")]
 mod watch;
 #[cfg(feature = "watch")]
@@ -21,6 +22,9 @@ mod write;
 use std::{collections::BTreeMap, fmt, io::Cursor, path::Path, sync::Arc};
 
 pub use scene::{Anchor, AnchorKey, CameraKey, Cue, Scene, Stance};
+pub use tuning::BudgetRange;
+#[cfg(feature = "stage")]
+pub(crate) use tuning::TiersEdit;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 pub use write::write_atomically;

@@ -69,6 +69,30 @@ impl Effects {
     }
 }
 
+#[cfg(feature = "stage")]
+impl Effects {
+    /// Works out the CPU's draws and keeps nothing, so that their overflows are noticed.
+    pub(crate) fn rehearse_draws(&mut self) {
+        self.settle();
+        let Self { shows, shop, .. } = self;
+        let mut planes = std::mem::take(&mut shop.planes);
+        shop.machine.take_overflow();
+        for Show { built, instances, data, .. } in shows {
+            instances.iter_mut().for_each(|instance| instance.look_ahead(0.0));
+            for (index, emitter) in built.ir.emitters.iter().enumerate() {
+                let mut gathering = Gathering { built, index, emitter, instances, data, shop };
+                for (draw, Draw { points, .. }) in emitter.draws.iter().enumerate() {
+                    let (lanes, words) = gathering.extent(draw, 0);
+                    planes.resize(lanes * words * *points as usize, 0);
+                    gathering.fill(draw, 0, &mut planes, lanes);
+                }
+                shop.note_overflow(emitter);
+            }
+        }
+        shop.planes = planes;
+    }
+}
+
 impl Built {
     /// The places of its emitters, in the order of the file.
     pub fn as_declared(&self) -> impl Iterator<Item = usize> + use<> {

@@ -19,7 +19,7 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn unknown<'a>(
+    pub(crate) fn unknown<'a>(
         what: &str,
         name: &str,
         known: impl IntoIterator<Item = &'a str>,

@@ -132,6 +132,12 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// Whether one of a formula's outputs is too large for a particle's code.
+    pub fn overflows(&self, formula: &Formula, data: &[f32]) -> bool {
+        let input = |input| self.input(input);
+        formula.evaluate(input, data, &mut Vec::new()).any(|value| !(value as f32).is_finite())
+    }
+
     /// Appends a formula's outputs to `record`.
     pub fn write(
         &self,

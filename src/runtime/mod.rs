@@ -16,6 +16,7 @@ mod loader;
 mod loading;
 mod memo;
 mod options;
+mod overflow;
 mod player;
 mod probe;
 mod reach;
@@ -39,5 +40,7 @@ pub use loader::{Loaded, Loader};
 pub use loading::Loading;
 pub use options::Options;
 pub use player::{Player, Script};
+#[cfg(feature = "stage")]
+pub(crate) use probe::EmitterName;
 pub use report::{Detail, EmitterReport, Particle, Report, Usage};
 pub use spawn::{Group, Handle, Pose, Signal, Spawn};

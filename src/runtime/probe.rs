@@ -36,6 +36,8 @@ pub struct Probe {
     /// The laps so far, while steps are being timed.
     pub laps: Option<Vec<Lap>>,
     pub mark: Option<Mark>,
+    /// The emitters in which a number overflowed while that was watched for, and their places.
+    pub overflows: Vec<(String, crate::Diagnostic)>,
 }
 
 impl Probe {
@@ -115,6 +117,15 @@ impl Effects {
     #[cfg(feature = "stage")]
     pub(crate) fn probe(&mut self) -> &mut Probe {
         &mut self.shop.probe
+    }
+
+    /// How each of an emitter's draws is painted, its lights aside.
+    #[cfg(feature = "stage")]
+    pub(crate) fn paints(&self, effect: &str, emitter: &str) -> Vec<Paint> {
+        let shows = self.shows.iter().filter(|show| show.built.name == effect);
+        let emitters = shows.flat_map(|it| &it.built.ir.emitters).filter(|it| it.name == emitter);
+        let paints = emitters.flat_map(|it| &it.draws).map(|draw| draw.paint);
+        paints.filter(|paint| paint.kind != crate::ir::DrawKind::Light).collect()
     }
 
     /// The emitters that hold particles.

@@ -39,6 +39,7 @@ impl Workshop {
         facts: Facts,
         data: &'a Data,
     ) -> (Run<'a>, &'a mut Machine) {
+        self.machine.overflow_if(|| code.overflows || facts.overflows(&code.uniforms, &data.words));
         self.words.clear();
         facts.write(&code.uniforms, &data.words, &mut self.numbers, &mut self.words);
         (Run { emitter, recipes, uniforms: &self.words, data: &data.words }, &mut self.machine)
@@ -57,6 +58,8 @@ impl Built {
 impl<'a> CpuStep<'a> {
     /// Children go first, so that none is stepped in the step that it is born in.
     pub fn run(&mut self, group: usize) {
+        // What a report or the burst cap worked out is not this group's doing.
+        self.shop.machine.take_overflow();
         for &index in self.built.groups[group].iter().rev() {
             let Some(program) = self.program(index) else {
                 self.instance.flows[index].switch_off(&self.built.ir.emitters[index]);
@@ -178,6 +181,7 @@ impl<'a> CpuStep<'a> {
 
     /// Acts on what an emitter's particles have just handed on.
     fn deliver(&mut self, index: usize) {
+        self.shop.note_overflow(&self.built.ir.emitters[index]);
         let outbox = &mut self.layers[index].outbox;
         self.data.deposit(outbox.deposits.drain(..));
         let room = if self.step < self.instance.first_live_step {

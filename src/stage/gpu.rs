@@ -5,6 +5,9 @@ use std::sync::{Arc, OnceLock, mpsc};
 use super::StageError;
 use crate::{Detail, Effects, Report};
 
+const TIMESTAMPS: wgpu::Features =
+    wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+
 /// A graphics device that needs no window. Its errors never panic: see [`Gpu::check`].
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -34,10 +37,20 @@ impl Gpu {
         Self::request(find_adapter()?, &descriptor)
     }
 
+    /// As [`open_with`](Self::open_with), but it keeps timestamps.
+    pub(crate) fn open_timed_with(limits: wgpu::Limits) -> Result<Self, StageError> {
+        let adapter = find_adapter()?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & TIMESTAMPS,
+            required_limits: limits,
+            ..Default::default()
+        };
+        Self::request(adapter, &descriptor)
+    }
+
     /// Asks for the adapter's own limits, and for timestamps and 64-bit atomics where it has them.
     pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-        let wanted = wgpu::Features::TIMESTAMP_QUERY
-            | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS
+        let wanted = TIMESTAMPS
             | wgpu::Features::SHADER_INT64
             | wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX
             | wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS;

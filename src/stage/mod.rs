@@ -32,7 +32,7 @@ pub use error::{INSTALL_HINT, StageError};
 pub use gpu::Gpu;
 pub use profile::{EmitterCost, Profiler};
 pub use shot::{Fighter, Shot};
-pub use timer::Timer;
+pub use timer::{Timer, percentile};
 
 use std::collections::HashMap;
 

@@ -4,6 +4,7 @@ mod files;
 mod lsp;
 mod render;
 mod sim;
+mod smoke;
 
 use std::{
     fs,

@@ -16,6 +16,7 @@ mod profile;
 mod rig;
 mod runtime;
 mod simulation;
+mod smoke;
 mod sort;
 mod stage;
 mod syntax;

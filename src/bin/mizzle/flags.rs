@@ -106,7 +106,7 @@ pub fn device_if_needed(pack: &Pack, setup: &Setup) -> Outcome<Option<Gpu>> {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum StageName {
+pub enum StageName {
     /// A wet rooftop in a neon city, with bloom and a tone curve
     Arena,
     /// No geometry, bloom or tone curve
@@ -153,11 +153,17 @@ impl Picture {
     }
 
     pub fn backdrop(&self, usual: Backdrop) -> Backdrop {
-        self.stage.map_or(usual, |name| match name {
-            StageName::Arena => Backdrop::Arena,
-            StageName::Black => Backdrop::Black,
-            StageName::Grid => Backdrop::Grid,
-        })
+        self.stage.map_or(usual, Backdrop::from)
+    }
+}
+
+impl From<StageName> for Backdrop {
+    fn from(name: StageName) -> Self {
+        match name {
+            StageName::Arena => Self::Arena,
+            StageName::Black => Self::Black,
+            StageName::Grid => Self::Grid,
+        }
     }
 }
 
@@ -182,7 +188,7 @@ fn degrees(text: &str) -> Result<f64, String> {
 }
 
 /// Seeds often come from other programs, as any 64-bit integer.
-fn seed(text: &str) -> Result<u32, String> {
+pub fn seed(text: &str) -> Result<u32, String> {
     let wide = text.parse::<u64>().or_else(|_| text.parse().map(i64::cast_unsigned));
     wide.map(|wide| wide as u32 ^ ((wide >> 32) as u32).wrapping_mul(0x9e37_79b9))
         .map_err(|_| "write a whole number".into())

@@ -14,6 +14,7 @@ mod pack;
 mod progress;
 mod render;
 mod sim;
+mod smoke;
 mod text_file;
 
 use std::process::ExitCode;
@@ -45,6 +46,7 @@ enum Command {
     Sim(sim::Arguments),
     Render(render::Arguments),
     Bench(bench::Arguments),
+    Smoke(smoke::Arguments),
     Pack(pack::Arguments),
     Convert(convert::Arguments),
     Fmt(fmt::Arguments),
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         Command::Sim(arguments) => sim::run(arguments),
         Command::Render(arguments) => render::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
+        Command::Smoke(arguments) => smoke::run(arguments),
         Command::Pack(arguments) => pack::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Fmt(arguments) => fmt::run(arguments),

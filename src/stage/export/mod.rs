@@ -26,7 +26,7 @@ use self::reel::Reel;
 use super::{Backdrop, Gpu, StageError};
 use crate::{Diagnostics, Pack};
 
-/// Why a playback or an export ended early.
+/// Why a playback, an export or a smoke run ended early.
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
     /// Errors in the pack's files, a layer that failed on the device, or a file not written.
@@ -42,7 +42,7 @@ pub enum ExportError {
     #[error("{0}")]
     Settings(String),
     /// The progress callback asked to stop.
-    #[error("the export was cancelled")]
+    #[error("it was cancelled")]
     Cancelled,
 }
 

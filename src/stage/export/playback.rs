@@ -239,6 +239,11 @@ impl Playback {
         Ok(self.effects.report().ok_or_else(|| StageError::Readback("no report came".into()))?)
     }
 
+    /// Changes what stands behind the next shots.
+    pub fn set_backdrop(&mut self, backdrop: Backdrop) {
+        self.stage.iter_mut().for_each(|stage| stage.set_backdrop(backdrop));
+    }
+
     /// The stage, which holds the last shot.
     pub fn stage(&self) -> Option<&Stage> {
         self.stage.as_ref()
@@ -246,7 +251,7 @@ impl Playback {
 }
 
 impl Framing {
-    fn shot(&self, player: &Player) -> Shot<'static> {
+    pub(crate) fn shot(&self, player: &Player) -> Shot<'static> {
         let (usual, key) = (Shot::default(), player.scene().camera(player.time()));
         Shot {
             size: self.size,

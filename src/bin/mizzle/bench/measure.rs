@@ -7,6 +7,7 @@ use mizzle::{
     stage::{
         Gpu, Timer,
         export::{ExportError, Framing},
+        percentile,
     },
 };
 
@@ -140,11 +141,4 @@ impl Meter {
         });
         Ok(percentile(&mut counts.collect::<Measured<Vec<_>>>()?, 50) as u64)
     }
-}
-
-/// The least sample that this many in a hundred do not exceed.
-pub fn percentile(samples: &mut [f64], percent: usize) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    let rank = (samples.len() * percent).div_ceil(100);
-    samples.get(rank.saturating_sub(1)).copied().unwrap_or(0.0)
 }

@@ -5,15 +5,12 @@ mod workload;
 
 use mizzle::{
     Script,
-    stage::{Backdrop, Gpu, Timer},
+    stage::{Backdrop, Gpu, Timer, percentile},
 };
 use serde::Serialize;
 use serde_json::json;
 
-use self::{
-    measure::{Meter, percentile},
-    workload::Workload,
-};
+use self::{measure::Meter, workload::Workload};
 use crate::{
     failure::{Failure, Outcome},
     flags::{self, Picture, Play},
