@@ -135,8 +135,8 @@ impl Graph {
         floor: Floor(a),
         not: Not(a),
         unit: Unit(a),
-        to_number: ToNumber(a),
-        to_whole: ToWhole(a),
+        number_of: ToNumber(a),
+        whole_of: ToWhole(a),
         add: Add(a, b),
         subtract: Subtract(a, b),
         multiply: Multiply(a, b),
@@ -214,12 +214,12 @@ impl Graph {
         self.inputs(|axis| Input::Now(Fact::Anchor(axis)))
     }
 
-    pub fn to_world(&mut self, point: [Value; 3]) -> [Value; 3] {
+    pub fn in_world(&mut self, point: [Value; 3]) -> [Value; 3] {
         let (relative, anchor) = (self.transform(Fact::Frame, point), self.anchor());
         self.each(Op::Add, relative, anchor)
     }
 
-    pub fn to_local(&mut self, point: [Value; 3]) -> [Value; 3] {
+    pub fn in_local(&mut self, point: [Value; 3]) -> [Value; 3] {
         let anchor = self.anchor();
         let relative = self.each(Op::Subtract, point, anchor);
         self.transform(Fact::Inverse, relative)

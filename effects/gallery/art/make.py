@@ -6,36 +6,41 @@ import json
 import random
 import struct
 import zlib
+from collections.abc import Callable, Sequence
 from math import cos, dist, floor, hypot, pi, sin, tau
 from pathlib import Path
+
+Vector = Sequence[float]
+Paint = Callable[[float, float, float], Vector]
+Surface = Callable[[float, float], Vector]
 
 HERE = Path(__file__).parent
 DICE = random.Random(7)
 LATTICE = [DICE.uniform(-1, 1) for _ in range(16**3)]
 
 
-def mix(a, b, share):
+def mix(a: float, b: float, share: float) -> float:
     return a + (b - a) * share
 
 
-def smoothstep(low, high, x):
+def smoothstep(low: float, high: float, x: float) -> float:
     share = min(max((x - low) / (high - low), 0), 1)
     return share * share * (3 - 2 * share)
 
 
-def noise(*point):
+def noise(*point: float) -> float:
     """Value noise in -1..1, of three numbers."""
     i, j, k = (floor(x) for x in point)
     u, v, w = (smoothstep(0, 1, x % 1) for x in point)
 
-    def row(j, k):
+    def row(j: int, k: int) -> float:
         start = (k % 16 * 16 + j % 16) * 16
         return mix(LATTICE[start + i % 16], LATTICE[start + (i + 1) % 16], u)
 
     return mix(mix(row(j, k), row(j + 1, k), v), mix(row(j, k + 1), row(j + 1, k + 1), v), w)
 
 
-def write_png(name, side, columns, rows, paint):
+def write_png(name: str, side: int, columns: int, rows: int, paint: Paint) -> None:
     """`paint(x, y, progress)` gives sRGB and opacity in 0..1. In each cell x and y run over -1..1."""
     lines = bytearray()
     for top in range(side * rows):
@@ -45,7 +50,7 @@ def write_png(name, side, columns, rows, paint):
             progress = (top // side * columns + left // side) / (columns * rows)
             lines.extend(round(min(max(it, 0), 1) * 255) for it in paint(x, -y, progress))
 
-    def chunk(kind, body):
+    def chunk(kind: bytes, body: bytes) -> bytes:
         return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
 
     header = struct.pack(">IIBBBBB", side * columns, side * rows, 8, 6, 0, 0, 0)
@@ -53,10 +58,10 @@ def write_png(name, side, columns, rows, paint):
     (HERE / name).write_bytes(b"\x89PNG\r\n\x1a\n" + chunks)
 
 
-def steam(x, y, progress):
+def steam(x: float, y: float, progress: float) -> Vector:
     """A puff that rolls over and wears thin, lit from above."""
 
-    def billows(x, y):
+    def billows(x: float, y: float) -> float:
         x, y = x + 0.18 * noise(x * 2, y * 2, progress * 2 + 9), y - progress * 0.4
         return sum(abs(noise(x * f + f, y * f, progress * 1.6 + f)) / f for f in (2, 4.1, 8.3))
 
@@ -66,7 +71,7 @@ def steam(x, y, progress):
     return light, light, light, opacity
 
 
-def petal(x, y, _):
+def petal(x: float, y: float, _: float) -> Vector:
     """A cherry petal, with its stalk at the bottom and a notch at the top."""
     up = (y + 0.94) / 1.88
     half_width = 0.66 * max(sin(pi * min(max(up, 0), 1) ** 1.5), 0) ** 0.6
@@ -75,7 +80,7 @@ def petal(x, y, _):
     return mix(0.93, 1, pale), mix(0.3, 0.74, pale), mix(0.52, 0.83, pale), smoothstep(0, 0.05, inside)
 
 
-def coin(x, y, progress):
+def coin(x: float, y: float, progress: float) -> Vector:
     """Half a turn of a coin with a square hole."""
     turn = progress * pi
     width, depth = max(abs(cos(turn)), 0.02) * 0.9, 0.08 * sin(turn)
@@ -90,24 +95,24 @@ def coin(x, y, progress):
     return mix(0.72, 1.15, tone), mix(0.33, 0.98, tone), 0.5 * tone**3, opacity
 
 
-def minus(a, b):
+def minus(a: Vector, b: Vector) -> Vector:
     return [p - q for p, q in zip(a, b)]
 
 
-def cross(a, b):
+def cross(a: Vector, b: Vector) -> Vector:
     return [a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)]
 
 
-def unit(v):
+def unit(v: Vector) -> Vector:
     return [it / hypot(*v) for it in v]
 
 
-def write_glb(name, columns, rows, place, paint):
+def write_glb(name: str, columns: int, rows: int, place: Surface, paint: Surface) -> None:
     """A surface over u and v in 0..1, with `place(u, v)` and the linear colour `paint(u, v)`."""
     grid = [(u / columns, v / rows) for v in range(rows + 1) for u in range(columns + 1)]
     places = [place(u, v) for u, v in grid]
 
-    def normal(u, v):
+    def normal(u: float, v: float) -> Vector:
         v = min(max(v, 0.002), 0.998)
         slopes = (minus(place(u + du, v + dv), place(u, v)) for du, dv in ((1e-3, 0), (0, 1e-3)))
         return unit(cross(*slopes))
@@ -122,6 +127,7 @@ def write_glb(name, columns, rows, place, paint):
     parts = [b"".join(struct.pack("<3f", *it) for it in part) for part in vectors]
     parts.append(struct.pack(f"<{len(indices)}H", *indices))
     stored = list(zip(*struct.iter_unpack("<3f", parts[0])))
+    accessors: list[dict[str, object]]
     accessors = [{"componentType": 5126, "type": "VEC3", "count": len(grid)} for _ in vectors]
     accessors[0].update(min=[min(it) for it in stored], max=[max(it) for it in stored])
     accessors.append({"componentType": 5123, "type": "SCALAR", "count": len(indices)})
@@ -146,21 +152,21 @@ def write_glb(name, columns, rows, place, paint):
     (HERE / name).write_bytes(struct.pack("<4sII", b"glTF", 2, len(body) + 12) + body)
 
 
-def stone(u, v):
+def stone(u: float, v: float) -> Vector:
     """A lumpy ball, about 1 across."""
     outward = sin(v * pi) * sin(u * tau), -cos(v * pi), sin(v * pi) * cos(u * tau)
     lumps = sum(noise(*(it * f + 3.3 for it in outward)) * 0.06 / f for f in (1.4, 3.1))
     return [it * (0.5 + lumps) for it in outward]
 
 
-def stone_color(u, v):
+def stone_color(u: float, v: float) -> Vector:
     return [0.8 + (dist(stone(u, v), (0, 0, 0)) - 0.5) * 5] * 3
 
 
-def knot(u, v):
+def knot(u: float, v: float) -> Vector:
     """A trefoil of round tube, about 3 across, standing in XY."""
 
-    def middle(u):
+    def middle(u: float) -> Vector:
         turn = u * tau
         return [it * 0.42 for it in (sin(turn) + 2 * sin(2 * turn), cos(turn) - 2 * cos(2 * turn), -sin(3 * turn))]
 
@@ -170,7 +176,7 @@ def knot(u, v):
     return [at + 0.2 * (a * cos(v * tau) + b * sin(v * tau)) for at, a, b in around]
 
 
-def knot_color(u, _):
+def knot_color(u: float, _: float) -> Vector:
     return [it**2.2 for it in colorsys.hsv_to_rgb(0.72 + 0.22 * cos(u * tau), 0.8, 1)]
 
 

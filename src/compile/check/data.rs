@@ -55,7 +55,7 @@ impl GridShape {
             offset = graph.add(offset, words);
             stride *= cells;
         }
-        let (mut offset, start) = (graph.to_whole(offset), graph.fact(Fact::GridAddress(grid)));
+        let (mut offset, start) = (graph.whole_of(offset), graph.fact(Fact::GridAddress(grid)));
         if graph.is_uniform(offset) {
             // Uniform values are worked out by the host, which cannot see a grid on the GPU.
             let (index, zero) = (graph.input(Input::Index), graph.whole(0));
@@ -156,7 +156,7 @@ impl<'a> Checker<'a> {
         let (wrapped, last) = (graph.wrap(whole, length), graph.offset(length, -1.0));
         let held = graph.min(wrapped, last);
         let held = graph.clamp(held, 0.0, List::MOST_POINTS as f64);
-        let (place, words) = (graph.to_whole(held), graph.whole(List::POINT_WORDS));
+        let (place, words) = (graph.whole_of(held), graph.whole(List::POINT_WORDS));
         let offset = graph.apply(Op::WholeMultiply, &[place, words]);
         let start = graph.fact(Fact::ListAddress(list));
         Ok(Term::Entry(graph.whole_add(offset, start)))

@@ -195,7 +195,7 @@ impl<'a> Checker<'a> {
         let mut position = triple(&self.attribute("position")?, 0);
         let graph = &mut self.graph;
         if self.particle.local {
-            position = graph.to_world(position);
+            position = graph.in_world(position);
         }
         let eye = graph.inputs(|axis| Input::View(ViewFact::Eye(axis)));
         let forward = graph.inputs(|axis| Input::View(ViewFact::Forward(axis)));
@@ -216,14 +216,14 @@ impl<'a> Checker<'a> {
             ("parent", _) => return self.read_parent(field),
             ("instance", "position") => {
                 let origin = [graph.number(0.0); 3];
-                return Ok(graph.to_world(origin).into());
+                return Ok(graph.in_world(origin).into());
             }
             ("instance", "velocity") => {
                 return Ok(graph.inputs(|axis| Input::Now(Fact::Velocity(axis))).into());
             }
             ("camera", "position") => {
                 let eye = graph.inputs(|axis| Input::View(ViewFact::Eye(axis)));
-                return Ok(if self.particle.local { graph.to_local(eye) } else { eye }.into());
+                return Ok(if self.particle.local { graph.in_local(eye) } else { eye }.into());
             }
             ("camera", "forward") => {
                 let mut forward = graph.inputs(|axis| Input::View(ViewFact::Forward(axis)));

@@ -162,7 +162,7 @@ impl<'a> Checker<'a> {
             ("to_world" | "to_local", [(point, span)]) => {
                 let point = self.vec3(point.clone(), *span)?;
                 let convert =
-                    if name.text == "to_world" { Graph::to_world } else { Graph::to_local };
+                    if name.text == "to_world" { Graph::in_world } else { Graph::in_local };
                 Ok(convert(&mut self.graph, point).into())
             }
             ("gradient", [(of, span), (by, by_span)]) => {

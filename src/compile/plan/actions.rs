@@ -32,7 +32,7 @@ impl Planner<'_> {
                 }
                 Deed::Signal(_) => {
                     let place =
-                        if local { graph.to_world(stored) } else { absolute(graph, false, stored) };
+                        if local { graph.in_world(stored) } else { absolute(graph, false, stored) };
                     [&[action.condition][..], &place].concat()
                 }
                 Deed::Deposit(_) => [&[action.condition][..], &action.own::<4>()].concat(),
@@ -99,7 +99,7 @@ fn children(
         let matrix = if parent.local { Fact::Frame } else { Fact::Inverse };
         (place, velocity) = (graph.transform(matrix, stored), graph.turn(matrix, velocity));
     }
-    let (whole, none) = (graph.to_whole(count), graph.whole(0));
+    let (whole, none) = (graph.whole_of(count), graph.whole(0));
     let mut outputs = vec![graph.select(action.condition, whole, none)];
     outputs.extend(payload.iter().map(|&passed| match passed {
         Passed::Key => key,

@@ -110,9 +110,9 @@ pub fn birth(
         _ => None,
     });
     let origin = triple(&stage.slots, POSITION);
-    for axis in 0..3 {
+    for (axis, start) in origin.into_iter().enumerate() {
         stage.slots[POSITION + axis] =
-            graph.multiply_add(stage.slots[VELOCITY + axis], rest, origin[axis]);
+            graph.multiply_add(stage.slots[VELOCITY + axis], rest, start);
     }
     stage.slots[AGE] = graph.add(stage.slots[AGE], rest);
     Birth { stage, origin, passed, hidden }
@@ -147,19 +147,19 @@ fn identity(
         Births::Standing { generation } => {
             let generation = generation.map(|_| graph.input(Input::Generation));
             let [shift, earlier] =
-                [graph.whole(GOLDEN ^ 0x5555_5554), graph.to_whole(family)].map(|factor| {
+                [graph.whole(GOLDEN ^ 0x5555_5554), graph.whole_of(family)].map(|factor| {
                     generation.map_or(none, |generation| {
                         graph.apply(Op::WholeMultiply, &[generation, factor])
                     })
                 });
             number = graph.whole_add(index, earlier);
             let seed = graph.whole_add(seed, shift);
-            (graph.mix(seed, index), graph.to_number(index))
+            (graph.mix(seed, index), graph.number_of(index))
         }
         Births::Scheduled => {
             let start = graph.fact(Fact::BatchStart);
             let nth = graph.whole_subtract(index, start);
-            let nth = graph.to_number(nth);
+            let nth = graph.number_of(nth);
             let spacing = if has_stream(emitter) { graph.fact(Fact::BatchSpacing) } else { zero };
             let timing = ["rate", "per_meter", "every", "delay", "prewarm"];
             if timing.iter().any(|name| emitter.settings.contains_key(name)) {
@@ -177,7 +177,7 @@ fn identity(
         }
         Births::Emitted { .. } => {
             let sibling = graph.input(Input::Sibling);
-            let (place, relayed) = (graph.to_number(sibling), graph.max(parent.relay_nth, zero));
+            let (place, relayed) = (graph.number_of(sibling), graph.max(parent.relay_nth, zero));
             let one = graph.number(1.0);
             let several = graph.less(one, parent.siblings);
             (family, batch) = (parent.siblings, graph.select(several, parent.key, none));

@@ -57,7 +57,7 @@ impl Planner<'_> {
     }
 
     fn in_world(&mut self, point: [Value; 3]) -> [Value; 3] {
-        if self.emitter.local { self.graph.to_world(point) } else { point }
+        if self.emitter.local { self.graph.in_world(point) } else { point }
     }
 
     fn subject(&mut self, draw: &lowered::Draw) -> Subject {
@@ -185,7 +185,7 @@ impl Planner<'_> {
     ) {
         let (kind, lead) = (source.paint.kind, self.graph.fact(Fact::Lead));
         let point = if self.emitter.local {
-            self.graph.to_local(subject.position)
+            self.graph.in_local(subject.position)
         } else {
             subject.position
         };

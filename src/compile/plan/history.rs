@@ -57,7 +57,7 @@ impl History {
         let row = self.last_row(graph, self.stride - 1.0);
         let rows = graph.number(self.rows);
         let row = graph.wrap(row, rows);
-        graph.to_whole(row)
+        graph.whole_of(row)
     }
 
     /// The row that was finished last, `ahead` steps from now, counted without wrapping.
@@ -122,7 +122,7 @@ impl Planner<'_> {
             let row = graph.subtract(newest, back);
             let row = graph.offset(row, later);
             let row = graph.wrap(row, rows);
-            let row = graph.to_whole(row);
+            let row = graph.whole_of(row);
             let (stored, anchor) =
                 ([0, 1, 2].map(|axis| graph.apply(Op::Recall(axis), &[row])), graph.anchor());
             graph.each(Op::Add, stored, anchor)
@@ -154,7 +154,7 @@ impl Planner<'_> {
         let cut = cut.map(|cut| {
             let now = graph.fact(Fact::Stamp);
             let steps = graph.whole_subtract(now, cut);
-            graph.to_number(steps)
+            graph.number_of(steps)
         });
         let teleport = self.emitter.local.then(|| {
             let (now, then) = (graph.fact(Fact::Step), graph.fact(Fact::Teleported));

@@ -128,7 +128,7 @@ impl<'a> Planner<'a> {
         let (now, back) = (self.graph.fact(Fact::Stamp), self.graph.whole(back));
         let then = self.graph.whole_subtract(now, back);
         let steps = self.graph.whole_subtract(then, born);
-        self.graph.to_number(steps)
+        self.graph.number_of(steps)
     }
 
     /// A slot as a step would have stored it, `back` steps ago.

@@ -170,7 +170,7 @@ fn identity(
         Input::Nth => read(graph, Hidden::Nth),
         Input::BirthNumber => {
             let number = read(graph, Hidden::Number);
-            graph.to_number(number)
+            graph.number_of(number)
         }
         _ => return None,
     })
