@@ -168,7 +168,11 @@ impl Editor {
         let pack = self.project.pack();
         let cues = pack.scenes().values().flat_map(|scene| &scene.cues);
         let cued = cues.flat_map(|cue| effects_of(pack, &cue.event));
-        let first = cued.chain(pack.effects().keys()).find_map(|effect| pack.effects().get(effect));
+        let cast = self.preview.cast();
+        let first = cued
+            .chain(&cast)
+            .chain(pack.effects().keys())
+            .find_map(|effect| pack.effects().get(effect));
         self.selected = self.project.unsaved().next().or(first).cloned().unwrap_or_default();
         self.project.location().into_iter().for_each(|path| self.settings.remember(path));
         if self.project.was_recovered() {
@@ -185,10 +189,9 @@ impl Editor {
             return;
         }
         (self.selected, self.armed) = (path, None);
-        if let (Script::Effect(_), Some(effect)) =
-            (&self.preview.take().script, self.selected_effect())
-        {
-            self.preview.play(Script::Effect(effect.clone()));
+        // An edit should be seen, so an effect that is not playing is played alone.
+        if self.selected_effect().is_some_and(|effect| !self.preview.cast().contains(effect)) {
+            self.play_alone();
         }
     }
 

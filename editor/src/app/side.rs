@@ -148,11 +148,8 @@ impl Editor {
         let mut decorate = |ui: &mut Ui, emitter: &str| {
             audition_buttons(ui, &mut audition, &(effect.clone(), Some(emitter.into())), "");
             ui.add_space(theme::GAP);
-            let Some(plan) = session
-                .plans
-                .get(&effect)
-                .and_then(|plans| plans.iter().find(|it| it.name == emitter))
-            else {
+            let Some(plans) = session.plans.get(&effect) else { return };
+            let Some(plan) = plans.iter().find(|it| it.name == emitter) else {
                 widgets::badge(ui, "off", theme::MUTED)
                     .on_hover_text("It has no particles on this tier.");
                 return;
@@ -185,7 +182,8 @@ impl Editor {
             })
         }
         let plans = self.selected_effect().and_then(|effect| self.preview.main().plans.get(effect));
-        let all: Vec<_> = plans.into_iter().flatten().flat_map(listings).collect();
+        let all: Vec<_> =
+            plans.into_iter().flat_map(|plans| plans.iter()).flat_map(listings).collect();
         let id = egui::Id::unique(("listing", &self.selected));
         let chosen: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
         let Some((name, text)) = all.iter().find(|(name, _)| *name == chosen).or(all.first())

@@ -15,6 +15,7 @@ use super::{
 };
 
 const COUNTS: [&str; 7] = ["burst", "count", "capacity", "priority", "order", "cells", "for"];
+const RESOLUTIONS: [&str; 3] = ["1", "0.5", "0.25"];
 const MAY_BE_NEGATIVE: [&str; 6] = ["position", "velocity", "angle", "priority", "order", "strand"];
 
 impl Outline {
@@ -302,6 +303,17 @@ fn constrain(pieces: &mut [Piece], name: &str) {
     });
     for piece in pieces.iter_mut().filter(|_| is_whole_value) {
         match piece {
+            Piece::Number(number)
+                if name == "resolution"
+                    && let Some(&value) =
+                        RESOLUTIONS.iter().find(|it| it.parse() == Ok(number.value)) =>
+            {
+                *piece = Piece::Choice(Choice {
+                    span: number.span.clone(),
+                    value,
+                    options: RESOLUTIONS.into(),
+                });
+            }
             Piece::Number(number) => {
                 number.is_whole = COUNTS.contains(&name);
                 number.is_positive = is_positive;

@@ -36,8 +36,10 @@ impl Library<'_> {
                 let alive = Some(emitters.map(|it| it.alive).sum()).filter(|&alive| alive > 0);
                 let mark = (icon::SPARKLE, effect_color(pack, name));
                 let row = self.file(ui, path, name, mark, alive.map(widgets::grouped));
-                if row.double_clicked() {
-                    preview.play(mizzle::Script::Effect(name.clone()));
+                if row.double_clicked()
+                    && !matches!(preview.take().script, mizzle::Script::Effect(_))
+                {
+                    self.actions.push(Action::Run(Command::ToggleAlone));
                 }
                 row.context_menu(|ui| {
                     for command in

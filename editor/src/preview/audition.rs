@@ -31,7 +31,7 @@ impl Audition {
 
     pub(super) fn apply(&self, fx: &mut Effects, plans: &Plans) {
         for (effect, emitters) in plans {
-            for emitter in emitters {
+            for emitter in emitters.iter() {
                 fx.set_shown(effect, &emitter.name, self.shows(effect, &emitter.name));
             }
         }

@@ -1,7 +1,7 @@
 //! Compiling off the frame's thread.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{
         Arc,
         mpsc::{self, Receiver, Sender},
@@ -13,7 +13,7 @@ use std::{
 use mizzle::{EmitterPlan, Loaded, Loader, Pack, Tier};
 
 /// How each effect's emitters run, by the effect's name.
-pub type Plans = BTreeMap<String, Vec<EmitterPlan>>;
+pub type Plans = BTreeMap<String, Arc<Vec<EmitterPlan>>>;
 
 pub(super) enum Built {
     Effects(Loaded),
@@ -35,7 +35,7 @@ impl Builder {
         let (requests, inbox) = mpsc::channel::<(u64, Pack, Tier)>();
         let (outbox, results) = mpsc::channel();
         thread::spawn(move || {
-            let (mut plans, mut next) = (Plans::new(), None);
+            let (mut planner, mut next) = (Planner::default(), None);
             let deliver = |result| {
                 outbox.send(result).ok();
                 wake();
@@ -43,18 +43,12 @@ impl Builder {
             while let Some(request) = next.take().or_else(|| inbox.recv().ok()) {
                 let (number, pack, tier) = inbox.try_iter().last().unwrap_or(request);
                 deliver((number, Built::Effects(loader.load(&pack, &tier))));
-                // An effect with errors keeps running as it was, and so keeps its plans.
-                plans.retain(|effect, _| pack.effects().contains_key(effect));
-                for effect in pack.effects().keys() {
-                    next = next.or_else(|| inbox.try_recv().ok());
-                    if next.is_none()
-                        && let Ok(plan) = mizzle::explain(&pack, effect, &tier, None)
-                    {
-                        plans.insert(effect.clone(), plan);
-                    }
+                planner.follow(&pack, &tier);
+                while next.is_none() && planner.plan_one() {
+                    next = inbox.try_recv().ok();
                 }
                 if next.is_none() {
-                    deliver((number, Built::Plans(plans.clone())));
+                    deliver((number, Built::Plans(planner.plans.clone())));
                 }
             }
         });
@@ -82,5 +76,46 @@ impl Builder {
 
     pub fn is_busy(&self) -> bool {
         self.answered < self.asked
+    }
+}
+
+/// Works out the plans of only those effects that an edit can have reached.
+#[derive(Default)]
+struct Planner {
+    plans: Plans,
+    known: Option<(Pack, Tier)>,
+    outdated: BTreeSet<String>,
+}
+
+impl Planner {
+    fn follow(&mut self, pack: &Pack, tier: &Tier) {
+        let old = self.known.replace((pack.clone(), tier.clone()));
+        let old = old.filter(|(old, old_tier)| {
+            (old_tier, old.tiers(), old.step()) == (tier, pack.tiers(), pack.step())
+        });
+        let has_changed =
+            |path: &str| old.as_ref().is_none_or(|(old, _)| old.bytes(path) != pack.bytes(path));
+        let is_any_changed = pack.files().any(|(path, _)| has_changed(path));
+        for (effect, path) in pack.effects() {
+            // Only text in quotes can name another file.
+            let names_files = pack.bytes(path).is_ok_and(|bytes| bytes.contains(&b'"'));
+            if has_changed(path) || names_files && is_any_changed {
+                self.outdated.insert(effect.clone());
+            }
+        }
+        self.plans.retain(|effect, _| pack.effects().contains_key(effect));
+    }
+
+    /// Gives whether there was one left to do.
+    fn plan_one(&mut self) -> bool {
+        let Some((effect, (pack, tier))) = self.outdated.pop_first().zip(self.known.as_ref())
+        else {
+            return false;
+        };
+        // An effect with errors keeps running as it was, and so keeps its plans.
+        if let Ok(plans) = mizzle::explain(pack, &effect, tier, None) {
+            self.plans.insert(effect, plans.into());
+        }
+        true
     }
 }

@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Instant};
 use glam::Vec3;
 use mizzle::{
     Pack, Script,
-    stage::{Backdrop, Gpu, Profiler},
+    stage::{Backdrop, Gpu, Profiler, export::Setup},
 };
 
 pub use audition::{Audition, Layer};
@@ -148,6 +148,12 @@ impl Preview {
     /// What plays.
     pub fn take(&self) -> &Take {
         &self.take
+    }
+
+    /// The effects that the script starts by itself.
+    pub fn cast(&self) -> Vec<String> {
+        let setup = Setup { script: self.take.script.clone(), ..Setup::new(&self.pack) };
+        setup.effects(&self.pack).into_iter().map(Into::into).collect()
     }
 
     /// Plays something else, from its beginning.

@@ -169,10 +169,8 @@ fn handle(ui: &Ui, picture: Rect, preview: &mut Preview) -> Option<Response> {
 }
 
 fn figures(ui: &Ui, picture: Rect, session: &Session, meter: Option<&Meter>) {
-    let mut parts = vec![
-        session.tier.clone(),
-        format!("{} particles", widgets::grouped(session.report.alive())),
-    ];
+    let mut parts =
+        vec![session.tier.clone(), format!("{} live", widgets::grouped(session.report.alive()))];
     for (name, times) in
         meter.into_iter().flat_map(|meter| [("CPU", &meter.cpu), ("GPU", &meter.gpu)])
     {
