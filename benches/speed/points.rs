@@ -43,10 +43,11 @@ pub fn run() {
         let usage = fx.usage();
         // A frame between two steps also reads each velocity.
         fx.update(DT / 2.0);
-        cost(&mut fx, 0.0, true).print("  between steps");
+        let between = total(cost(&mut fx, 0.0, true).print("  between steps"));
         drop(fx);
         if count == 100_000_000 {
             limit(&work, ours, 4.0, "ms");
+            limit("  between steps", between, 4.0, "ms");
             limit(&work, (usage.simulation_bytes + usage.drawing_bytes) as f64 / 1e9, 2.8, "GB");
             continue;
         }

@@ -83,8 +83,8 @@ emitter specks {
         let rush = smoothstep(1.5, 7, length(velocity))
         // The farthest dust is bright, so that it shows as discs when it is out of focus.
         let glint = 3 * pow(rand(), 40) + 50 * pow(stray, 12) * pow(rand(), 6)
-        // Fewer specks are brighter.
-        let share = clamp(sqrt(420_000 / budget.specks), 0.5, 4)
+        // The more of them share a pixel, the dimmer each is.
+        let share = clamp(5.2 / (sqrt(budget.specks) * pixel), 0.3, 3)
         color = mix(tint, #ffc070 * 2, rush * 0.45) * (0.45 * share + glint)
         density_glow = 0.8
         // The lens is focused on the near side of the shape.

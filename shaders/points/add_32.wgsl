@@ -2,10 +2,14 @@
 
 fn add_light(address: u32, amounts: vec4u) {
     for (var channel = 0u; channel < CHANNELS; channel++) {
-        let word = word_of(channel, address);
-        if amounts[channel] != 0u && atomicAdd(&planes[word], amounts[channel]) > ~amounts[channel] {
-            atomicMax(&planes[word], FULL);
+        if amounts[channel] == 0u {
+            continue;
         }
+        let before = atomicAdd(&planes[word_of(channel, address)], amounts[channel]);
+        if before > ~amounts[channel] {
+            atomicMax(&planes[word_of(channel, address)], FULL);
+        }
+        touch(address, before);
     }
 }
 

@@ -19,6 +19,7 @@ fn add_light(address: u32, amounts: vec4u) {
     let low = amounts.rgb & vec3u(FIELD);
     let word = u64(low.r) | (u64(low.g) << FIELD_BITS) | (u64(low.b) << (2u * FIELD_BITS));
     let before = atomicAdd(&planes[word_of(PACKED, address)], word);
+    touch(address, before);
     // What a field failed to gain, by carrying out or being carried into, goes to its plane.
     let gained = vec3i(fields_of(before + word)) - vec3i(fields_of(before));
     add_rest(0u, address, i64(amounts.r) - i64(gained.r));

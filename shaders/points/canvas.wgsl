@@ -24,6 +24,15 @@ fn word_of(plane: u32, address: u32) -> u32 {
     return plane * band.rows * u32(view.size.x) + address;
 }
 
+// Whoever finds a pixel's word `before` it at zero may be the first in its tile.
+fn touch(address: u32, before: Word) {
+    if before == Word() {
+        let size = vec2u(view.size);
+        let pixel = vec2u(address % size.x, address / size.x + band.top);
+        atomicStore(&tiles[tile_index(pixel / TILE, size)].touched, 1u);
+    }
+}
+
 // Reads a word and leaves it clear for the next draw.
 fn take(plane: u32, address: u32) -> Word {
     let word = atomicLoad(&planes[word_of(plane, address)]);

@@ -26,10 +26,12 @@ var<workgroup> own_tile: Tile;
 @compute @workgroup_size(TILE, GROUP_ROWS)
 fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let size = vec2u(view.size);
+    let tile = &tiles[tile_index(group.xy + vec2u(0u, band.top / TILE), size)];
+    let is_touched = atomicLoad(&(*tile).touched) != 0u;
     var rows = 0u;
     var peak = 0.0;
     var reach = 0u;
-    for (var row = 0u; row < TILE; row += GROUP_ROWS) {
+    for (var row = 0u; is_touched && row < TILE; row += GROUP_ROWS) {
         let place = group.xy * TILE + thread.xy + vec2u(0u, row);
         let pixel = place + vec2u(0u, band.top);
         if any(pixel >= size) {
@@ -59,8 +61,7 @@ fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) th
         atomicMax(&own_tile.reach, reach);
     }
     workgroupBarrier();
-    if all(thread == vec3u()) {
-        let tile = &tiles[tile_index(group.xy + vec2u(0u, band.top / TILE), size)];
+    if is_touched && all(thread == vec3u()) {
         atomicOr(&(*tile).columns, atomicLoad(&own_tile.columns));
         atomicOr(&(*tile).rows, atomicLoad(&own_tile.rows));
         atomicMax(&(*tile).peak, atomicLoad(&own_tile.peak));

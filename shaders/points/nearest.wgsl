@@ -7,9 +7,11 @@ var<workgroup> best: array<atomic<Word>, SEATS>;
 var<workgroup> met: array<atomic<u32>, SEATS>;
 
 // Most points lose, and to read costs less than an atomic that changes nothing.
-fn raise(word: u32, key: Word) {
-    if atomicLoad(&planes[word]) < key {
-        atomicMax(&planes[word], key);
+fn raise(plane: u32, address: u32, key: Word) {
+    let before = atomicLoad(&planes[word_of(plane, address)]);
+    if before < key {
+        atomicMax(&planes[word_of(plane, address)], key);
+        touch(address, before);
     }
 }
 

@@ -12,7 +12,7 @@ fn key_of(hit: Hit, again: bool) -> u32 {
 }
 
 fn contend(address: u32, key: u32, count: u32, again: bool) {
-    raise(word_of(select(0u, RANKS, again), address), key);
+    raise(select(0u, RANKS, again), address, key);
     if GLOWS && !again {
         atomicAdd(&planes[word_of(COUNTS, address)], count);
     }

@@ -8,7 +8,7 @@ fn key_of(hit: Hit, again: bool) -> u64 {
 // a point then also tells most that they have lost. That depth may be stale, which only costs time.
 fn contend(address: u32, key: u64, count: u32, again: bool) {
     if !GLOWS {
-        raise(address, key);
+        raise(0u, address, key);
         return;
     }
     let word = word_of(COUNTS, address);
@@ -16,6 +16,7 @@ fn contend(address: u32, key: u64, count: u32, again: bool) {
     if (counted >> 32u) <= (key >> 32u) {
         atomicMax(&planes[address], key);
         atomicCompareExchangeWeak(&planes[word], counted, ((key >> 32u) << 32u) | u64(u32(counted)));
+        touch(address, counted - u64(count));
     }
 }
 

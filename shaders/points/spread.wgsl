@@ -15,18 +15,33 @@ const CHANNELS = 4u - u32(ADDS);
 
 var<workgroup> marks: array<atomic<u32>, TILE * TILE * CHANNELS>;
 
-// The greatest peak and reach of a tile and its neighbours.
-fn around(tile: vec2u) -> vec2u {
+// Of a tile and its neighbours.
+struct Around {
+    peak: u32,
+    reach: u32,
+    // A bit for each that is touched, row by row.
+    touched: u32,
+}
+
+fn around(tile: vec2u) -> Around {
     let size = textureDimensions(light);
-    var most = vec2u();
+    var most = Around();
     for (var i = 0u; i < 9u; i++) {
         let other = tile + vec2u(i % 3u, i / 3u) - 1u;
         if all(other * TILE < size) {
             let index = tile_index(other, size);
-            most = max(most, vec2u(atomicLoad(&tiles[index].peak), atomicLoad(&tiles[index].reach)));
+            most.peak = max(most.peak, atomicLoad(&tiles[index].peak));
+            most.reach = max(most.reach, atomicLoad(&tiles[index].reach));
+            most.touched |= atomicLoad(&tiles[index].touched) << i;
         }
     }
     return most;
+}
+
+// `place` is from the tile's corner.
+fn is_developed(near: Around, place: vec2i) -> bool {
+    let tile = vec2u(place + i32(TILE)) / TILE;
+    return ((near.touched >> (tile.y * 3u + tile.x)) & 1u) != 0u;
 }
 
 // Each row is turned by its number, so that threads on different rows use different banks.
@@ -76,19 +91,19 @@ fn source_of(nth: u32, reach: u32) -> vec2i {
 
 // A thread lists its sources before it marks any, so that it need not wait at its empty pixels while
 // the rest of its warp works.
-fn mark_sources(corner: vec2i, place: u32, reach: u32, scale: vec4f) {
-    let side = TILE + 2u * reach;
+fn mark_sources(corner: vec2i, place: u32, near: Around, scale: vec4f) {
+    let side = TILE + 2u * near.reach;
     var sources = 0u;
     for (var turn = 0u; turn * THREADS + place < side * side; turn++) {
-        let centre = source_of(turn * THREADS + place, reach);
-        if all(vec2u(corner + centre) < textureDimensions(light)) {
+        let centre = source_of(turn * THREADS + place, near.reach);
+        if is_developed(near, centre) && all(vec2u(corner + centre) < textureDimensions(light)) {
             let steps = steps_of(textureLoad(detail, corner + centre, 0).x);
             let gap = max(max(-centre, centre - i32(TILE - 1u)), vec2i());
             sources |= u32(steps != 0u && dot(gap, gap) <= disc_limit(steps)) << turn;
         }
     }
     for (; sources != 0u; sources &= sources - 1u) {
-        mark_disc(corner, source_of(firstTrailingBit(sources) * THREADS + place, reach), scale);
+        mark_disc(corner, source_of(firstTrailingBit(sources) * THREADS + place, near.reach), scale);
     }
 }
 
@@ -107,34 +122,38 @@ fn fill_row(tile: u32, channel: u32, row: u32) {
     }
 }
 
-fn blurred_at(corner: vec2u, place: vec2u, scale: vec4f) -> vec4f {
+fn blurred_at(corner: vec2u, place: vec2u, near: Around, scale: vec4f) -> vec4f {
     var sums = vec4f();
     for (var channel = 0u; channel < CHANNELS; channel++) {
         sums[channel] = f32(atomicLoad(&marks[channel * TILE * TILE + mark_of(place.x, place.y)]));
     }
-    let kept = 1.0 - spread_share(steps_of(textureLoad(detail, corner + place, 0).x));
-    return min(sums / scale + textureLoad(light, corner + place, 0) * kept, vec4f(vec3f(65000.0), 1.0));
+    sums /= scale;
+    if is_developed(near, vec2i()) {
+        let kept = 1.0 - spread_share(steps_of(textureLoad(detail, corner + place, 0).x));
+        sums += textureLoad(light, corner + place, 0) * kept;
+    }
+    return min(sums, vec4f(vec3f(65000.0), 1.0));
 }
 
 @compute @workgroup_size(TILE, GROUP_ROWS)
 fn spread(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let most = around(tile.xy);
+    let near = around(tile.xy);
     let index = tile_index(tile.xy, textureDimensions(light));
-    let is_lit = most.y != 0u || atomicLoad(&tiles[index].rows) != 0u;
+    let is_lit = near.reach != 0u || is_developed(near, vec2i());
     let corner = tile.xy * TILE;
-    let scale = RANGE / vec4f(vec3f(max(bitcast<f32>(most.x), 1e-4)), 1.0);
-    if most.y != 0u {
-        mark_sources(vec2i(corner), thread.y * TILE + thread.x, most.y, scale);
+    let scale = RANGE / vec4f(vec3f(max(bitcast<f32>(near.peak), 1e-4)), 1.0);
+    if near.reach != 0u {
+        mark_sources(vec2i(corner), thread.y * TILE + thread.x, near, scale);
     }
     workgroupBarrier();
-    if most.y != 0u && thread.y < CHANNELS {
+    if near.reach != 0u && thread.y < CHANNELS {
         fill_row(index, thread.y, thread.x);
     }
     workgroupBarrier();
     for (var row = thread.y; is_lit && row < TILE; row += GROUP_ROWS) {
         let place = vec2u(thread.x, row);
         if all(corner + place < textureDimensions(light)) {
-            textureStore(blurred, corner + place, blurred_at(corner, place, scale));
+            textureStore(blurred, corner + place, blurred_at(corner, place, near, scale));
         }
     }
 }

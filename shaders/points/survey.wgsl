@@ -19,5 +19,6 @@ fn survey(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thre
         atomicStore(&tiles[index].rows, 0u);
         atomicStore(&tiles[index].peak, 0u);
         atomicStore(&tiles[index].reach, 0u);
+        atomicStore(&tiles[index].touched, 0u);
     }
 }

@@ -11,6 +11,8 @@ struct Tile {
     // Of its blurred pixels: the bits of the brightest channel, and how far the widest disc reaches.
     peak: atomic<u32>,
     reach: atomic<u32>,
+    // Whether any point fell in it. If none did, it is not developed, and its texels are stale.
+    touched: atomic<u32>,
 }
 
 fn tile_index(tile: vec2u, size: vec2u) -> u32 {

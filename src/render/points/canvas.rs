@@ -15,6 +15,8 @@ use crate::gpu::{Workbench, filled_buffer};
 
 /// The bytes from one band's uniform to the next: a multiple of any device's alignment.
 const BAND_STRIDE: u32 = 256;
+/// `Tile` of `shaders/points/tiles.wgsl`.
+const TILE_BYTES: u64 = 20;
 
 #[derive(Default)]
 pub struct Canvas {
@@ -78,7 +80,7 @@ impl Canvas {
         let band_rows = (bench.binding_bytes / row_bytes).clamp(1, rows.into()) as u32;
         let planes = self.buffer(bench, 0, row_bytes * u64::from(band_rows))?;
         let fronts = self.buffer(bench, 1, u64::from(columns * rows) * 4)?;
-        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * 16)?;
+        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * TILE_BYTES)?;
         let bands = bands(kit, band_rows * TILE, size[1], first_element);
         let [light, detail] =
             [Role::Points(0), Role::Detail].map(|role| self.textures.get(kit, role, size));

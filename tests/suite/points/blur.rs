@@ -87,3 +87,16 @@ fn a_blurred_point_covers_as_much_in_all_and_is_hidden_by_the_scene() {
         crate::rig::assert_near(taken, 1.0, 0.02);
     }
 }
+
+#[test]
+fn a_frame_keeps_nothing_of_the_one_before() {
+    // The wall hides all but one dot, whose disc spills into tiles that the others had lit.
+    let mut dots = scattered(3000);
+    dots.retain(|dot| dot.position.z < -10.0);
+    dots.push(Dot { own: 1.0, ..LENS.dot([64.5, 64.5], 5.0, Vec3::X * 100.0) });
+    for (path, blend) in RASTERIZED.into_iter().zip(BLENDS.into_iter().cycle()) {
+        let mut screen = path.show(&dots, &format!("{blend}; blur = max(own * 12 - 3, 0)"));
+        assert!(screen.picture(LENS).lit() > 10_000);
+        assert_energy(screen.picture(Lens { wall: 8.0, ..LENS }).sum(), Vec3::X * 100.0);
+    }
+}
