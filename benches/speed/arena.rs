@@ -22,7 +22,7 @@ const ARENA: [(&str, &str); 8] = {
     )
 };
 
-fn arena() -> Pack {
+pub fn arena() -> Pack {
     Pack::from_files(ARENA).unwrap()
 }
 

@@ -4,6 +4,7 @@
 mod arena;
 mod cpu;
 mod features;
+mod host;
 mod measure;
 mod points;
 mod simulation;
@@ -13,6 +14,8 @@ const SUITES: &[(&str, fn())] = &[
     ("compiling", arena::compiling),
     ("editing", arena::editing),
     ("playing", arena::playing),
+    ("frames", host::frames),
+    ("start-up", host::start_up),
     ("simulation", simulation::run),
     ("points", points::run),
     ("kinds", features::kinds),
