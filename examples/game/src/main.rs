@@ -79,7 +79,7 @@ impl Game {
         self.window.set_title(&title);
         if let Some(effects) = &mut self.effects {
             // An edit may rename an event or break a tier, and neither should end the game.
-            if let Err(error) = self.fight.update(seconds.as_secs_f32(), effects) {
+            if let Err(error) = self.fight.update(seconds.as_secs_f32().min(0.1), effects) {
                 eprintln!("{error}");
             }
             if let Err(errors) = self.governor.observe(effects, seconds.as_secs_f64()) {
