@@ -47,6 +47,7 @@ commands! {
     ExportScreenshot "Export screenshot…" [: F12];
     ExportAnimation "Export animation…";
     ExportFlipbook "Export flipbook…";
+    ExportReport "Export smoke report…";
     Quit "Quit" [COMMAND: Q];
 
     Undo "Undo" [COMMAND: Z];
@@ -62,6 +63,9 @@ commands! {
     NewSeed "New seed" [: R];
     ToggleAlone "Play the effect alone" [: A];
     ToggleOrbit "Orbit the instance" [: O];
+
+    SmokeRun "Smoke run";
+    Tune "Tune this tier";
 
     ShowInspector "Inspector" [COMMAND: Num1];
     ShowCode "Code" [COMMAND: Num2];
@@ -83,7 +87,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = {
                 &[NewEffect, NewPack, Open],
                 &[Save, SaveAll, Revert],
                 &[Duplicate, Rename],
-                &[ExportPack, ExportScreenshot, ExportAnimation, ExportFlipbook],
+                &[ExportPack, ExportScreenshot, ExportAnimation, ExportFlipbook, ExportReport],
                 &[Quit],
             ],
         ),
@@ -93,6 +97,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = {
             &[
                 &[PlayPause, Restart, StepBack, StepForward],
                 &[ToggleLoop, ToggleAlone, ToggleOrbit, NewSeed],
+                &[SmokeRun, Tune],
             ],
         ),
         (

@@ -3,42 +3,53 @@
 use std::{
     ops::ControlFlow,
     sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
-        mpsc::{self, Receiver},
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc::{self, Receiver, TryRecvError},
     },
     thread,
 };
 
 use egui::{ProgressBar, Ui};
+use mizzle::stage::export::ExportError;
 
-use crate::theme;
+use crate::{files::first_error, theme};
 
 #[derive(Default)]
 struct Shared {
-    permille: AtomicU32,
+    progress: Mutex<(f32, String)>,
     is_cancelled: AtomicBool,
+}
+
+impl Shared {
+    fn progress(&self) -> MutexGuard<'_, (f32, String)> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// Dropping a job cancels it.
 pub struct Job<T> {
     shared: Arc<Shared>,
-    result: Receiver<T>,
+    result: Receiver<Result<T, ExportError>>,
 }
 
 impl<T: Send + 'static> Job<T> {
-    /// `work` is given a callback that takes the share done, and says whether to go on.
+    /// `work` is given a callback that takes the share done and what is under way,
+    /// and says whether to go on.
     pub fn start(
         context: &egui::Context,
-        work: impl FnOnce(&dyn Fn(f64) -> ControlFlow<()>) -> T + Send + 'static,
+        work: impl FnOnce(&dyn Fn(f64, &str) -> ControlFlow<()>) -> Result<T, ExportError>
+        + Send
+        + 'static,
     ) -> Self {
         let ((sender, result), shared, context) =
             (mpsc::channel(), Arc::<Shared>::default(), context.clone());
         let job = Self { shared: shared.clone(), result };
         thread::spawn(move || {
-            let outcome = work(&|share| {
-                let permille = (share * 1e3) as u32;
-                if shared.permille.swap(permille, Relaxed) != permille {
+            let outcome = work(&|share, doing| {
+                let now = ((share * 200.0).floor() as f32 / 200.0, doing.to_owned());
+                // Drawing the window takes time from the work, so only a change that shows asks for it.
+                if std::mem::replace(&mut *shared.progress(), now.clone()) != now {
                     context.request_repaint();
                 }
                 if shared.is_cancelled.load(Relaxed) {
@@ -53,12 +64,19 @@ impl<T: Send + 'static> Job<T> {
         job
     }
 
-    pub fn finished(&self) -> Option<T> {
-        self.result.try_recv().ok()
+    /// Its result or a line that says why there is none, once it has ended.
+    pub fn finished(&self) -> Option<Result<T, String>> {
+        match self.result.try_recv() {
+            Ok(Err(ExportError::Faulty(errors))) => Some(Err(first_error(errors))),
+            Ok(result) => Some(result.map_err(|error| error.to_string())),
+            Err(TryRecvError::Disconnected) => Some(Err("The work ended unexpectedly.".into())),
+            Err(TryRecvError::Empty) => None,
+        }
     }
 
     pub fn progress_bar(&self, ui: &mut Ui) {
-        let share = self.shared.permille.load(Relaxed) as f32 / 1e3;
+        let (share, doing) = self.shared.progress().clone();
+        ui.label(theme::muted(format!("{:.0}%  {doing}", share * 100.0)));
         ui.add(ProgressBar::new(share).desired_height(theme::GAP).fill(theme::ACCENT))
             .accessible_name("Progress");
     }

@@ -17,10 +17,11 @@ pub enum Tab {
     Timeline,
     Costs,
     Tiers,
+    Smoke,
 }
 
 impl Tab {
-    pub const ALL: [Self; 3] = [Self::Timeline, Self::Costs, Self::Tiers];
+    pub const ALL: [Self; 4] = [Self::Timeline, Self::Costs, Self::Tiers, Self::Smoke];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

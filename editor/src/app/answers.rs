@@ -64,6 +64,11 @@ impl Editor {
                 self.say(&format!("The pack is now in {}", path.display()));
                 then.iter().for_each(|&command| self.run(command));
             }
+            Question::ExportReport => {
+                let page = self.smoke.outcome().ok_or("There has been no smoke run.")?.to_html();
+                crate::files::write(&path, page.as_bytes())?;
+                self.say(&format!("Saved {}", path.display()));
+            }
             Question::ExportPack => {
                 if let Some(error) = self.errors.first() {
                     return Err(format!(

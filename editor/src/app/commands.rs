@@ -8,7 +8,7 @@ use crate::{
     dialogs::{PictureKind, Pictures, Question},
     files::{Splice, templates},
     preview::Preview,
-    settings::Side,
+    settings::{Side, Tab},
 };
 
 impl Editor {
@@ -21,6 +21,8 @@ impl Editor {
             Undo => self.project.can_travel().0,
             Redo => self.project.can_travel().1,
             Revert => is_unsaved,
+            ExportReport => self.smoke.outcome().is_some(),
+            SmokeRun | Tune => !self.smoke.is_running(),
             NewEffect | ExportPack => is_whole_pack,
             Duplicate | Rename => is_whole_pack && self.selected_effect().is_some(),
             Format | ToggleAlone | ToggleOrbit => self.selected_effect().is_some(),
@@ -72,6 +74,7 @@ impl Editor {
             ExportScreenshot => self.export(PictureKind::Screenshot),
             ExportAnimation => self.export(PictureKind::Animation),
             ExportFlipbook => self.export(PictureKind::Flipbook),
+            ExportReport => self.ask(Question::ExportReport),
             Quit => self.abandon(),
 
             Undo | Redo => self.travel(command == Undo),
@@ -103,6 +106,13 @@ impl Editor {
             ToggleOrbit => {
                 self.play_alone();
                 self.preview.retake(|take| take.orbits = !is_on);
+            }
+
+            SmokeRun | Tune => {
+                // A playing viewport would disturb the timings.
+                (self.preview.is_playing, self.settings.tab) = (false, Tab::Smoke);
+                let tuned = (command == Tune).then(|| self.preview.main().tier.clone());
+                self.smoke.start(&self.context, &self.project, tuned);
             }
 
             ShowInspector => self.settings.side = Some(Side::Inspector),

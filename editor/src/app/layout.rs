@@ -143,6 +143,7 @@ impl Editor {
                 effect_at(pack, &self.selected),
                 actions,
             ),
+            Tab::Smoke => self.smoke.show(ui, &self.project, &self.preview.main().tier, actions),
             Tab::Costs => {
                 self.preview.meter.is_wanted = true;
                 costs::show(ui, pack, &self.preview);

@@ -20,7 +20,9 @@ use crate::{
     command::{Action, Command},
     dialogs::{Dialog, Question},
     files::{Project, Setup},
-    panes::{code::CodePane, effect_at, inspector::Inspector, viewport::Viewport},
+    panes::{
+        code::CodePane, effect_at, inspector::Inspector, smoke::SmokePane, viewport::Viewport,
+    },
     preview::{Preview, effects_of},
     settings::{Settings, Side},
     theme,
@@ -58,6 +60,7 @@ pub struct Editor {
     viewport: Viewport,
     inspector: Inspector,
     code: CodePane,
+    smoke: SmokePane,
     dialog: Option<Dialog>,
     toast: Option<Toast>,
     /// Whether the artist has put off choosing a folder.
@@ -115,6 +118,7 @@ impl Editor {
             viewport: Viewport::new(graphics),
             inspector: Inspector::default(),
             code: CodePane::default(),
+            smoke: SmokePane::default(),
             dialog: None,
             toast: None,
             is_folder_put_off: false,
@@ -159,6 +163,7 @@ impl Editor {
             self.setup.wake.clone(),
         );
         (self.armed, self.company, self.is_folder_put_off) = (None, None, false);
+        self.smoke = SmokePane::default();
         self.greet();
         Ok(())
     }

@@ -98,8 +98,9 @@ fn field_id() -> egui::Id {
 }
 
 fn field(ui: &mut Ui, text: &mut String, error: &mut Option<String>, name: &str, is_new: bool) {
-    // After a refusal the focus comes back, to mend what was typed.
-    let is_refused = error.is_some() && ui.memory(|memory| memory.focused().is_none());
+    // The field has the focus unless something else does, so that typing and Enter always work.
+    let is_unfocused =
+        ui.memory(|memory| memory.focused().is_none()) && !ui.input(|it| it.pointer.any_down());
     let field = TextEdit::singleline(text)
         .id(field_id())
         .hint_text(name.to_owned())
@@ -109,7 +110,7 @@ fn field(ui: &mut Ui, text: &mut String, error: &mut Option<String>, name: &str,
     if response.changed() {
         *error = None;
     }
-    if is_new || is_refused && !response.lost_focus() {
+    if is_new || is_unfocused && !response.lost_focus() {
         response.request_focus();
         output.state.cursor.set_char_range(Some(CCursorRange::select_all(&output.galley)));
         output.state.store(ui.ctx(), field_id());

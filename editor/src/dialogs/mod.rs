@@ -29,6 +29,7 @@ pub enum Question {
     /// A folder for the built-in pack or an archive, and the command that needs one.
     Keep(Option<Command>),
     ExportPack,
+    ExportReport,
     Pictures(Box<Pictures>),
     /// What to do with unsaved edits, and the command that would lose them.
     Unsaved(Command),
@@ -67,6 +68,7 @@ impl Dialog {
             Question::Open | Question::Unsaved(_) => String::new(),
             Question::NewPack => free_path(project, "effects", ""),
             Question::Keep(_) => free_path(project, name, ""),
+            Question::ExportReport => free_path(project, name, "-smoke.html"),
             Question::ExportPack => free_path(project, name, ".fxpack"),
             Question::Pictures(pictures) => free_path(project, &pictures.stem, pictures.ending()),
         };
@@ -180,6 +182,14 @@ impl Dialog {
                 form.title(
                     "Export .fxpack",
                     "One file for the game to load, with your unsaved edits.",
+                );
+                form.path_field(Browse::NewFile);
+                form.buttons(if path.exists() { "Replace" } else { "Export" })
+            }
+            Question::ExportReport => {
+                form.title(
+                    "Export smoke report",
+                    "One HTML page, with its pictures and plots inside it.",
                 );
                 form.path_field(Browse::NewFile);
                 form.buttons(if path.exists() { "Replace" } else { "Export" })

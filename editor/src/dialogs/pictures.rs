@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use egui::{DragValue, Grid, Ui};
 use mizzle::{
     Script,
-    stage::{
-        Backdrop,
-        export::{ExportError, Frames},
-    },
+    stage::{Backdrop, export::Frames},
 };
 
 use super::{
@@ -16,7 +13,6 @@ use super::{
     form::{Browse, Form},
 };
 use crate::{
-    files::first_error,
     job::Job,
     preview::{MOST_SECONDS, Preview},
     settings::Scenery,
@@ -39,7 +35,7 @@ pub struct Pictures {
     duration: f64,
     rate: f64,
     cells: [u32; 2],
-    job: Option<Job<Result<Vec<PathBuf>, ExportError>>>,
+    job: Option<Job<Vec<PathBuf>>>,
 }
 
 impl Pictures {
@@ -90,10 +86,7 @@ impl Pictures {
             job.progress_bar(form.ui);
             match job.finished() {
                 Some(Ok(_)) => return Some(Answer::Done(format!("Saved {}", path.display()))),
-                Some(Err(ExportError::Faulty(errors))) => {
-                    (*form.error, self.job) = (Some(first_error(errors)), None)
-                }
-                Some(Err(error)) => (*form.error, self.job) = (Some(error.to_string()), None),
+                Some(Err(error)) => (*form.error, self.job) = (Some(error), None),
                 None if form.ui.button("Stop").clicked() => self.job = None,
                 None => {}
             }
@@ -108,8 +101,11 @@ impl Pictures {
         let Some(Answer::Confirm) = answer else { return answer };
         let export = preview.export(frames, self.start, self.size, self.backdrop);
         *form.error = export.check(&path).err().map(|error| error.to_string());
-        self.job =
-            form.error.is_none().then(|| Job::start(form.ui.ctx(), preview.exporter(export, path)));
+        if form.error.is_none() {
+            let save = preview.exporter(export, path);
+            self.job =
+                Some(Job::start(form.ui.ctx(), |progress| save(&|share| progress(share, ""))));
+        }
         None
     }
 

@@ -211,7 +211,8 @@ fn refuse_existing(file: &Path) -> Result<(), String> {
     file.symlink_metadata().map_or(Ok(()), |_| Err(format!("{} already exists", file.display())))
 }
 
-fn write(file: &Path, bytes: &[u8]) -> Result<(), String> {
+/// Writes a file in one step, making its folder if need be.
+pub(crate) fn write(file: &Path, bytes: &[u8]) -> Result<(), String> {
     let file = std::path::absolute(file).map_err(|error| error.to_string())?;
     (fs::create_dir_all(file.with_file_name("")).and_then(|()| write_atomically(&file, bytes)))
         .map_err(|error| format!("{} cannot be written: {error}", file.display()))

@@ -11,7 +11,7 @@ mod splice;
 
 pub use built_in::{Template, templates};
 pub use document::{Document, Resolution};
-pub(crate) use manage::first_error;
+pub(crate) use manage::{first_error, write};
 pub use project::{Project, Setup};
 pub use splice::Splice;
 

@@ -121,6 +121,12 @@ impl Project {
         &self.documents
     }
 
+    /// `tiers.ron` and its path. A pack without one has the built-in table, until that is edited and saved.
+    pub fn tier_table(&self) -> Option<(&str, &Document)> {
+        let found = self.documents.iter().find(|(path, _)| path.eq_ignore_ascii_case(TIERS));
+        found.map(|(path, document)| (path.as_str(), document))
+    }
+
     /// The paths of the files with unsaved edits.
     pub fn unsaved(&self) -> impl Iterator<Item = &String> {
         self.documents.iter().filter(|(_, document)| document.is_unsaved()).map(|(path, _)| path)
@@ -305,7 +311,7 @@ impl Project {
         }
 
         let Some(base) = self.base.clone() else { return };
-        if !self.documents.keys().any(|path| path.eq_ignore_ascii_case(TIERS)) {
+        if self.tier_table().is_none() {
             let table = crate::outline::tier_table_text(base.tiers());
             self.documents.insert(
                 TIERS.into(),

@@ -5,6 +5,7 @@ pub mod costs;
 pub mod inspector;
 pub mod library;
 pub mod problems;
+pub mod smoke;
 pub mod tiers;
 pub mod timeline;
 pub mod transport;

@@ -19,22 +19,20 @@ pub fn span_in(text: &str, error: &Diagnostic) -> Option<Range<usize>> {
     Some(offset(column)..offset(column + error.length))
 }
 
-/// Errors, each of which leads to its place in the code.
 pub fn list(ui: &mut Ui, project: &Project, errors: &[&Diagnostic], actions: &mut Vec<Action>) {
-    ScrollArea::vertical()
-        .id_salt("problems")
-        .max_height(MOST_HEIGHT)
-        .min_scrolled_height(MOST_HEIGHT)
-        .auto_shrink([false, true])
-        .show(ui, |ui| {
-            for error in errors {
-                let path = project.path_of(error);
-                if widgets::problem(ui, path.unwrap_or(&error.file), error)
-                    && let Some(path) = path
-                {
-                    let span = span_in(project.documents()[path].text(), error);
-                    actions.push(Action::Reveal(path.into(), span.unwrap_or(0..0)));
-                }
-            }
-        });
+    let area = ScrollArea::vertical().id_salt("problems").auto_shrink([false, true]);
+    area.max_height(MOST_HEIGHT).min_scrolled_height(MOST_HEIGHT).show(ui, |ui| {
+        errors.iter().for_each(|error| entry(ui, project, error, actions));
+    });
+}
+
+/// An error that leads to its place in the code.
+pub fn entry(ui: &mut Ui, project: &Project, error: &Diagnostic, actions: &mut Vec<Action>) {
+    let path = project.path_of(error);
+    if widgets::problem(ui, path.unwrap_or(&error.file), error)
+        && let Some(path) = path
+    {
+        let span = span_in(project.documents()[path].text(), error);
+        actions.push(Action::Reveal(path.into(), span.unwrap_or(0..0)));
+    }
 }

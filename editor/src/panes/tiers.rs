@@ -19,8 +19,7 @@ pub struct TierTable<'a> {
 
 impl<'a> TierTable<'a> {
     pub fn of(project: &'a Project) -> Self {
-        let found = project.documents().iter().find(|(path, _)| path.eq_ignore_ascii_case(TIERS));
-        let (path, text) = found.map_or((TIERS, ""), |(path, document)| (path, document.text()));
+        let (path, text) = project.tier_table().map_or((TIERS, ""), |(path, it)| (path, it.text()));
         Self { path, text, rows: tier_rows(text) }
     }
 

@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
     }
 
     // The tabs need the rest.
-    let room = ui.available_width() - 270.0;
+    let room = ui.available_width() - 280.0;
     if room < 60.0 {
         return;
     }

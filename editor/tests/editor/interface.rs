@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers, vec2};
 use mizzle::Pack;
 
-use crate::desk::{Desk, Folder, PUFF, TIERS};
+use crate::desk::{Desk, Folder, MANIFEST, PUFF, TIERS};
 
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const NONE: Modifiers = Modifiers::NONE;
@@ -185,4 +185,37 @@ fn an_archive_asks_for_a_folder_at_the_first_edit() {
     let kept = desk.folder.path("kept");
     desk.enter("Path", kept.to_str().unwrap());
     assert_eq!(desk.folder.read("../kept/puff.fx"), PUFF.replace("life = 1", "life = 3"));
+}
+
+#[test]
+fn a_smoke_run_shows_its_result_and_a_tuning_is_applied() {
+    let folder = Folder::new();
+    folder.write(
+        "scenes/demo.ron",
+        r#"(duration: 0.1, cues: [(event: "hit", position: (0, 2, 0))])"#,
+    );
+    folder.write(
+        "pack.ron",
+        MANIFEST
+            .replace("name:", r#"tuning: {"rain": (max: 120), "burst_cap": (weight: 0)}, name:"#),
+    );
+    let path = Some(folder.path("pack"));
+    let mut desk = Desk::on(folder, path);
+    desk.click("Smoke");
+    desk.enter("Soak", "0");
+    desk.enter("Target", "9999");
+    desk.click("Tune ultra");
+    desk.until("the tuning ends", |desk| desk.shows("Run all tiers"));
+    desk.click("Apply");
+    assert_eq!(desk.text("tiers.ron"), TIERS.replace("80", "120"));
+    desk.press(COMMAND, Key::Z);
+    assert_eq!(desk.text("tiers.ron"), TIERS);
+
+    desk.click("Run all tiers");
+    desk.until("the run ends", |desk| desk.shows("Run all tiers"));
+    assert!(desk.shows("Passed") && desk.shows("webgl2"));
+    desk.click("Save report…");
+    let report = desk.folder.path("report.html");
+    desk.enter("Path", report.to_str().unwrap());
+    assert!(desk.folder.read("../report.html").contains("Passed"));
 }

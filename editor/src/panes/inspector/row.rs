@@ -12,6 +12,8 @@ use crate::{
 };
 
 const LABEL_WIDTH: f32 = 84.0;
+/// The least width of a control among code.
+const INLINE_WIDTH: f32 = 24.0;
 const NESTING: f32 = 10.0;
 
 /// What every row of a file needs.
@@ -145,7 +147,11 @@ impl Rows<'_> {
 
     fn inline(&mut self, ui: &mut Ui, pieces: &[Piece], name: &str, count: &mut usize) {
         ui.spacing_mut().item_spacing.x = 0.0;
-        for piece in pieces {
+        for (nth, piece) in pieces.iter().enumerate() {
+            if let (Piece::Number(number), Some(Piece::Code(after))) = (piece, pieces.get(nth + 1))
+            {
+                keep_together(ui, &number.set(number.value).text, after);
+            }
             *count += usize::from(!matches!(piece, Piece::Code(_)));
             match piece {
                 Piece::Curve(curve) => {
@@ -153,7 +159,7 @@ impl Rows<'_> {
                     self.inline(ui, &curve.input, name, count);
                     code(ui, ")", theme::ACCENT);
                 }
-                _ => self.control(ui, piece, &format!("{name} {count}"), theme::ROW + 4.0),
+                _ => self.control(ui, piece, &format!("{name} {count}"), INLINE_WIDTH),
             }
         }
     }
@@ -267,9 +273,23 @@ _ => "same".into(),
 }
 
 fn code(ui: &mut Ui, text: &str, color: egui::Color32) {
+    ui.spacing_mut().item_spacing.x = 0.0;
     // A word at a time, so that lines break between words and sit level with the fields.
     for word in text.split_inclusive([' ', '(']) {
         ui.add(Label::new(RichText::new(word).font(theme::SMALL_CODE).color(color)).extend());
+    }
+}
+
+/// Starts a new line if a field would otherwise leave its comma or bracket behind.
+fn keep_together(ui: &mut Ui, field: &str, after: &str) {
+    let closers = &after[..after.len() - after.trim_start_matches([',', ')', ' ']).len()];
+    let width =
+        |text: &str, font| ui.painter().layout_no_wrap(text.into(), font, theme::TEXT).size().x;
+    let field = (width(field, theme::BODY) + 2.0 * ui.spacing().button_padding.x).max(INLINE_WIDTH);
+    if field + width(closers, theme::SMALL_CODE) > ui.available_size_before_wrap().x
+        && ui.cursor().left() > ui.max_rect().left()
+    {
+        ui.end_row();
     }
 }
 
