@@ -7,6 +7,13 @@ const SEATS = 256u;
 // Each seat's address, counted from 1.
 var<workgroup> seated: array<atomic<u32>, SEATS>;
 
+// Every thread of the workgroup calls this first.
+fn clear_seats(place: u32) {
+    atomicStore(&seated[place], 0u);
+    clear_seat(place);
+    workgroupBarrier();
+}
+
 // Gives `SEATS` if another address has the seat.
 fn seat_for(address: u32) -> u32 {
     let seat = (address * 0x9e3779b1u) >> 24u;

@@ -8,6 +8,12 @@ const MOST_STEPS = f32(16u * STEPS_PER_PIXEL);
 
 var<workgroup> gathered: array<atomic<u32>, SEATS * CHANNELS>;
 
+fn clear_seat(seat: u32) {
+    for (var channel = 0u; channel < CHANNELS; channel++) {
+        atomicStore(&gathered[channel * SEATS + seat], 0u);
+    }
+}
+
 fn mean_of(channels: vec3f) -> f32 {
     return dot(channels, vec3f(1.0 / 3.0));
 }

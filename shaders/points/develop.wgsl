@@ -21,10 +21,15 @@ fn detail_of(it: Developed) -> u32 {
     return select(0u, it.blur | (disc_area(it.blur) << 16u), BLURRED && it.blur != 0u);
 }
 
-var<workgroup> own_tile: Tile;
+// The columns, rows, peak and reach of its tile.
+var<workgroup> found: array<atomic<u32>, 4>;
 
 @compute @workgroup_size(TILE, GROUP_ROWS)
 fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    if thread.y == 0u && thread.x < 4u {
+        atomicStore(&found[thread.x], 0u);
+    }
+    workgroupBarrier();
     let size = vec2u(view.size);
     let tile = &tiles[tile_index(group.xy + vec2u(0u, band.top / TILE), size)];
     let is_touched = atomicLoad(&(*tile).touched) != 0u;
@@ -53,18 +58,18 @@ fn develop(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) th
         }
     }
     if rows != 0u {
-        atomicOr(&own_tile.columns, 1u << thread.x);
-        atomicOr(&own_tile.rows, rows);
+        atomicOr(&found[0], 1u << thread.x);
+        atomicOr(&found[1], rows);
     }
     if reach != 0u {
-        atomicMax(&own_tile.peak, bitcast<u32>(abs(peak)));
-        atomicMax(&own_tile.reach, reach);
+        atomicMax(&found[2], bitcast<u32>(abs(peak)));
+        atomicMax(&found[3], reach);
     }
     workgroupBarrier();
     if is_touched && all(thread == vec3u()) {
-        atomicOr(&(*tile).columns, atomicLoad(&own_tile.columns));
-        atomicOr(&(*tile).rows, atomicLoad(&own_tile.rows));
-        atomicMax(&(*tile).peak, atomicLoad(&own_tile.peak));
-        atomicMax(&(*tile).reach, atomicLoad(&own_tile.reach));
+        atomicOr(&(*tile).columns, atomicLoad(&found[0]));
+        atomicOr(&(*tile).rows, atomicLoad(&found[1]));
+        atomicMax(&(*tile).peak, atomicLoad(&found[2]));
+        atomicMax(&(*tile).reach, atomicLoad(&found[3]));
     }
 }

@@ -6,6 +6,11 @@ const COUNTS = 1u;
 var<workgroup> best: array<atomic<Word>, SEATS>;
 var<workgroup> met: array<atomic<u32>, SEATS>;
 
+fn clear_seat(seat: u32) {
+    atomicStore(&best[seat], Word());
+    atomicStore(&met[seat], 0u);
+}
+
 // Most points lose, and to read costs less than an atomic that changes nothing.
 fn raise(plane: u32, address: u32, key: Word) {
     let before = atomicLoad(&planes[word_of(plane, address)]);

@@ -11,6 +11,7 @@ struct Thread {
 
 // `again` is for a second pass over the same points.
 fn scatter(thread: Thread, again: bool) {
+    clear_seats(thread.place);
     let first = (thread.group.y * thread.groups.x + thread.group.x) * TURNS * SEATS + thread.place;
     for (var turn = 0u; turn < TURNS; turn++) {
         let hit = hit_of(first + turn * SEATS);

@@ -124,7 +124,7 @@ fn fill_row(tile: u32, channel: u32, row: u32) {
 
 fn blurred_at(corner: vec2u, place: vec2u, near: Around, scale: vec4f) -> vec4f {
     var sums = vec4f();
-    for (var channel = 0u; channel < CHANNELS; channel++) {
+    for (var channel = 0u; near.reach != 0u && channel < CHANNELS; channel++) {
         sums[channel] = f32(atomicLoad(&marks[channel * TILE * TILE + mark_of(place.x, place.y)]));
     }
     sums /= scale;
@@ -142,8 +142,13 @@ fn spread(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thre
     let is_lit = near.reach != 0u || is_developed(near, vec2i());
     let corner = tile.xy * TILE;
     let scale = RANGE / vec4f(vec3f(max(bitcast<f32>(near.peak), 1e-4)), 1.0);
+    let nth = thread.y * TILE + thread.x;
+    for (var at = nth; near.reach != 0u && at < TILE * TILE * CHANNELS; at += THREADS) {
+        atomicStore(&marks[at], 0u);
+    }
+    workgroupBarrier();
     if near.reach != 0u {
-        mark_sources(vec2i(corner), thread.y * TILE + thread.x, near, scale);
+        mark_sources(vec2i(corner), nth, near, scale);
     }
     workgroupBarrier();
     if near.reach != 0u && thread.y < CHANNELS {

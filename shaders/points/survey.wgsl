@@ -5,11 +5,15 @@ var<workgroup> nearest_scenery: atomic<u32>;
 
 @compute @workgroup_size(TILE, GROUP_ROWS)
 fn survey(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    if all(thread == vec3u()) {
+        atomicStore(&nearest_scenery, 0u);
+    }
     let size = vec2u(view.size);
     var front = 1e30;
     for (var row = 0u; row < TILE; row += GROUP_ROWS) {
         front = min(front, scenery_at(min(tile.xy * TILE + thread.xy + vec2u(0u, row), size - 1u)));
     }
+    workgroupBarrier();
     atomicMax(&nearest_scenery, nearness(front));
     workgroupBarrier();
     if all(thread == vec3u()) {

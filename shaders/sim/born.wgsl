@@ -26,6 +26,7 @@ fn origin_of(spot: Spot) -> Origin {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
+    clear_seats(thread.place);
     let spot = locate(lane_of(thread));
     if spot.lane < call.lanes {
         clear_sites(spot);

@@ -3,6 +3,12 @@
 // For each seat, the low words of a cell's four sums and then their high words.
 var<workgroup> gathered: array<atomic<u32>, SEATS * 8u>;
 
+fn clear_seat(seat: u32) {
+    for (var i = 0u; i < 8u; i++) {
+        atomicStore(&gathered[i * SEATS + seat], 0u);
+    }
+}
+
 fn add_to_grid(address: u32, low: u32, high: u32) {
     var carry = 0u;
     if low != 0u {

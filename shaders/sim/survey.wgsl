@@ -5,6 +5,10 @@ var<workgroup> living: atomic<u32>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
+    if thread.place == 0u {
+        atomicStore(&living, 0u);
+    }
+    workgroupBarrier();
     let spot = locate(call.extra.z + lane_of(thread));
     let row = lane_of(thread) * call.extra.y;
     let alive = spot.live && spot.lane < call.lanes && census(spot);

@@ -69,7 +69,7 @@ impl Sources {
             let tunables =
                 kernels.iter().flat_map(|kernel| &kernel.code.tunables).copied().collect();
             let deposits = match kernels.iter().all(|kernel| kernel.deposits.is_empty()) {
-                true => "fn finish_deposits(place: u32) {}\n",
+                true => "fn clear_seats(place: u32) {}\nfn finish_deposits(place: u32) {}\n",
                 false => shaders!("crowd", "sim/deposits"),
             };
             let pipeline = [&text, "\n", entry, PRELUDE, ACTIONS, deposits].concat();

@@ -132,6 +132,7 @@ impl Workbench {
     }
 
     /// A kernel with groups of its own. The same text must always come with the same groups.
+    /// Every kernel has to clear its own workgroup memory.
     pub fn kernel(
         &self,
         text: &str,
@@ -153,7 +154,11 @@ impl Workbench {
                 module: &device
                     .create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 entry_point: Some(entry),
-                compilation_options: Default::default(),
+                // On some back ends one thread would do it all, which is slow to build and to run.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             })
         };
