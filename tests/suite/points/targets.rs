@@ -23,6 +23,12 @@ fn every_kind_of_target_gets_the_same_picture() {
         (Target { samples: 4, depth: stencilled, ..TARGET }, WALLED),
         (Target { samples: 4, depth: None, ..TARGET }, LENS),
     ] {
+        println!("into {target:?}");
+        let is_gl = Path::Portable.gpu().adapter.get_info().backend == mizzle::wgpu::Backend::Gl;
+        if is_gl && target.depth == stencilled {
+            // Points are quads there, and such a texture cannot be bound at all.
+            continue;
+        }
         let picture = |draw| Path::Portable.show_on(target, &dots, dots.len(), draw).picture(lens);
         lens.expect(&picture("density_glow = own"), &dots, glowing);
         lens.expect(&picture("blend = add; blur = own - 1"), &dots, sum);
