@@ -1,7 +1,7 @@
-//! The effects that ship: compiling them, editing them, and what they cost in play.
+//! The effects that ship: compiling them, and what they cost in play.
 
 use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET};
-use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Player, Script, Spawn};
+use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Spawn};
 
 use crate::measure::{DT, GPU, compare, cost, gpu_spans, once, repeated, shot};
 
@@ -56,57 +56,6 @@ pub fn compiling() {
         let checking = thread.install(|| once(|| mizzle::check(&pack).unwrap()));
         println!("checking {count} effects on four tiers: {checking:.0} ms on one thread");
     }
-}
-
-/// Records a frame, and waits until the device has drawn it.
-fn show(fx: &mut Effects, stage: &mut Stage) {
-    let Gpu { device, queue, .. } = &*GPU;
-    let (mut encoder, shot) =
-        (device.create_command_encoder(&Default::default()), Shot { size: [320, 180], ..shot() });
-    fx.prepare(queue, &mut encoder);
-    stage
-        .render(device, queue, &mut encoder, &shot, |encoder, view| {
-            fx.render(queue, encoder, view).unwrap()
-        })
-        .unwrap();
-    queue.submit([encoder.finish()]);
-    GPU.wait().unwrap();
-}
-
-/// From new text to the finished frame that shows it. The frame is small, to leave out filling it.
-pub fn editing() {
-    let (pack, rain) = (arena(), ARENA[3].1);
-    let (mut fx, mut stage) =
-        (running(&pack, Options::default()), Stage::new(&GPU.device, &GPU.queue, Backdrop::Black));
-    let mut edits = 0;
-    for (work, structural) in [("an edited number", false), ("a change of structure", true)] {
-        let milliseconds = repeated(|| {
-            edits += 1;
-            // No cache of the driver's has seen this shader, even in an earlier run.
-            let novelty = std::process::id() * 1000 + edits;
-            let line = match structural {
-                true => format!("let n{novelty} = rand(); velocity.x += n{novelty} * dt"),
-                false => format!("velocity.x += {edits} * 0.001"),
-            };
-            let text = rain.replacen("update {", &format!("update {{ {line}\n"), 1);
-            once(|| {
-                fx.reload(&pack.with_file("rain.fx", text).unwrap()).unwrap();
-                fx.update(DT);
-                show(&mut fx, &mut stage);
-            })
-        });
-        println!("{work:<34}{milliseconds:>10.3} ms");
-    }
-    let mut player = Player::new(&mut fx, Script::Scene("brawl".into()), 0, Vec::new()).unwrap();
-    let end = player.scene().duration;
-    let scrub = repeated(|| {
-        player.seek(&mut fx, 0.0).unwrap();
-        once(|| {
-            player.seek(&mut fx, end).unwrap();
-            show(&mut fx, &mut stage);
-        })
-    });
-    println!("scrubbing to the brawl's end       {scrub:>9.3} ms");
 }
 
 /// Drawing alone, with time standing still.

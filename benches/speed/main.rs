@@ -12,7 +12,6 @@ mod simulation;
 const SUITES: &[(&str, fn())] = &[
     ("cpu", cpu::run),
     ("compiling", arena::compiling),
-    ("editing", arena::editing),
     ("playing", arena::playing),
     ("frames", host::frames),
     ("start-up", host::start_up),

@@ -1,8 +1,4 @@
-fn shape(element: u32, corner: vec2f) -> Varyings {
-    let it = shown_particle(spot_of(element), corner);
-    if it.shown == 0.0 {
-        return nothing();
-    }
+fn corner_of(it: Particle, corner: vec2f) -> Varyings {
     let outward = plane_of(it) * corner;
     let normal = select(outward, it.axis, FACED);
     if PLACED {

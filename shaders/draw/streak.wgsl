@@ -1,9 +1,5 @@
 // A capsule from where the particle was to where it is. Seen end on, it is a disc.
-fn shape(element: u32, corner: vec2f) -> Varyings {
-    let it = shown_particle(spot_of(element), corner);
-    if it.shown == 0.0 {
-        return nothing();
-    }
+fn corner_of(it: Particle, corner: vec2f) -> Varyings {
     let end = select(it.position - it.axis, it.position, corner.x > 0.0);
     let to_eye = towards_eye(it.position);
     let seen = it.axis - to_eye * dot(it.axis, to_eye);

@@ -30,7 +30,9 @@ fn pixel_at(position: vec3f) -> f32 {
 // A soft shape that reaches less than a pixel either way would flicker as it crosses pixels. Gives
 // the reach to draw, and what to dim it by so that its light stays the same.
 fn widened(reach: f32, position: vec3f) -> vec2f {
-    let drawn = select(max(abs(reach), pixel_at(position)), abs(reach), OPAQUE);
+    // An even shape needs only half as much.
+    let least = pixel_at(position) * select(1.0, 0.5, EVEN);
+    let drawn = select(max(abs(reach), least), abs(reach), OPAQUE);
     return vec2f(drawn, divide(abs(reach), drawn));
 }
 

@@ -14,10 +14,7 @@ fn scatter(thread: Thread, again: bool) {
     clear_seats(thread.place);
     let first = (thread.group.y * thread.groups.x + thread.group.x) * TURNS * SEATS + thread.place;
     for (var turn = 0u; turn < TURNS; turn++) {
-        let hit = hit_of(first + turn * SEATS);
-        if hit.seen {
-            land(hit, again);
-        }
+        draw_element(first + turn * SEATS, again);
     }
     workgroupBarrier();
     let holder = atomicLoad(&seated[thread.place]);

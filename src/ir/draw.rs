@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Code;
+use super::{Backend, Code};
 use crate::asset::{Model, Texture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,10 @@ pub enum DrawKind {
 }
 
 impl DrawKind {
+    pub fn can_splat(self) -> bool {
+        matches!(self, Self::Sprite | Self::Streak)
+    }
+
     pub fn is_strip(self) -> bool {
         matches!(self, Self::Trail | Self::Ribbon)
     }
@@ -77,6 +81,8 @@ pub struct Paint {
     pub shaded: bool,
     pub placed: bool,
     pub faced: bool,
+    /// Whether those of its quads that are small on the screen may go through the compute rasterizer.
+    pub splatted: bool,
     /// Whether its points may have `blur`, and `density_glow`.
     pub blurred: bool,
     pub glowing: bool,
@@ -138,5 +144,26 @@ impl Paint {
     /// Whether its pixels compare their depth with the scene's.
     pub fn reads_scene(self) -> bool {
         self.is_layered() || self.soft && !self.is_solid()
+    }
+}
+
+impl Draw {
+    /// Below this many particles, the rasterizer's own passes cost more than it saves.
+    pub const LEAST_SPLATTED: u32 = 1 << 16;
+
+    /// What keeps a sprite or streak from the compute rasterizer, if anything does.
+    pub fn hardware_because(&self, backend: Backend, room: f64) -> Option<&'static str> {
+        let paint = self.paint;
+        let causes = [
+            (backend == Backend::Cpu, "it runs on the CPU"),
+            (room < Self::LEAST_SPLATTED.into(), "an instance has under 65,536 particles"),
+            (paint.blend != Blend::Add, "its `blend` is not `add`"),
+            (
+                paint.reduction > 0 || paint.soft || paint.lit,
+                "it is `soft`, `lit` or at a reduced `resolution`",
+            ),
+            (paint.placed || !self.textures.is_empty(), "it has a `place` block or a texture"),
+        ];
+        causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
     }
 }

@@ -51,7 +51,7 @@ impl Material {
             guarded(&kit.device, || bind_textures(kit, draw, &images))?;
         let host = kit.host.as_ref().filter(|_| paint.lit);
         let host_layout = host.and_then(|host| host.layout.as_ref());
-        let Shader { render, keys, motion, points } =
+        let Shader { render, keys, motion, points, large } =
             Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
         let source = kit
             .from_gpu
@@ -62,7 +62,11 @@ impl Material {
             [source, &kit.view, &textures_layout].into_iter().chain(host_layout).cloned().collect();
         let setup =
             Setup { has_vertices: draw.model.is_some(), ..setup(kit, paint, groups, blend) };
-        let rasterizer = points.and_then(|code| Rasterizer::new(kit, paint, &code, &setup));
+        // Its sums give the hardware's picture only on a plain linear target.
+        let is_plain = blend.is_none() && kit.target.samples == 1 && !paint.encoded;
+        let points = points.filter(|_| is_plain || !paint.splatted);
+        let rasterizer =
+            points.and_then(|code| Rasterizer::new(kit, paint, (&code, large), &setup));
         let sorting = |(keys, bench): (String, &Arc<crate::gpu::Workbench>)| -> Result<_, String> {
             let (keys, sorter) = rayon::join(
                 || bench.pipeline(&keys, "main", &[&kit.view, &textures_layout]),

@@ -67,7 +67,10 @@ impl Frame {
             .map(|item| item.material.clone());
         let measure =
             measure.as_ref().and_then(|material| material.measure.as_ref()).zip(view.depth);
-        let rasterizes = self.items.iter().any(|item| item.material.rasterizer.is_some());
+        let rasterizes = self
+            .items
+            .iter()
+            .any(|item| item.material.rasterizer.is_some() && !item.material.paint.splatted);
         if (measure.is_some() || rasterizes) && view.depth.is_some_and(|depth| !can_read(&depth)) {
             return Err(Error::View("the depth texture needs `TEXTURE_BINDING`, for `points`, `soft`, `translucent` and `resolution`".into()));
         }
@@ -141,12 +144,18 @@ impl Frame {
         (view, group): (&View, &wgpu::BindGroup),
         items: &[Item],
     ) -> Result<(), Error> {
-        let has_quads = |item: &Item| item.material.rasterizer.is_none();
+        let reads_depth = view
+            .depth
+            .is_none_or(|it| it.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING));
+        let has_quads = |item: &Item| {
+            let pays = reads_depth && item.elements() >= Draw::LEAST_SPLATTED;
+            item.material.rasterizer.is_none() || item.material.paint.splatted && !pays
+        };
         let go_together = |a: &Item, b: &Item| {
-            has_quads(a) && has_quads(b) || Arc::ptr_eq(&a.material, &b.material)
+            has_quads(a) == has_quads(b) && (has_quads(a) || Arc::ptr_eq(&a.material, &b.material))
         };
         for items in items.chunk_by(go_together) {
-            match &items[0].material.rasterizer {
+            match items[0].material.rasterizer.as_ref().filter(|_| !has_quads(&items[0])) {
                 Some(it) => it
                     .draw(&self.kit, canvas, encoder, (view, group), items)
                     .map_err(Error::View)?,

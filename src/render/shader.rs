@@ -5,7 +5,7 @@ use crate::{
         shaders,
         wgsl::{Body, component, from_word, line, storage_constants},
     },
-    ir::{Backend, Blend, Draw, DrawKind, Emitter, Field, Paint, Type},
+    ir::{Backend, Blend, Draw, DrawKind, Emitter, Field, Input, Node, Paint, Type},
 };
 
 /// The locations of `Varyings` that the geometry uses.
@@ -16,6 +16,8 @@ const FIXED_VARYINGS: &str = "    @builtin(position) clip: vec4f,
     @location(2) normal: vec3f,
     @location(3) tint: vec3f,";
 
+const LARGE: &str = shaders!("points/footprint", "points/large");
+
 /// A draw's shaders. They need no device, and do not depend on the target.
 pub struct Shader {
     pub render: String,
@@ -25,6 +27,8 @@ pub struct Shader {
     pub motion: Option<String>,
     /// For points that the compute rasterizer can draw, the code that its kernels are joined to.
     pub points: Option<String>,
+    /// What draws the quads that the rasterizer leaves out as too large.
+    pub large: Option<String>,
 }
 
 impl Shader {
@@ -61,19 +65,24 @@ impl Shader {
         let stages = shaders!("draw/vertex", "draw/light", "draw/pixel", "srgb", "draw/encode");
         let sorts = paint.blend == Blend::Over && emitter.backend == Backend::Gpu;
         // A host's lighting is written for pixel shaders.
-        let rasterizes = paint.kind == DrawKind::Points
+        let rasterizes = (paint.kind == DrawKind::Points || paint.splatted)
             && emitter.backend == Backend::Gpu
             && !paint.counted
             && !(paint.lit && host_lighting.is_some());
         let points = rasterizes.then(|| {
             // The rasterizer reads the scene's depth in its own way.
             let constants = constants(draw, Paint { soft: false, ..paint });
-            let geometry = shaders!("points/pixel", "points/disc");
-            [&constants, &shared, source, geometry, stages, host].concat()
+            let point = shaders!("points/pixel", "points/disc");
+            let quad = if paint.splatted { [geometry, LARGE].concat() } else { String::new() };
+            [&constants, &shared, source, point, &quad, stages, host].concat()
         });
         let shared = constants(draw, paint) + &shared;
-        let ending_in = |output| [&shared, source, geometry, stages, output, host].concat();
+        let with =
+            |choice, output| [&shared, source, geometry, choice, stages, output, host].concat();
+        let ending_in =
+            |output| with(if paint.kind.can_splat() { shaders!("draw/every") } else { "" }, output);
         Self {
+            large: (rasterizes && paint.splatted).then(|| with(LARGE, output)),
             points,
             keys: sorts.then(|| [&shared, shaders!("sim/bindings", "draw/keys")].concat()),
             render: ending_in(output),
@@ -83,6 +92,10 @@ impl Shader {
                 .then(|| ending_in(shaders!("draw/motion"))),
         }
     }
+}
+
+fn is_of_pixel(node: &Node) -> bool {
+    matches!(node, Node::Input(Input::Uv(_) | Input::Normal(_)))
 }
 
 fn constants(draw: &Draw, paint: Paint) -> String {
@@ -99,6 +112,7 @@ fn constants(draw: &Draw, paint: Paint) -> String {
         ("ENCODES", paint.encoded && !paint.is_layered()),
         ("LIT", paint.lit),
         ("SHADED", paint.shaded),
+        ("EVEN", paint.shaded && !draw.pixel.program.nodes.iter().any(is_of_pixel)),
         ("PLACED", paint.placed),
         ("FACED", paint.faced),
         ("BLURRED", paint.blurred),

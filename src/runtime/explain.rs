@@ -7,7 +7,7 @@ use crate::{
     compile::{Request, compile},
     cpu::Recipes,
     gpu::Sources,
-    ir::{Demand, DrawKind, Effect, Emitter, Phase},
+    ir::{Demand, Draw, DrawKind, Effect, Emitter, Phase},
     render::{Ability, Shader},
 };
 
@@ -76,13 +76,20 @@ fn listings(named: Vec<(String, String)>) -> Vec<Listing> {
     named.into_iter().map(|(name, text)| Listing { name, text }).collect()
 }
 
-fn rewrites(emitter: &Emitter) -> Vec<String> {
+fn rewrites(emitter: &Emitter, room: f64) -> Vec<String> {
     let motion = match emitter.stepped_because {
         Some(cause) if emitter.update.is_some() => Some(format!("it is stepped: {cause}")),
         Some(_) => None,
         None => Some("its motion has a closed form, which takes no steps".into()),
     };
-    motion.into_iter().collect()
+    let is_crowd = room >= Draw::LEAST_SPLATTED.into();
+    let draws =
+        emitter.draws.iter().zip(1..).filter(|(draw, _)| is_crowd && draw.paint.kind.can_splat());
+    let draws = draws.map(|(draw, nth)| match draw.hardware_because(emitter.backend, room) {
+        Some(cause) => format!("draw {nth} uses hardware quads alone: {cause}"),
+        None => format!("the small quads of draw {nth} go through the compute rasterizer"),
+    });
+    motion.into_iter().chain(draws).collect()
 }
 
 fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
@@ -142,7 +149,7 @@ pub fn explain(
             line: emitter.place.line,
             backend: emitter.backend,
             reason: emitter.reason.clone(),
-            rewrites: rewrites(emitter),
+            rewrites: rewrites(emitter, rooms[index]),
             capacity: rooms[index] as u64,
             columns: emitter.columns.iter().map(|column| column.name.clone()).collect(),
             bytes_per_particle: emitter.particle_bytes(),

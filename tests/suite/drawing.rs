@@ -1,6 +1,7 @@
 //! Pixels, worked out by hand, on both back ends. The front view has ten pixels to a metre.
 
 mod blending;
+mod crowds;
 mod shapes;
 mod textures;
 

@@ -231,6 +231,7 @@ impl Fixed {
             shaded: false,
             placed: false,
             faced: false,
+            splatted: false,
             blurred: false,
             glowing: false,
             counted: false,

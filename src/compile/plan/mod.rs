@@ -16,7 +16,7 @@ use self::{birth::Passed, flight::Flight, kernels::Planner};
 use super::{MOST_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
     Diagnostic, Diagnostics,
-    ir::{ENDLESS, Effect, Emitter, Formula},
+    ir::{Demand, ENDLESS, Effect, Emitter, Formula},
 };
 
 fn error(place: &Diagnostic, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
@@ -36,6 +36,11 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
     let needs = amounts::needs(&mut graph, &emitters, &groups, request.step)?;
     let backends = backend::choose(&mut graph, &emitters, &groups, &needs, request);
 
+    let rooms = Demand::rooms(
+        &needs.iter().map(|need| need.at_rest.clone()).collect::<Vec<_>>(),
+        request.step,
+    );
+
     // Children come first, since what they read decides what their parents pass on.
     let mut payloads: Vec<Vec<Passed>> = vec![Vec::new(); emitters.len()];
     let (mut planned, mut errors) = (Vec::new(), Vec::new());
@@ -52,10 +57,14 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
         };
         let mut planner =
             Planner::new(&mut graph, &emitters, index, backend, request.step, flights.ok());
-        let draws = planner.draws(request.motion).unwrap_or_else(|error| {
+        let mut draws = planner.draws(request.motion).unwrap_or_else(|error| {
             errors.push(error);
             Vec::new()
         });
+        for draw in draws.iter_mut().filter(|draw| request.rewrites && draw.paint.kind.can_splat())
+        {
+            draw.paint.splatted = draw.hardware_because(backend, rooms[index]).is_none();
+        }
         let programs = planner.finish(&mut payloads);
         let emitter = Emitter {
             name: source.name.clone(),

@@ -25,6 +25,7 @@ pub struct Canvas {
     textures: Textures,
     /// Is bound in place of a depth buffer that the target lacks.
     no_depth: Option<wgpu::TextureView>,
+    leftovers: Option<wgpu::Buffer>,
 }
 
 /// The canvas, bound for one draw in one view.
@@ -80,7 +81,7 @@ impl Canvas {
         let band_rows = (bench.binding_bytes / row_bytes).clamp(1, rows.into()) as u32;
         let planes = self.buffer(bench, 0, row_bytes * u64::from(band_rows))?;
         let fronts = self.buffer(bench, 1, u64::from(columns * rows) * 4)?;
-        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * TILE_BYTES)?;
+        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows + 1) * TILE_BYTES)?;
         let bands = bands(kit, band_rows * TILE, size[1], first_element);
         let [light, detail] =
             [Role::Points(0), Role::Detail].map(|role| self.textures.get(kit, role, size));
@@ -102,6 +103,27 @@ impl Canvas {
         Ok(Sheet { group, tiles, light, detail, tile_buffer, band_rows })
     }
 
+    /// The indirect draw of the quads that the last rasterizing left to the hardware.
+    pub(super) fn leftovers(
+        &mut self,
+        kit: &Kit,
+        sheet: &Sheet,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> &wgpu::Buffer {
+        let usage = wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST;
+        let buffer = self
+            .leftovers
+            .get_or_insert_with(|| filled_buffer(&kit.device, &[0; TILE_BYTES as usize], usage));
+        encoder.copy_buffer_to_buffer(
+            &sheet.tile_buffer,
+            sheet.leftovers_offset(),
+            buffer,
+            0,
+            TILE_BYTES,
+        );
+        buffer
+    }
+
     /// The texture that light is spread into.
     pub(super) fn blurred(&mut self, kit: &Kit, view: &View) -> wgpu::TextureView {
         self.textures.get(kit, Role::Points(1), size_of_view(view))
@@ -109,6 +131,14 @@ impl Canvas {
 }
 
 impl Sheet {
+    fn leftovers_offset(&self) -> u64 {
+        u64::from(self.tiles[0] * self.tiles[1]) * TILE_BYTES
+    }
+
+    pub fn clear_leftovers(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.tile_buffer, self.leftovers_offset(), Some(TILE_BYTES));
+    }
+
     /// Each band's dynamic offset, and its rows of tiles.
     pub fn bands(&self) -> impl Iterator<Item = (u32, u32)> {
         let tops = (0..self.tiles[1]).step_by(self.band_rows as usize).zip(0..);

@@ -41,15 +41,22 @@ pub struct Rasterizer {
     develop: Kernel,
     spread: Option<Kernel>,
     present: Arc<wgpu::RenderPipeline>,
+    /// Draws the sprites or streaks that are too large for a kernel.
+    large: Option<Arc<wgpu::RenderPipeline>>,
     pixel_bytes: u64,
 }
 
 impl Rasterizer {
     /// `code` is the draw's own, and `quads` is how its quads would meet the target. Gives `None`
     /// where the device lacks something that the rasterizer needs.
-    pub fn new(kit: &Kit, paint: Paint, code: &str, quads: &Setup) -> Option<Result<Self, String>> {
+    pub fn new(
+        kit: &Kit,
+        paint: Paint,
+        (code, large): (&str, Option<String>),
+        quads: &Setup,
+    ) -> Option<Result<Self, String>> {
         let (bench, layouts) = kit.bench.as_deref().zip(kit.points.as_ref())?;
-        Some(Self::build(kit, bench, layouts, paint, code, quads))
+        Some(Self::build(kit, bench, layouts, paint, (code, large), quads))
     }
 
     fn build(
@@ -57,7 +64,7 @@ impl Rasterizer {
         bench: &Workbench,
         layouts: &Layouts,
         paint: Paint,
-        code: &str,
+        (code, large): (&str, Option<String>),
         quads: &Setup,
     ) -> Result<Self, String> {
         let ability = Ability::of(kit);
@@ -87,6 +94,7 @@ impl Rasterizer {
             develop: kernels.remove(kernels.len() - 1),
             rasterize: kernels,
             present: present?,
+            large: large.map(|text| kit.pipeline(text, quads.clone())).transpose()?,
             pixel_bytes: ability.pixel_bytes(paint),
         })
     }
@@ -106,6 +114,7 @@ impl Rasterizer {
         let sheet =
             canvas.sheet(kit, bench, layouts, view, self.pixel_bytes, pages[0].call.extra[3])?;
         let [columns, rows] = sheet.tiles;
+        self.large.iter().for_each(|_| sheet.clear_leftovers(encoder));
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(1, lens, &[0]);
         pass.set_bind_group(3, &sheet.group, &[0]);
@@ -128,6 +137,19 @@ impl Rasterizer {
         pass.set_bind_group(0, &kit.bind(&layouts.present, sheet.developed(&light)), &[]);
         pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.draw_indexed(0..BATCH * 6, 0, 0..(columns * rows).div_ceil(BATCH));
+        drop(pass);
+        if let Some(large) = &self.large {
+            let leftovers = canvas.leftovers(kit, &sheet, encoder);
+            let mut pass = begin(encoder, &[view.color], view.depth, false);
+            pass.set_pipeline(large);
+            pass.set_bind_group(1, lens, &[0]);
+            pass.set_bind_group(2, &pages[0].material.textures, &[]);
+            pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
+            for page in pages {
+                pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
+                pass.draw_indexed_indirect(leftovers, 0);
+            }
+        }
         Ok(())
     }
 

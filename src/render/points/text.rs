@@ -73,7 +73,9 @@ impl Ability {
             paint.glowing
         );
         let passes = shaders!("crowd", "points/hit", "points/rasterize", "points/develop");
-        [code, &constants, &self.canvas(), passes, blend].concat()
+        let element =
+            if paint.splatted { shaders!("points/splat") } else { shaders!("points/dot") };
+        [code, &constants, &self.canvas(), passes, element, blend].concat()
     }
 
     pub(super) fn present(self, paint: Paint) -> String {
