@@ -142,6 +142,13 @@ fn _turn(v, by, axis) {
 // A vec3 turned by a `rotation`, which is an axis times an angle.
 fn rotate_by(v, rotation) { _turn(v, length(rotation), normalize(rotation)) }
 
+// The `rotation` that turns +Y to `direction`, such as a mesh's to its `velocity`.
+fn aim(direction) {
+    let axis = (direction.z, 0, -direction.x)
+    let unit_axis = if dot(axis, axis) > 0 { normalize(axis) } else { (1, 0, 0) }
+    unit_axis * atan2(length(axis), direction.y)
+}
+
 // From 0 to 1 as `x` goes from 0 to 1, starting slowly.
 fn ease_in(x) { saturate(x) * saturate(x) * saturate(x) }
 

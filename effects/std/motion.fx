@@ -84,3 +84,8 @@ fn to_world(p) {}
 
 // A point of the world, in the instance's frame.
 fn to_local(p) {}
+
+// In `born`: adds this `share` of the instance's own velocity, however the instance is turned.
+fn inherit_velocity(share = 1) {
+    velocity += to_local(instance.position + instance.velocity) * share
+}

@@ -39,7 +39,9 @@ fn widened(reach: f32, position: vec3f) -> vec2f {
 // `extra` is for the shape's own `coverage`.
 fn finish(carried: Varyings, position: vec3f, uv: vec2f, dimming: f32, extra: f32, normal: vec3f) -> Varyings {
     var out = carried;
-    out.clip = clip_of(position);
+    // A flat shape that lies on the scenery shows. Moving towards the eye changes no pixel.
+    let lift = select(0.0, abs(depth_of(position)) * 0.002, FACED && !OPAQUE);
+    out.clip = clip_of(select(position, position + towards_eye(position) * lift, FACED));
     out.at = vec4f(uv, dimming, extra);
     out.world = position;
     out.normal = normal;

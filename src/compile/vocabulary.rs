@@ -122,7 +122,7 @@ static WORDS: &[Word] = words! {
         linger: NUMBER => 0.0, "Seconds by which immortal particles outlast a stop.";
         capacity: NUMBER, "Slots for each instance: a new particle takes the place of the one this many births before it.";
         priority: NUMBER => 0.0, "Under the burst cap, the lowest priority gives way first.";
-        space: Shape::Choice(&["world", "local"]), "Whether particles stay behind or move with the instance.";
+        space: Shape::Choice(&["world", "local"]), "Whether particles stay behind, as they do unless this is set, or move with the instance.";
         run: Shape::Choice(&["auto", "cpu", "gpu"]), "Where the emitter is simulated, on a tier with compute.";
     }
     Attribute {
@@ -146,7 +146,7 @@ static WORDS: &[Word] = words! {
         soft: NUMBER => 0.0, for SEEN, "The metres over which it fades as it nears the scene.";
         lit: Shape::Bool => 0.0, for SEEN, "Whether the host's lights and `light` draws shine on it.";
         resolution: NUMBER => 1.0, for SHADED, "1, 0.5 or 0.25: large, soft sprites cost far less at a fraction.";
-        shape: SOLIDS, for &[Mesh], "A built-in solid, or a glTF file in quotes.";
+        shape: SOLIDS, for &[Mesh], "A built-in solid, which stands along Y, or a glTF file in quotes.";
     }
     DrawAttribute {
         visible: Shape::Bool => 1.0, "Whether the particle is drawn.";

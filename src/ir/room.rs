@@ -77,6 +77,10 @@ impl Demand {
             rooms.push(room);
             for &(site, children) in sites {
                 let parents = match site.phase {
+                    // A first generation may start part-way, and so be replaced at once.
+                    Phase::Born if matches!(births, Births::Standing { generation: Some(_) }) => {
+                        Flow { at_once: 2.0 * flow.at_once, ..flow }
+                    }
                     Phase::Born => flow,
                     Phase::Died if matches!(births, Births::Standing { .. }) => flow,
                     Phase::Died => {

@@ -85,7 +85,8 @@ impl Flow {
         let unbounded =
             (self.longest_life == f64::INFINITY).then_some(self.amounts.linger.max(MOST_PREWARM));
         let grace = if emitter.immortal { Some(self.amounts.linger) } else { unbounded };
-        if grace.is_some_and(|grace| (step as f64 + SLACK) * dt >= stop + grace) {
+        let end = if emitter.is_standing() { self.amounts.end(stop) } else { stop };
+        if grace.is_some_and(|grace| (step as f64 + SLACK) * dt >= end + grace) {
             self.stale |= self.last_fed.is_some();
             return self.clear(emitter);
         }

@@ -114,6 +114,21 @@ impl Instance {
         (self.clock / self.stance.dt + SLACK).floor() as i64
     }
 
+    /// The last step that a group may take. One that is prewarmed waits for its `delay`, and then
+    /// catches up.
+    pub fn target_of(&self, built: &Built, group: usize) -> i64 {
+        let own = built.groups[group]
+            .iter()
+            .filter(|&&index| built.ir.emitters[index].payload().is_none());
+        let mut amounts = own.map(|&index| &self.flows[index].amounts);
+        let (mut start, dt) = (f64::INFINITY, self.stance.dt);
+        let waits = amounts.all(|it| {
+            start = start.min(it.start());
+            it.prewarm > 0.0 && self.clock + SLACK * dt < it.delay
+        });
+        if waits { self.target().min((start / dt - 1.0).floor() as i64) } else { self.target() }
+    }
+
     /// Puts it somewhere without a path that leads there.
     pub fn place(&mut self, pose: Pose) {
         self.track.restart(self.clock, pose);

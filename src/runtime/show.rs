@@ -147,7 +147,9 @@ impl Show {
             let started = shop.probe.start();
             for (place, instance) in instances.iter_mut().enumerate() {
                 let target = instance.target();
-                if instance.steps[group] >= target {
+                if instance.steps[group] >= target
+                    || instance.steps[group] >= instance.target_of(built, group)
+                {
                     continue;
                 }
                 if instance.is_spent(built, group) {

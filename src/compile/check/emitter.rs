@@ -134,7 +134,8 @@ impl<'a> Checker<'a> {
             _ => "",
         };
         options.iter().copied().find(|&option| option == written).ok_or_else(|| {
-            let hint = suggestion(written, options.iter().copied());
+            let meant = if word.name == "blend" && written == "alpha" { "over" } else { written };
+            let hint = suggestion(meant, options.iter().copied());
             self.report(value.span, format!("`{}` cannot be set to this", word.name), hint)
         })
     }
@@ -241,6 +242,19 @@ impl<'a> Checker<'a> {
                 name.text
             );
             self.fail_with(name.span, message, "move it to an emitter of its own");
+        }
+        let has_amount = AMOUNTS.iter().any(|name| setting(emitter, name).is_some());
+        let timing =
+            ["delay", "duration", "prewarm"].into_iter().find_map(|name| setting(emitter, name));
+        if let Some(Binding { name, .. }) = timing.filter(|_| !has_amount && self.errors.is_empty())
+        {
+            let message =
+                format!("`{}` times an emitter's own births, and this one has none", name.text);
+            self.fail_with(
+                name.span,
+                message,
+                "add `burst` or `rate`; or, if `emit` feeds it, move this to its parent",
+            );
         }
         if let (Some(every), None) = (setting(emitter, "every"), setting(emitter, "burst")) {
             self.fail_with(

@@ -220,7 +220,11 @@ impl<'a> Checker<'a> {
         if let Some((module, call)) = self.library_call() {
             place = (module, call.span);
             message = format!("in `{}`: {message}", call.text);
-            hint = library_hint(&call.text).filter(|_| !self.exhausted).or(hint);
+            // A hint about where the call stands is the fix. Others are about the library's own text.
+            let is_fix = hint.as_deref().is_some_and(|hint| {
+                ["read it in", "call it in", "use it in"].iter().any(|it| hint.starts_with(it))
+            });
+            hint = library_hint(&call.text).filter(|_| !self.exhausted && !is_fix).or(hint);
         }
         if self.errors.len() < MOST_ERRORS && self.faulty_places.insert(place) {
             self.errors.push(Diagnostic { message, hint, ..self.place(span) });

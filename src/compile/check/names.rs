@@ -19,6 +19,21 @@ pub fn is_attribute(name: &str) -> bool {
     Word::find(name).is_some_and(|word| matches!(word.role, Role::Attribute | Role::Identity))
 }
 
+/// What to write in place of a name from another particle system.
+fn usual_name(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "lifetime" | "lifespan" => "did you mean `life`?",
+        "opacity" => "did you mean `alpha`?",
+        "pos" => "did you mean `position`?",
+        "vel" => "did you mean `velocity`?",
+        "speed" => "a particle has a `velocity`, and its speed is `length(velocity)`",
+        "radius" | "width" => "a particle has a `size`, which is its full width",
+        "intensity" | "brightness" => "multiply the `color`, which may exceed 1",
+        "texture" => "read one in `shade`: `color *= sample(\"a.png\", uv)`",
+        _ => return None,
+    })
+}
+
 impl<'a> Checker<'a> {
     /// The modules whose names are seen from here, nearest first, without the library.
     pub(super) fn visible_modules(&self) -> impl Iterator<Item = usize> + use<'a> {
@@ -134,10 +149,11 @@ impl<'a> Checker<'a> {
         if let Some(word) = Word::find(name) {
             let kinds = word.draws().collect::<Vec<_>>().join("`, `");
             let hint = match word.role {
-                Role::Setting => "set it directly inside the emitter, outside its blocks".into(),
+                Role::Setting => "a setting stands directly inside the emitter, and cannot be read; to share its value, name that with `let`".into(),
                 _ if !self.particle.draw.is_some_and(|kind| word.belongs_to(kind)) => match &*kinds
                 {
                     "" => "it belongs in a `draw`".into(),
+ "mesh" => "it belongs in a `draw mesh`; every particle has a `size` and an `angle`".into(),
                     kinds => format!("it belongs in a `draw` of `{kinds}`"),
                 },
                 _ => format!("it is fixed for the draw: write `{name} = ...` directly inside it"),
@@ -157,7 +173,9 @@ impl<'a> Checker<'a> {
             .chain(self.scope.names(self.frame().first_cell))
             .chain(self.particle.cells.keys().chain(self.emitter_names.keys()).copied())
             .chain(modules.flat_map(|module| self.module(module).value_names()));
-        let hint = suggestion(name, known)
+        let hint = usual_name(name)
+            .map(Into::into)
+            .or_else(|| suggestion(name, known))
             .unwrap_or_else(|| format!("declare it first: `let {name} = ...`"));
         self.fail_with(span, format!("unknown name `{name}`"), hint)
     }
@@ -166,7 +184,10 @@ impl<'a> Checker<'a> {
         let is_strip = self.particle.draw.is_some_and(DrawKind::is_strip);
         let has_view = self.part.draws() && self.particle.draw != Some(DrawKind::Light);
         let (allowed, place) = match name {
-            "parent" => (matches!(self.part, Part::Born | Part::Declaration), "`born`"),
+            "parent" => (
+                matches!(self.part, Part::Born | Part::Declaration),
+                "`born`, or keep it: `attr from = parent.index`",
+            ),
             "camera" | "pixel" => (has_view, "a `draw` other than `light`"),
             "along" => (is_strip, "`draw trail` or `draw ribbon`"),
             "corner" => (self.part == Part::Place, "`place { }`, inside a draw"),

@@ -168,6 +168,15 @@ impl<'a> Checker<'a> {
             ("gradient", [(of, span), (by, by_span)]) => {
                 let of = self.number(of.clone(), *span)?;
                 let by = self.numbers(by.clone(), *by_span)?;
+                if self.in_library()
+                    && self.graph.known(of).is_some_and(|distance| distance < 1.0)
+                    && self.library_call().is_some_and(|(_, call)| call.text == "collide")
+                {
+                    return Err(self.fail(
+                        *span,
+                        "this solid does not depend on `position`; a floor is `ground(y)`",
+                    ));
+                }
                 // The sweep may visit the whole graph.
                 self.steps += self.graph.needed(&[of], |_| false).len() / 4;
                 Ok(Term::Numbers(derivative(&mut self.graph, of, &by).into()))

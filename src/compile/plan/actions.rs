@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     compile::lowered::{Action, Deed, Emitter, POSITION, VELOCITY, triple},
-    ir::{Cue, Deposit, Fact, Graph, Type, Value},
+    ir::{Cue, Deposit, Fact, Graph, Input, Op, Phase, Type, Value},
 };
 
 /// The most children of one call of `emit`: an `f32` counts exactly up to here.
@@ -19,16 +19,24 @@ impl Planner<'_> {
         &mut self,
         actions: &[Action],
         payloads: &[Vec<Passed>],
-        at_birth: bool,
+        phase: Phase,
     ) -> Vec<Vec<Value>> {
         let (graph, local) = (&mut *self.graph, self.emitter.local);
-        let outputs = |action: &Action| {
+        let outputs = |(action, nth): (&Action, u32)| {
             let position = triple(&action.values, POSITION);
-            let stored = if at_birth { position } else { relative(graph, local, position) };
+            let stored =
+                if phase == Phase::Born { position } else { relative(graph, local, position) };
             match &action.deed {
                 Deed::Emit(emit) => {
                     let child = &self.emitters[emit.child];
-                    children(graph, action, stored, [self.emitter, child], &payloads[emit.child])
+                    children(
+                        graph,
+                        action,
+                        stored,
+                        (phase == Phase::Update).then_some(nth),
+                        [self.emitter, child],
+                        &payloads[emit.child],
+                    )
                 }
                 Deed::Signal(_) => {
                     let place =
@@ -38,7 +46,7 @@ impl Planner<'_> {
                 Deed::Deposit(_) => [&[action.condition][..], &action.own::<4>()].concat(),
             }
         };
-        actions.iter().map(outputs).collect()
+        actions.iter().zip(0..).map(outputs).collect()
     }
 
     /// Adds the `outputs` of `actions`, which take place only where `happens` holds.
@@ -73,11 +81,23 @@ impl Planner<'_> {
     }
 }
 
-/// How many children an `emit` starts, then their payload.
+/// A roll that goes up by `fraction` of its range on each step, from a start of the particle's own.
+/// It is below `fraction` just after it wraps, so children come at even intervals.
+fn paced_roll(graph: &mut Graph, pace: u32, fraction: Value) -> Value {
+    let (key, pace, stamp) = (graph.input(Input::Key), graph.whole(!pace), graph.fact(Fact::Stamp));
+    let (start, stride) = (graph.mix(key, pace), graph.scale(fraction, f64::from(1 << 24)));
+    let (stride, shift) = (graph.whole_of(stride), graph.whole(1 << 8));
+    let turns = graph.apply(Op::WholeMultiply, &[stamp, shift]);
+    let advance = graph.apply(Op::WholeMultiply, &[stride, turns]);
+    graph.whole_add(start, advance)
+}
+
+/// How many children an `emit` starts, then their payload. One in `update` has a `pace`.
 fn children(
     graph: &mut Graph,
     action: &Action,
     stored: [Value; 3],
+    pace: Option<u32>,
     [parent, child]: [&Emitter; 2],
     payload: &[Passed],
 ) -> Vec<Value> {
@@ -88,7 +108,10 @@ fn children(
     if graph.known(fraction) != Some(0.0) {
         // Siblings are keyed by numbers from 0, so this one is no sibling's.
         let apart = graph.whole(u32::MAX);
-        let roll = graph.mix(key, apart);
+        let roll = match pace {
+            Some(pace) => paced_roll(graph, pace, fraction),
+            None => graph.mix(key, apart),
+        };
         let roll = graph.unit(roll);
         let (lucky, more) = (graph.less(roll, fraction), graph.offset(count, 1.0));
         count = graph.select(lucky, more, count);

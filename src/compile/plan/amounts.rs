@@ -12,7 +12,7 @@ use crate::{
     },
     ir::{
         Births, Demand, ENDLESS, FOREVER, Formula, Graph, Input, MOST_PARTICLES, MOST_PREWARM,
-        Phase, Site, Value, horizon,
+        Node, Op, Phase, Site, Value, horizon,
     },
 };
 
@@ -52,9 +52,24 @@ pub fn births(graph: &Graph, emitter: &Emitter) -> Births {
     Births::Standing { generation: mortal.then_some(0) }
 }
 
+/// The age that `born` gives, but for what `if index == nth` gives a population's first generation.
+fn age_when_reborn(graph: &mut Graph, emitter: &Emitter) -> Value {
+    let (age, [index, nth]) =
+        (emitter.born.slots[AGE], [Input::BirthNumber, Input::Nth].map(|it| graph.input(it)));
+    let is_first = [[index, nth], [nth, index]].map(|both| graph.apply(Op::Equal, &both));
+    match graph.node(age) {
+        Node::Apply(Op::Select, [condition, _, later])
+            if emitter.settings.contains_key("count") && is_first.contains(&condition) =>
+        {
+            later
+        }
+        _ => age,
+    }
+}
+
 /// Whether `update` leaves a slot as it finds it.
 pub fn is_kept(graph: &Graph, emitter: &Emitter, slot: usize) -> bool {
-    graph.node(emitter.update.slots[slot]) == crate::ir::Node::Input(Input::Attribute(slot as u16))
+    graph.node(emitter.update.slots[slot]) == Node::Input(Input::Attribute(slot as u16))
 }
 
 /// Whether `update` has a say in when a particle dies.
@@ -97,7 +112,7 @@ pub fn needs(
             errors.push(error(
                 place,
                 message,
-                "start particles part-way: `born { age = rand(0, life) }`",
+                "start the first ones part-way: `age = if index == nth { rand(0, life) } else { 0 }`",
             ));
         }
     }
@@ -126,10 +141,12 @@ impl Ranges<'_> {
         };
         let mut values: Vec<_> = SETTINGS.iter().map(setting).collect();
         let (life, age) = (self.slot(index, LIFE), self.value(index, emitter.born.slots[AGE]));
+        let reborn_age = age_when_reborn(self.graph, emitter);
+        let reborn_age = self.value(index, reborn_age);
         let graph = &mut *self.graph;
         let dies = [emitter.born.dies, emitter.update.dies].map(|dies| graph.known(dies));
         let shortest = if dies == [Some(0.0); 2] {
-            graph.subtract(life[0], age[1])
+            graph.subtract(life[0], reborn_age[1])
         } else {
             graph.number(0.0)
         };

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     compile::lowered::{AGE, Deed, Emitter, LIFE, POSITION, VELOCITY},
     ir::{
-        Backend, Births, Code, Column, ENDLESS, Fact, Graph, Input, Kernel, Op, Trail, Value,
-        Varies,
+        Backend, Births, Code, Column, ENDLESS, Fact, Graph, Input, Kernel, Op, Phase, Trail,
+        Value, Varies,
     },
 };
 
@@ -246,11 +246,15 @@ impl<'a> Planner<'a> {
             .collect();
         let (mut dies, mut cuts) = (source.update.dies, source.update.cuts);
         let cuts_matter = self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
-        let mut during = self.actions(&source.update.actions, payloads, false);
+        let mut during = self.actions(&source.update.actions, payloads, Phase::Update);
+        let mut unmoved = source.update.slots
+            [..if source.died.actions.is_empty() { 0 } else { VELOCITY }]
+            .to_vec();
         let values = changed
             .iter_mut()
             .map(|(_, value)| value)
             .chain([&mut dies])
+            .chain(&mut unmoved)
             .chain(cuts_matter.then_some(&mut cuts));
         let [step_start, step_end] = [-step, 0.0].map(|ahead| self.graph.number(ahead));
         self.resolve(
@@ -264,11 +268,25 @@ impl<'a> Planner<'a> {
         };
         let life = at_end(self, LIFE);
         let (young, spared) = (self.is_young(life, 0), self.graph.not(dies));
+        // One whose life ended in the step of its birth has only its `died` left to run.
+        let is_observed = source.stages()[1..].iter().any(|stage| !stage.actions.is_empty())
+            || !is_kept(self.graph, source, LIFE);
+        let earlier_life = self.slot(LIFE, 1);
+        let lived =
+            if is_observed { self.is_young(earlier_life, 1) } else { self.graph.bool(true) };
+        let (acts, spared) = (self.graph.and(pending, lived), self.graph.and(spared, lived));
         let survives = self.graph.and(young, spared);
         let ends = self.graph.not(survives);
         let dying = self.graph.and(pending, ends);
-        let mut at_death = self.actions(&source.died.actions, payloads, false);
-        self.resolve(at_death.iter_mut().flatten(), at_end, step_end);
+        let mut at_death = self.actions(&source.died.actions, payloads, Phase::Died);
+        let last = |planner: &mut Self, slot| {
+            let (ended, before) = (at_end(planner, slot), planner.slot(slot, 1));
+            // `die()` ends a life where it is called, such as at the point of an impact.
+            let ended =
+                unmoved.get(slot).map_or(ended, |&there| planner.graph.select(dies, there, ended));
+            planner.graph.select(lived, ended, before)
+        };
+        self.resolve(at_death.iter_mut().flatten(), last, step_end);
 
         let mut stores: Vec<_> = changed
             .iter()
@@ -307,7 +325,7 @@ impl<'a> Planner<'a> {
             draft.kernel.trail = Some(draft.push(&[x, y, z, row]));
         }
         let mut site = first_site;
-        self.add_actions(&mut draft, &source.update.actions, during, pending, &mut site);
+        self.add_actions(&mut draft, &source.update.actions, during, acts, &mut site);
         self.add_actions(&mut draft, &source.died.actions, at_death, dying, &mut site);
         if matches!(self.births, Births::Standing { generation: Some(_) }) {
             let emitting = self.graph.fact(Fact::Emitting);
@@ -400,7 +418,8 @@ impl<'a> Planner<'a> {
             draft.kernel.trail = Some(draft.push(&[x, y, z]));
         }
         let actions = self.storage.birth.stage.actions.clone();
-        let (outputs, always) = (self.actions(&actions, payloads, true), self.graph.bool(true));
+        let (outputs, always) =
+            (self.actions(&actions, payloads, Phase::Born), self.graph.bool(true));
         self.add_actions(&mut draft, &actions, outputs, always, &mut 0);
         self.storage.while_born(self.graph, &mut draft.outputs);
         draft

@@ -70,3 +70,11 @@ fn a_reduced_resolution_keeps_the_light_and_the_edges_of_the_scene() {
         });
     }
 }
+
+#[test]
+fn a_flat_shape_shows_on_the_surface_that_it_lies_on() {
+    let text = format!(
+        "{WALL} emitter a {{ burst = 1; born {{ position = (-1.6, 0, -0.001) }}; draw sprite {{ face = (0, 0, 1); size = 2; color = (1, 0, 0); shade {{}} }} }}"
+    );
+    drawn(&text, 0, |picture| assert_eq!(picture.sum().x, 400.0));
+}

@@ -29,6 +29,8 @@ fn messages() {
         "emitter a { burst = 1; draw sprite { blend = ovre; resolution = 0.3; stretch = 1; soft = size } }",
         "emitter a { burst = 1; draw sprite { shade { color = sample(\"gone.png\", uv) } }; draw mesh { shape = \"../x.glb\" } }",
         "use \"missing.fx\"",
+        "emitter a { burst = 1; born { lifetime = 2; emit(b) }; update { collide(0) } }\nemitter b { draw sprite { blend = alpha } }",
+        "emitter a { burst = 1; born { emit(b) } }\nemitter b { delay = 5; draw light { bring_forward(1) } }",
     ] {
         writeln!(rendered, "{}\n\n========", errors(text)).unwrap();
     }

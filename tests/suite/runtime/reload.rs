@@ -33,13 +33,13 @@ fn live_particles_carry_on_through_changes_of_storage() {
         format!("emitter a {{ rate = 60; {settings}; born {{ life = 99; velocity.x = 1; emit(b) }}; update {{ {update} }} }}
             emitter b {{ {settings}; born {{ life = 99; velocity.y = 1 }}; update {{ {update} }} }}")
     };
-    on_both(&text("delay = 0", ""), |rig| {
+    on_both(&text("priority = 0", ""), |rig| {
         rig.steps(30);
         let edits = [
             ("capacity = 700", ""),
             ("attr heat = 7", "heat += 1"),
-            ("delay = 0", "velocity.z = 0; if size > 9 { die() }"),
-            ("delay = 0", ""),
+            ("priority = 0", "velocity.z = 0; if size > 9 { die() }"),
+            ("priority = 0", ""),
         ];
         for ((settings, update), steps) in edits.into_iter().zip((30..).step_by(10)) {
             rig.reload(&text(settings, update));

@@ -220,3 +220,22 @@ fn the_instance_turns_scales_and_mirrors_births() {
         assert_at(rig.particles("speed")[0].color, [0.0, 30.0, 0.0], 1e-3);
     }
 }
+
+#[test]
+fn a_prewarmed_emitter_waits_for_its_delay_and_a_duration_ends_immortals() {
+    let text = "emitter a { rate = 10; delay = 0.5; prewarm = 1; born { life = 9 } }\nemitter b { count = 2; duration = 0.25; linger = 0.25 }";
+    on_both(text, |rig| {
+        assert_eq!((rig.steps(29).counts("a")[0], rig.counts("b")[0]), (0, 2));
+        assert_eq!((rig.steps(1).counts("a")[0], rig.counts("b")[0]), (10, 0));
+    });
+}
+
+#[test]
+fn a_birth_can_inherit_the_velocity_of_a_turned_instance() {
+    on_both("emitter a { rate = 60; born { inherit_velocity(0.5) } }", |rig| {
+        let turn = Quat::from_rotation_y(1.0);
+        rig.fx.teleport(rig.handle, (Vec3::ZERO, turn)).unwrap();
+        rig.fx.move_to(rig.handle, (Vec3::X * 0.1, turn)).unwrap();
+        assert_at(rig.steps(1).particles("a")[0].velocity, [3.0, 0.0, 0.0], 1e-3);
+    });
+}

@@ -110,3 +110,43 @@ fn a_signal_reaches_the_game_with_its_place() {
         ("clink", [0.0, 3.0, 0.0], handle)
     );
 }
+
+#[test]
+fn a_life_ends_where_die_is_called_and_one_born_dead_never_updates() {
+    let text = "emitter drop { burst = 1; born { position.y = 2.2; velocity.y = -30 }; update { if collide(ground()) > 0 { die() } }; died { emit(splash) } }
+        emitter dud { burst = 1; born { velocity.x = 60; die() }; update { emit(trace); life = 5 }; died { emit(splash) } }
+        emitter splash {}
+        emitter trace { capacity = 9 }";
+    on_both(text, |rig| {
+        let splashes = rig.steps(10).particles("splash");
+        assert_eq!(
+            (splashes.len(), rig.counts("trace"), rig.counts("dud")),
+            (2, [0; 3], [0, 1, 0])
+        );
+        assert_at(splashes[0].position, [0.0; 3], 0.0);
+        assert_at(splashes[1].position, [0.0, 0.05, 0.0], 1e-5);
+    });
+}
+
+#[test]
+fn a_fraction_emitted_on_each_step_comes_at_even_intervals() {
+    let text = "emitter a { burst = 1; born { life = 2; velocity.x = 60 }; update { emit(b, 10 * dt) } }\nemitter b { born { life = 9 } }";
+    on_both(text, |rig| {
+        let puffs = rig.steps(120).particles("b");
+        assert_eq!(puffs.len(), 20);
+        puffs
+            .windows(2)
+            .for_each(|pair| assert_near(pair[1].position.x - pair[0].position.x, 6.0, 1e-3));
+    });
+}
+
+#[test]
+fn a_population_that_starts_part_way_needs_little_room_for_its_children() {
+    let text = "emitter a { count = 1000; born { life = 1; age = if index == nth { rand(0, life) } else { 0 } }; died { emit(b) } }\nemitter b {}";
+    assert!(
+        mizzle::explain(&pack(text), "test", &mizzle::Tier::built_in()[0], None).unwrap()[1]
+            .capacity
+            < 2100
+    );
+    on_both(text, |rig| assert_eq!(rig.steps(180).counts("b"), [1000, 3000, 0]));
+}
