@@ -11,6 +11,8 @@ mod path;
 mod ron_error;
 mod scene;
 mod scene_check;
+#[cfg(feature = "stage")]
+mod tiers_edit;
 mod track;
 mod tuning;
 #[cfg(feature = "watch")]
@@ -22,9 +24,9 @@ mod write;
 use std::{collections::BTreeMap, fmt, io::Cursor, path::Path, sync::Arc};
 
 pub use scene::{Anchor, AnchorKey, CameraKey, Cue, Scene, Stance};
-pub use tuning::BudgetRange;
 #[cfg(feature = "stage")]
-pub(crate) use tuning::TiersEdit;
+pub(crate) use tiers_edit::TiersEdit;
+pub use tuning::BudgetRange;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 pub use write::write_atomically;

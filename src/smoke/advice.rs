@@ -8,20 +8,33 @@ use crate::{
 
 /// With more pixels than this to a particle, shading outweighs the work on its vertices.
 const LARGE_PIXELS: f64 = 200.0;
+/// With less overdraw than this, an off-screen layer costs more to lay over the frame than to fill.
+const THIN: f64 = 0.25;
 /// With fewer particles than this, an emitter costs what an empty one would.
 const FEW: u64 = 64;
 
-pub fn on(totals: &EmitterReport, samples: &[Sample], paints: &[Paint], compute: bool) -> String {
+/// `pixels` are those of the frame, and `compute` is the tier's.
+pub fn on(
+    totals: &EmitterReport,
+    samples: &[Sample],
+    paints: &[Paint],
+    pixels: f64,
+    compute: bool,
+) -> String {
     let sum = |part: fn(&Sample) -> f64| samples.iter().map(part).sum::<f64>();
     let cpu = sum(|it| it.cost.cpu_ms);
     let kernels = sum(|it| it.cost.gpu_sim_ms.unwrap_or(0.0));
     let drawing = sum(|it| it.cost.gpu_draw_ms.unwrap_or(0.0));
     let is_timed = samples.iter().all(|it| it.cost.gpu_draw_ms.is_some());
     let is_large = sum(|it| it.cost.pixels) > LARGE_PIXELS * sum(|it| it.alive as f64);
+    let is_thin = samples.iter().all(|it| it.cost.pixels < THIN * pixels);
     let any = |test: fn(&Paint) -> bool| paints.iter().any(test);
     let is_draw_bound = if is_timed { drawing >= cpu.max(kernels) } else { is_large };
 
     let advice = match (is_draw_bound, is_large) {
+        (true, _) if is_thin && any(|it| it.is_layered()) => {
+            "It shades little, but needs an off-screen layer. Unless other draws need that too, try `resolution = 1` and `blend = add` or `over`."
+        }
         (true, true) if any(|it| it.reduction == 0 && !it.is_solid()) => {
             "Fill-bound. Try `resolution = 0.5`, which shades a quarter of the pixels, or a smaller `size`."
         }

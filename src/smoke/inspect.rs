@@ -74,7 +74,7 @@ pub fn play(
         overdraw.push((time, costs.iter().fold(0.0, |sum, cost| sum + cost.pixels) / pixels));
         for cost in costs {
             let name = (cost.effect.clone(), cost.name.clone());
-            if cost.pixels > 0.0 && unseen.contains(&cost.effect) && shows(studio, &name)? {
+            if unseen.contains(&cost.effect) && shows(studio, &name)? {
                 unseen.remove(&cost.effect);
             }
             let counts = report.emitters.iter().find(|it| is_named(it, &name));
@@ -109,7 +109,7 @@ fn is_named(report: &EmitterReport, (effect, name): &EmitterName) -> bool {
     report.effect == *effect && report.name == *name
 }
 
-/// The scene's effects that this tier leaves something to draw, unless they have already failed.
+/// The scene's effects that this tier leaves something to draw.
 fn should_show(studio: &Studio, act: &Act) -> Result<BTreeSet<String>, Error> {
     let (pack, tier, mut effects) = (studio.pack(), studio.tier(), BTreeSet::new());
     for effect in &act.effects {
@@ -188,6 +188,6 @@ fn layer(studio: &Studio, totals: &EmitterReport, samples: &[Sample], pixels: f6
         dropped: totals.dropped,
         bytes: samples.iter().map(|it| it.bytes).max().unwrap_or(0),
         overdraw: Spread::of(samples.iter().map(|it| (it.time, it.cost.pixels / pixels))),
-        advice: advice::on(totals, samples, &paints, studio.tier().compute),
+        advice: advice::on(totals, samples, &paints, pixels, studio.tier().compute),
     }
 }

@@ -76,7 +76,7 @@ impl Outcome {
     fn scene(&self, scene: &str) -> String {
         let runs: Vec<_> = self.runs.iter().filter(|run| run.scene == scene).collect();
         let top = runs.iter().map(|run| run.frame_ms.p99).fold(1e-3, f64::max) * 1.25;
-        let top = self.target_ms.filter(|&ms| ms < top * 2.0).map_or(top, |ms| top.max(ms * 1.1));
+        let top = self.target_ms.filter(|&ms| ms < top * 1.5).map_or(top, |ms| top.max(ms * 1.1));
         let rows = each(&runs, |run| self.summary(run));
         let plots = each(&runs, |run| plot::frames(run, top, self.target_ms));
         let heads = each(&runs, |run| format!("<h4>{}</h4>", title(run)));

@@ -57,26 +57,19 @@ pub fn take(
     gpu.wait()?;
     studio.start(&act.script)?;
     let (mut timer, mut frames) = (Timer::new(&gpu.device, &gpu.queue), Vec::new());
-    for nth in 1..=act.frames {
+    for nth in (stride..=act.frames).step_by(stride) {
         tracker.tell(nth as f64 / act.frames as f64)?;
-        let (is_timed, started) = (nth % stride == 0, Instant::now());
+        studio.skip_to((nth - 1) as f64 * FRAME, |_| Ok(()))?;
+        let started = Instant::now();
         studio.advance()?;
-        studio
-            .playback
-            .submit(is_timed.then_some(&framing), timer.as_mut().filter(|_| is_timed))?;
+        studio.playback.submit(Some(&framing), timer.as_mut())?;
         let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
-        if timer.is_some() {
-            studio.playback.keep_pace()?
-        } else {
-            gpu.wait()?
+        match timer {
+            Some(_) => studio.playback.keep_pace()?,
+            None => gpu.wait()?,
         }
         let ms = started.elapsed().as_secs_f64() * 1e3;
-        frames.extend(is_timed.then_some(Frame {
-            time: nth as f64 * FRAME,
-            ms,
-            cpu_ms,
-            gpu_ms: None,
-        }));
+        frames.push(Frame { time: nth as f64 * FRAME, ms, cpu_ms, gpu_ms: None });
     }
     if let Some(timer) = &mut timer {
         let mut spans = Vec::new();

@@ -103,6 +103,8 @@ fn an_effect_that_draws_nothing() {
     assert_fails(&drawn("size = 3; color = #000"), "low", Blank, "change no pixel");
     assert_fails(&drawn("size = 3; alpha = 0"), "low", Blank, "`pop` draws nothing");
     assert_eq!(drawn("size = 3; color = #000; blend = over").failures, [], "black smoke shows");
+    let points = POP.replace("sprite { size = 3 }", "points {}");
+    assert_eq!(run(&pack(&[("pop.fx", &points)]), &settings(&["high"])).failures, []);
     let late_and_brief = POP
         .replace("burst = 8; born { life = 0.1 }", "burst = 8; delay = 0.37; born { life = 0.04 }");
     assert_eq!(on_low(&late_and_brief).failures, []);
