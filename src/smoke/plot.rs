@@ -53,8 +53,9 @@ pub fn frames(run: &Run, top: f64, target: Option<f64>) -> String {
     }
     for moment in &run.moments {
         let (x, label) = (x(moment.time), Text(&moment.label));
+        let anchor = if moment.time > end * 0.9 { "end" } else { "middle" };
         svg += &format!(
-            r#"<path class="moment" d="M{x:.1} {upper}V{bottom}"/><text x="{x:.1}" y="12" text-anchor="middle">{label}</text>"#
+            r#"<path class="moment" d="M{x:.1} {upper}V{bottom}"/><text x="{x:.1}" y="12" text-anchor="{anchor}">{label}</text>"#
         );
     }
     let line = |class: &str, ms: fn(&Frame) -> Option<f64>| {
