@@ -42,7 +42,7 @@ impl Template {
     /// What its opening comment says.
     pub fn summary(&self) -> String {
         let comment = self.text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim);
-        comment.collect::<Vec<_>>().join(" ")
+        comment.collect::<Vec<_>>().join(" ").replace('`', "")
     }
 }
 

@@ -100,14 +100,43 @@ impl<'a> Layout<'a> {
                 end = self.around(end)?.close + 1;
             }
         }
+        Some(self.cut(start..end))
+    }
+
+    /// Takes out an emitter or a block, given where its name starts, and its outermost
+    /// brackets. `has_keyword` says that `draw` or `emitter` introduces it.
+    pub fn remove_block(&self, name: usize, body: Body, has_keyword: bool) -> Splice {
+        let word_before = |at: usize| {
+            let before = self.mask[..at].trim_ascii_end();
+            before.len() - before.iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count()
+        };
+        let before = self.mask[..name].trim_ascii_end();
+        let start = match self.form {
+            _ if !has_keyword => name,
+            Form::Text => word_before(name),
+            Form::Ron if body.open < name => word_before(body.open),
+            Form::Ron if before.ends_with(b":") => word_before(before.len() - 1),
+            Form::Ron => name,
+        };
+        let mut splice = self.cut(start..body.close + 1);
+        // The blank line that set it apart goes with it.
+        let above =
+            self.text[..splice.range.start].strip_suffix('\n').map(|it| it.trim_end_matches('\r'));
+        splice.range.start =
+            above.filter(|it| it.ends_with('\n')).map_or(splice.range.start, str::len);
+        splice
+    }
+
+    /// Takes out a range with its separator, and with its line if nothing else is there.
+    fn cut(&self, Range { mut start, mut end }: Range<usize>) -> Splice {
         let rest = self.text[end..].trim_start_matches([' ', '\t']);
         let rest = rest.strip_prefix([',', ';']).unwrap_or(rest).trim_start_matches([' ', '\t']);
         end = self.text.len() - rest.len();
         let line_start = self.line_start(start);
         if self.text[line_start..start].trim().is_empty() && rest.starts_with(['\r', '\n']) {
-            (start, end) = (line_start, end + rest.find('\n')? + 1);
+            (start, end) = (line_start, end + rest.find('\n').map_or(0, |newline| newline + 1));
         }
-        Some(Splice::new(start..end, ""))
+        Splice::new(start..end, "")
     }
 
     /// The comment at the end of the line that `at` is in.

@@ -115,7 +115,20 @@ impl Builder<'_> {
             );
             let body = layout.around(block.span.start + 1);
             let additions = body.map(|body| menu::statements(layout, body, &name.text, &rows));
-            sections.push(Section { title, rows, additions: additions.unwrap_or_default() });
+            let is_draw = matches!(member, Member::Draw(..));
+            // In RON, a draw's list stands inside `kind(...)`.
+            let outermost = if is_draw && layout.form == Form::Ron {
+                layout.around(block.span.start)
+            } else {
+                body
+            };
+            let removal = outermost.map(|body| layout.remove_block(name.span.start, body, is_draw));
+            sections.push(Section {
+                title,
+                rows,
+                additions: additions.unwrap_or_default(),
+                removal,
+            });
             blocks.push(name);
         }
         let body = match layout.form {
@@ -125,6 +138,7 @@ impl Builder<'_> {
         if let Some(body) = body {
             let first = blocks.first().map(|name| name.span.start);
             let names: Vec<_> = blocks.iter().map(|name| name.text.as_str()).collect();
+            sections[0].removal = Some(layout.remove_block(emitter.name.span.start, body, true));
             sections[0].additions = menu::members(layout, body, &sections[0].rows, &names, first);
         }
         Group { kind: GroupKind::Emitter, title: emitter.name.text.clone(), sections }

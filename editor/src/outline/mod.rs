@@ -62,6 +62,8 @@ pub struct Section {
     pub rows: Vec<Row>,
     /// What could be added to it.
     pub additions: Vec<Addition>,
+    /// Takes out the block, or for an emitter's settings the whole emitter.
+    pub removal: Option<Splice>,
 }
 
 /// One statement.

@@ -16,7 +16,7 @@ use crate::{
 
 const NAME_WIDTH: f32 = 160.0;
 const BADGE_WIDTH: f32 = 40.0;
-const NUMBER_WIDTH: f32 = 62.0;
+const NUMBER_WIDTH: f32 = 66.0;
 const COLUMNS: [(&str, &str); 6] = [
     ("Live", "Particles alive, over all instances."),
     ("Dropped", "Particles that lost their place to a capacity or the burst cap."),
@@ -224,6 +224,7 @@ fn plot(ui: &mut Ui, meter: &Meter) {
         .include_x(-(Meter::FRAMES as f64))
         .include_x(0.0)
         .include_y(0.0)
+        .include_y(0.01)
         .set_margin_fraction(vec2(0.0, 0.1))
         .show_axes([false, true])
         .show_grid([false, true])

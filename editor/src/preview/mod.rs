@@ -160,6 +160,8 @@ impl Preview {
     pub fn play(&mut self, script: Script) {
         let take = Take::new(script, self.take.seed, &self.pack);
         self.retake(|old| *old = take);
+        self.meter.cpu.clear();
+        self.meter.gpu.clear();
         self.time = 0.0;
     }
 

@@ -8,6 +8,8 @@ use mizzle::{Effects, Pack, Player, Pose, Script, Spawn};
 /// As the player's own: a time this near to a step's end, in steps, has reached it.
 const SLACK: f64 = 1e-6;
 const ORBIT_RADIUS: f32 = 1.8;
+/// The floor would cut into a trail that was any lower.
+const LOWEST_ORBIT: f32 = 1.0;
 const ORBIT_SECONDS: f64 = 2.0;
 
 /// An event that the artist has fired by hand.
@@ -61,7 +63,8 @@ impl Take {
             return self.place(time).into();
         }
         let turn = Quat::from_rotation_y((time / ORBIT_SECONDS * TAU) as f32);
-        (self.place(time) + turn * Vec3::X * ORBIT_RADIUS, turn).into()
+        let center = self.place(time).max(Vec3::NEG_INFINITY.with_y(LOWEST_ORBIT));
+        (center + turn * Vec3::X * ORBIT_RADIUS, turn).into()
     }
 
     /// Has a lone instance go from where it is at `from` to `place` at `to`, and stay there.

@@ -218,3 +218,27 @@ fn the_tier_table_keeps_its_layout() {
     let expected = TIERS.replace("80}", "80, \"fog\": 5}").replace("20}", "25}");
     assert_eq!(Splice::all_applied_to(&splices, TIERS), expected);
 }
+
+#[test]
+fn a_block_or_an_emitter_is_taken_out_whole() {
+    let parts = [
+        "\nemitter b {\n    burst = 1\n",
+        "\n    born { life = 2 }\n",
+        "\n    draw ring {\n        size = 1\n    }\n",
+        "\n    draw light { size = 3 }\n",
+        "}\n",
+    ];
+    let first = "emitter a { burst = 1 }\n";
+    let without =
+        |gone: usize| [first, &parts[..gone].concat(), &parts[gone + 1..].concat()].concat();
+    for (name, text) in both_forms(&[first, &parts.concat()].concat()) {
+        for (nth, section) in outline(name, &text).groups[1].sections.iter().enumerate() {
+            let new = section.removal.as_ref().unwrap().applied_to(&text);
+            let expected = if nth == 0 { first.into() } else { without(nth) };
+            let as_text = syntax::convert(&Source::new(name, &new), Form::Text).unwrap();
+            let words = |text: &str| text.split_whitespace().collect::<String>();
+            assert_eq!(words(&as_text), words(&expected));
+            assert!(name != "it.fx" || new == expected, "{new}");
+        }
+    }
+}

@@ -219,3 +219,20 @@ fn a_smoke_run_shows_its_result_and_a_tuning_is_applied() {
     desk.enter("Path", report.to_str().unwrap());
     assert!(desk.folder.read("../report.html").contains("Passed"));
 }
+
+#[test]
+fn an_instance_is_dragged_by_its_ring_and_the_camera_by_the_picture() {
+    let mut desk = Desk::new();
+    desk.press(NONE, Key::A);
+    desk.settle();
+    let (before, camera) =
+        (desk.node("Instance").rect().center(), desk.editor().preview().camera());
+    desk.drag(before, vec2(120.0, -40.0));
+    assert!((desk.node("Instance").rect().center() - before - vec2(120.0, -40.0)).length() < 1.0);
+    assert_eq!(desk.editor().preview().camera(), camera);
+
+    desk.drag(before - vec2(200.0, 0.0), vec2(60.0, 0.0));
+    assert!(desk.editor().preview().camera().eye.x < camera.eye.x);
+    desk.click("Game camera");
+    assert_eq!(desk.editor().preview().camera(), camera);
+}

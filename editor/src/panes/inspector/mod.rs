@@ -112,7 +112,7 @@ fn show_group(
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
-                add_menu(ui, &group.title, &group.sections[0].additions, rows);
+                add_menu(ui, &group.title, &group.sections[0], rows);
                 if group.kind == GroupKind::Emitter {
                     decorate(ui, &group.title);
                 }
@@ -139,7 +139,7 @@ fn show_section(ui: &mut Ui, group: &str, section: &Section, rows: &mut Rows) {
                     .color(theme::ACCENT.lerp_to_gamma(theme::MUTED, 0.4)),
             );
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                add_menu(ui, &name, &section.additions, rows);
+                add_menu(ui, &name, section, rows);
                 let rest = ui.available_rect_before_wrap();
                 ui.painter().hline(rest.x_range(), rest.center().y, (1.0, theme::CONTROL));
             });
@@ -168,8 +168,9 @@ fn show_section(ui: &mut Ui, group: &str, section: &Section, rows: &mut Rows) {
     }
 }
 
-fn add_menu(ui: &mut Ui, name: &str, additions: &[Addition], rows: &mut Rows) {
-    if additions.is_empty() {
+fn add_menu(ui: &mut Ui, name: &str, section: &Section, rows: &mut Rows) {
+    let Section { title, additions, removal, .. } = section;
+    if additions.is_empty() && removal.is_none() {
         return;
     }
     let button = widgets::icon_button(ui, icon::PLUS, &format!("Add to {name}"), false);
@@ -182,6 +183,11 @@ fn add_menu(ui: &mut Ui, name: &str, additions: &[Addition], rows: &mut Rows) {
                 if item.on_hover_text(*meaning).clicked() {
                     rows.edit(splices.clone());
                 }
+            }
+            ui.separator();
+            let remove = format!("Remove {}", if title.is_empty() { name } else { title });
+            if ui.button(RichText::new(remove).color(theme::ERROR)).clicked() {
+                rows.edit(removal.clone());
             }
         });
     });
