@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders the manual's pictures again: all of them, or those named (arena, tiers, loop, gallery).
+# Renders the manual's pictures again: all of them, or those named (arena, tiers, loop, gallery, specks).
 # It needs ImageMagick and gifsicle. MIZZLE names a built command to use in place of `cargo run`.
 set -euo pipefail
 
@@ -32,6 +32,12 @@ sheet() {
     done
     montage "$folder"/*.png -tile "${columns}x" -geometry +2+2 -background black -depth 8 -alpha off \
         -strip "$out/$(basename "$folder").png"
+}
+
+picture_specks() {
+    render effects/gallery/specks.fx --time 3.5 --stage black --size 1600x900 \
+        --eye 0.2,2.6,7.4 --look 0.2,2.2,0 -o "$scratch/specks.png"
+    convert "$scratch/specks.png" -alpha off -strip "$out/specks.png"
 }
 
 picture_arena() {
@@ -88,10 +94,10 @@ SHOTS
     sheet "$scratch/gallery" 6 360x270
 }
 
-[[ $# -gt 0 ]] || set -- arena tiers loop gallery
+[[ $# -gt 0 ]] || set -- arena tiers loop gallery specks
 for picture; do
     case $picture in
-        arena | tiers | loop | gallery) "picture_$picture" ;;
-        *) echo "no picture '$picture': name arena, tiers, loop or gallery" >&2; exit 2 ;;
+        arena | tiers | loop | gallery | specks) "picture_$picture" ;;
+        *) echo "no picture '$picture': name arena, tiers, loop, gallery or specks" >&2; exit 2 ;;
     esac
 done
