@@ -21,7 +21,7 @@ fn scan_group(place: u32, own: u32) -> u32 {
 @compute @workgroup_size(GROUP_SIZE)
 fn scan_blocks(thread: Thread) {
     let first = lane_of(thread) * 4u;
-    var running = vec4u();
+    var running = array<u32, 4>();
     var own = 0u;
     for (var i = 0u; i < 4u; i++) {
         if first + i < call.lanes {

@@ -1,13 +1,13 @@
-//! The programs that give birth to an emitter's particles, step them and report on them.
+//! An emitter's particles as they are stored, and the programs that make them and report on them.
 
 use std::ops::Range;
 
 use super::{
     amounts::{births, can_die_early, is_kept},
-    birth::{Passed, birth, earlier_frame, has_stream},
+    birth::{Passed, birth, has_stream},
     flight::Flight,
     history::History,
-    storage::{Hidden, Storage, Variable, absolute, relative},
+    storage::{Hidden, Storage, Variable, absolute},
 };
 use crate::{
     compile::lowered::{AGE, Deed, Emitter, LIFE, POSITION, VELOCITY},
@@ -24,7 +24,7 @@ pub struct Planner<'a> {
     pub emitter: &'a Emitter,
     pub backend: Backend,
     pub step: f64,
-    births: Births,
+    pub births: Births,
     pub storage: Storage,
     pub history: Option<History>,
     /// With these, position and velocity are stored only as they were at birth.
@@ -46,7 +46,7 @@ pub struct Programs {
 /// A kernel whose code has not yet been cut out.
 #[derive(Default)]
 pub struct Draft {
-    outputs: Vec<Value>,
+    pub outputs: Vec<Value>,
     pub kernel: Kernel,
 }
 
@@ -157,7 +157,7 @@ impl<'a> Planner<'a> {
 
     /// Whether a particle with this life was short of it `back` steps ago. Whole steps are
     /// compared, so each step agrees with the next, and a life of 1 ends on step 60.
-    fn is_young(&mut self, life: Value, back: u32) -> Value {
+    pub fn is_young(&mut self, life: Value, back: u32) -> Value {
         if self.graph.known(life).is_some_and(|life| life >= ENDLESS) {
             return self.graph.bool(true);
         }
@@ -169,7 +169,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether `update` has not yet ended the particle's life, where it can.
-    fn is_unmarked(&mut self) -> Option<Value> {
+    pub fn is_unmarked(&mut self) -> Option<Value> {
         self.storage.changing.contains(&Variable::Hidden(Hidden::Stamp)).then(|| {
             let (stamp, ended) =
                 (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
@@ -182,20 +182,6 @@ impl<'a> Planner<'a> {
         let life = self.slot(LIFE, 0);
         let young = self.is_young(life, 0);
         self.is_unmarked().map_or(young, |unmarked| self.graph.and(unmarked, young))
-    }
-
-    /// Whether this step has anything to do. One that was born dead still has its `died` to run.
-    fn is_pending(&mut self) -> Value {
-        self.is_unmarked().unwrap_or_else(|| {
-            let life = self.slot(LIFE, 1);
-            let young = self.is_young(life, 1);
-            if self.emitter.died.actions.is_empty() || self.graph.known(young).is_some() {
-                return young;
-            }
-            let (steps, zero) = (self.steps(1), self.graph.number(0.0));
-            let newborn = self.graph.apply(Op::Equal, &[steps, zero]);
-            self.graph.or(young, newborn)
-        })
     }
 
     /// Rewrites `values` for the particle as `slot` gives it.
@@ -224,129 +210,6 @@ impl<'a> Planner<'a> {
         self.graph.substitute(values.iter_mut().map(|value| &mut **value), |_, input| {
             replacements.get(&input).copied()
         });
-    }
-
-    fn update(&mut self, payloads: &[Vec<Passed>], first_site: usize) -> Option<Draft> {
-        let (source, local, step) = (self.emitter, self.emitter.local, self.step);
-        let mut draft = Draft::default();
-        let pending = self.is_pending();
-        draft.kernel.guarded = self.graph.known(pending).is_none();
-        draft.push(if draft.kernel.guarded { std::slice::from_ref(&pending) } else { &[] });
-        let idle = draft.outputs.len();
-
-        // The step is first worked out in terms of the block's own inputs.
-        let mut after = source.update.slots.clone();
-        for axis in (0..3).filter(|&axis| self.storage.changing.contains(&Variable::Slot(axis))) {
-            let step = self.graph.number(step);
-            after[axis] = self.graph.multiply_add(after[VELOCITY + axis], step, after[axis]);
-        }
-        let mut changed: Vec<_> = (0..after.len())
-            .filter(|&slot| self.storage.changing.contains(&Variable::Slot(slot)))
-            .map(|slot| (slot, after[slot]))
-            .collect();
-        let (mut dies, mut cuts) = (source.update.dies, source.update.cuts);
-        let cuts_matter = self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
-        let mut during = self.actions(&source.update.actions, payloads, Phase::Update);
-        let mut unmoved = source.update.slots
-            [..if source.died.actions.is_empty() { 0 } else { VELOCITY }]
-            .to_vec();
-        let values = changed
-            .iter_mut()
-            .map(|(_, value)| value)
-            .chain([&mut dies])
-            .chain(&mut unmoved)
-            .chain(cuts_matter.then_some(&mut cuts));
-        let [step_start, step_end] = [-step, 0.0].map(|ahead| self.graph.number(ahead));
-        self.resolve(
-            values.chain(during.iter_mut().flatten()),
-            |it, slot| it.slot(slot, 1),
-            step_start,
-        );
-        let at_end = |planner: &mut Self, slot| match changed.iter().find(|it| it.0 == slot) {
-            Some(&(_, value)) => value,
-            None => planner.slot(slot, 0),
-        };
-        let life = at_end(self, LIFE);
-        let (young, spared) = (self.is_young(life, 0), self.graph.not(dies));
-        // One whose life ended in the step of its birth has only its `died` left to run.
-        let is_observed = source.stages()[1..].iter().any(|stage| !stage.actions.is_empty())
-            || !is_kept(self.graph, source, LIFE);
-        let earlier_life = self.slot(LIFE, 1);
-        let lived =
-            if is_observed { self.is_young(earlier_life, 1) } else { self.graph.bool(true) };
-        let (acts, spared) = (self.graph.and(pending, lived), self.graph.and(spared, lived));
-        let survives = self.graph.and(young, spared);
-        let ends = self.graph.not(survives);
-        let dying = self.graph.and(pending, ends);
-        let mut at_death = self.actions(&source.died.actions, payloads, Phase::Died);
-        let last = |planner: &mut Self, slot| {
-            let (ended, before) = (at_end(planner, slot), planner.slot(slot, 1));
-            // `die()` ends a life where it is called, such as at the point of an impact.
-            let ended =
-                unmoved.get(slot).map_or(ended, |&there| planner.graph.select(dies, there, ended));
-            planner.graph.select(lived, ended, before)
-        };
-        self.resolve(at_death.iter_mut().flatten(), last, step_end);
-
-        let mut stores: Vec<_> = changed
-            .iter()
-            .map(|&(slot, value)| {
-                let stored = if slot < VELOCITY {
-                    relative(self.graph, local, [value; 3])[slot]
-                } else {
-                    value
-                };
-                (Variable::Slot(slot), stored)
-            })
-            .collect();
-        let now = self.graph.fact(Fact::Stamp);
-        if self.is_unmarked().is_some() {
-            let (stamp, ended) =
-                (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
-            stores
-                .push((Variable::Hidden(Hidden::Stamp), self.graph.select(survives, stamp, ended)));
-        }
-        if cuts_matter {
-            let earlier = self.storage.hidden(self.graph, Hidden::Cut);
-            stores.push((Variable::Hidden(Hidden::Cut), self.graph.select(cuts, now, earlier)));
-        }
-        for (variable, value) in stores {
-            let output = draft.push(&[value]).start;
-            draft
-                .kernel
-                .stores
-                .extend(self.storage.column(variable).map(|column| (column, output)));
-        }
-        if let Some(history) = self.history {
-            let stored = [0, 1, 2]
-                .map(|axis| self.storage.read(self.graph, Variable::Slot(POSITION + axis)));
-            let row = history.written_row(self.graph);
-            let [x, y, z] = self.trail_point(stored, 1.0);
-            draft.kernel.trail = Some(draft.push(&[x, y, z, row]));
-        }
-        let mut site = first_site;
-        self.add_actions(&mut draft, &source.update.actions, during, acts, &mut site);
-        self.add_actions(&mut draft, &source.died.actions, at_death, dying, &mut site);
-        if matches!(self.births, Births::Standing { generation: Some(_) }) {
-            let emitting = self.graph.fact(Fact::Emitting);
-            let reborn = self.graph.and(dying, emitting);
-            draft.kernel.reborn = Some(draft.push(&[reborn]).start);
-        }
-        (draft.outputs.len() > idle).then_some(draft)
-    }
-
-    /// A stored position relative to the anchor, `back` steps ago.
-    fn trail_point(&mut self, stored: [Value; 3], back: f64) -> [Value; 3] {
-        if !self.emitter.local {
-            return stored;
-        }
-        let (mut point, back) =
-            (self.graph.transform(Fact::Frame, stored), self.graph.number(back));
-        self.graph.substitute(&mut point, |graph, input| match input {
-            Input::Now(Fact::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
-            _ => None,
-        });
-        point
     }
 
     /// Cuts out the programs. Drawing has been planned, so all that must be stored is now known.

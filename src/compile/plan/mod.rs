@@ -10,6 +10,7 @@ mod history;
 mod inlet;
 mod kernels;
 mod links;
+mod step;
 mod storage;
 
 use self::{birth::Passed, flight::Flight, kernels::Planner};
