@@ -111,10 +111,13 @@ pub fn run(mut start: Start, state_folder: Option<PathBuf>) -> Result<(), Box<dy
         Ok(Err(eframe::Error::Wgpu(error))) => {
             Err(format!("no usable graphics adapter: {error}\n{INSTALL_HINT}").into())
         }
-        Ok(Err(error)) => Err(format!(
-            "no window can be opened: {error}\nWithout a display, `mizzle render` draws to a file."
-        )
-        .into()),
+        Ok(Err(error)) => {
+            // The start of the message is a place in winit's source.
+            let message = error.to_string();
+            let cause = message.rsplit(": ").next().unwrap_or_default();
+            let advice = "Without a display, `mizzle render` draws to a file.";
+            Err(format!("no window can be opened: {cause}\n{advice}").into())
+        }
         Err(_) => {
             Err("the editor has crashed; unsaved edits come back when the pack is next opened"
                 .into())

@@ -175,23 +175,22 @@ impl Renaming<'_> {
         let is_effect = self.pack.effects().values().any(|it| it == path);
         let is_event = self.pack.events().contains_key(self.effect);
         let (mut brackets, mut before, mut splices) = (Vec::new(), ["", ""], Vec::new());
-        for (span, kind) in tokens(text).into_iter().filter(|it| it.1 != TokenKind::Comment) {
+        for (span, _) in tokens(text).into_iter().filter(|it| it.1 != TokenKind::Comment) {
             let token = &text[span.range()];
             let quoted = token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            let is_listed = brackets.last() == Some(&"[") || before == ["event", ":"] && !is_event;
+            let is_its_file =
+                |quoted| self.pack.resolve(path, quoted).is_ok_and(|it| it == self.from);
             match (token, quoted) {
                 ("(" | "[" | "{", _) => brackets.push(token),
                 (")" | "]" | "}", _) => drop(brackets.pop()),
-                (_, Some(quoted)) if is_effect => {
-                    if self.pack.resolve(path, quoted).is_ok_and(|named| named == self.from) {
-                        let start = span.start + 1 + quoted.rfind('/').map_or(0, |slash| slash + 1);
-                        let file_name = self.to.rsplit('/').next().unwrap_or(self.to);
-                        splices.push(Splice::new(start..span.end - 1, file_name));
-                    }
+                (_, Some(quoted)) if is_effect && is_its_file(quoted) => {
+                    let start = span.start + 1 + quoted.rfind('/').map_or(0, |slash| slash + 1);
+                    let file_name = self.to.rsplit('/').next().unwrap_or(self.to);
+                    splices.push(Splice::new(start..span.end - 1, file_name));
                 }
-                (_, Some(quoted)) if quoted == self.effect && kind == TokenKind::Text => {
-                    if brackets.last() == Some(&"[") || before == ["event", ":"] && !is_event {
-                        splices.push(Splice::new(span.start + 1..span.end - 1, self.name));
-                    }
+                (_, Some(quoted)) if !is_effect && is_listed && quoted == self.effect => {
+                    splices.push(Splice::new(span.start + 1..span.end - 1, self.name));
                 }
                 _ => {}
             }
@@ -213,6 +212,10 @@ fn refuse_existing(file: &Path) -> Result<(), String> {
 
 /// Writes a file in one step, making its folder if need be.
 pub(crate) fn write(file: &Path, bytes: &[u8]) -> Result<(), String> {
+    // Replacing it would work, and would go behind the back of version control that locks files.
+    if fs::metadata(file).is_ok_and(|found| found.permissions().readonly()) {
+        return Err(format!("{} is read-only: make it writable, or check it out", file.display()));
+    }
     let file = std::path::absolute(file).map_err(|error| error.to_string())?;
     (fs::create_dir_all(file.with_file_name("")).and_then(|()| write_atomically(&file, bytes)))
         .map_err(|error| format!("{} cannot be written: {error}", file.display()))

@@ -305,7 +305,7 @@ impl Project {
         for path in &paths {
             let seen = snapshot.as_ref().and_then(|pack| pack.bytes(path).ok());
             let known = self.documents.get(path).filter(|it| !it.missing && !it.has_conflict());
-            if !seen.zip(known).is_some_and(|(seen, it)| *seen == it.encoding.encode(&it.saved)) {
+            if seen.zip(known).is_none_or(|(seen, it)| *seen != it.encoding.encode(&it.saved)) {
                 self.follow_file(path);
             }
         }

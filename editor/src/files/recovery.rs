@@ -3,8 +3,8 @@
 use std::{
     collections::BTreeMap,
     fs,
-    path::{Path, PathBuf},
-    sync::mpsc::{self, RecvTimeoutError, Sender},
+    path::Path,
+    sync::mpsc::{self, Sender},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -40,11 +40,9 @@ impl Recovery {
         let thread = thread::spawn(move || {
             while let Ok(mut drafts) = receiver.recv() {
                 let deadline = Instant::now() + INTERVAL;
-                loop {
-                    match receiver.recv_timeout(deadline.duration_since(Instant::now())) {
-                        Ok(newer) => drafts = newer,
-                        Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => break,
-                    }
+                while let Ok(newer) = receiver.recv_timeout(deadline.duration_since(Instant::now()))
+                {
+                    drafts = newer;
                 }
                 if let Err(error) = write(&file, &drafts) {
                     eprintln!(
@@ -78,7 +76,7 @@ impl Drop for Recovery {
     }
 }
 
-fn write(file: &PathBuf, drafts: &Drafts) -> Result<(), Box<dyn std::error::Error>> {
+fn write(file: &Path, drafts: &Drafts) -> Result<(), Box<dyn std::error::Error>> {
     if !drafts.is_empty() {
         fs::create_dir_all(file.with_file_name(""))?;
         mizzle::pack::write_atomically(file, ron::to_string(drafts)?)?;

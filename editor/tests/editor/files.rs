@@ -179,3 +179,15 @@ fn the_built_in_pack_moves_to_a_folder_with_its_edits() {
     assert_eq!((project.unsaved().count(), project.can_travel().0), (0, true));
     assert!(Pack::load(folder.path("arena")).unwrap().scenes().contains_key("brawl"));
 }
+
+#[test]
+fn a_read_only_file_is_not_replaced() {
+    let folder = Folder::new();
+    let mut permissions = fs::metadata(folder.path("pack/puff.fx")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("pack/puff.fx"), permissions).unwrap();
+    let mut project = open(&folder);
+    retype(&mut project, "puff.fx", "life = 1", "life = 2");
+    assert!(project.save_all().unwrap_err().contains("read-only"));
+    assert_eq!((folder.read("puff.fx"), project.unsaved().count()), (PUFF.into(), 1));
+}

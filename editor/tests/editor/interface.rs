@@ -236,3 +236,16 @@ fn an_instance_is_dragged_by_its_ring_and_the_camera_by_the_picture() {
     desk.click("Game camera");
     assert_eq!(desk.editor().preview().camera(), camera);
 }
+
+#[test]
+fn a_lone_effect_that_starts_broken_plays_once_it_is_mended() {
+    let folder = Folder::new();
+    folder.write("puff.fx", PUFF.replace("velocity", "velocty"));
+    let path = Some(folder.path("pack/puff.fx"));
+    let mut desk = Desk::on(folder, path);
+    assert_eq!(desk.light(), [0.0; 3]);
+    desk.click("Go to puff.fx:10");
+    desk.write("velocity");
+    assert_eq!(desk.text("puff.fx"), PUFF);
+    assert!(desk.light()[0] > 0.0 && !desk.shows("puff.fx:10"));
+}
