@@ -6,9 +6,10 @@ use std::{
     path::PathBuf,
     process::Command,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
+    thread,
     time::{Duration, Instant},
 };
 
@@ -26,6 +27,10 @@ const SHORTEST_RUN: Duration = Duration::from_secs(10);
 struct Fate {
     is_lost: AtomicBool,
     location: Mutex<Option<PathBuf>>,
+    /// Held so that closing the window does not count as losing it.
+    device: OnceLock<wgpu::Device>,
+    /// What the window's thread panicked with.
+    panic: OnceLock<String>,
 }
 
 struct Window {
@@ -72,25 +77,36 @@ pub fn run(mut start: Start, state_folder: Option<PathBuf>) -> Result<(), Box<dy
     start.recovery_folder.clone_from(&folder);
     let (fate, began, polls) = (Arc::<Fate>::default(), Instant::now(), start.polling.is_some());
 
-    // egui panics when it draws with a lost device.
-    let (usual_hook, watched) = (panic::take_hook(), fate.clone());
+    // egui panics when it draws with a lost device, at times before the loss is known.
+    let (usual_hook, watched, window_thread) =
+        (panic::take_hook(), fate.clone(), thread::current().id());
     panic::set_hook(Box::new(move |info| {
-        if !watched.is_lost.load(Relaxed) {
+        if thread::current().id() == window_thread {
+            watched.panic.get_or_init(|| info.to_string());
+        } else {
             usual_hook(info);
         }
     }));
     let create = Box::new(|creation: &eframe::CreationContext| {
         let editor = Editor::new(creation, start)?;
         let (watched, context) = (fate.clone(), creation.egui_ctx.clone());
-        editor.gpu().device.set_device_lost_callback(move |reason, _| {
-            watched.is_lost.store(reason != wgpu::DeviceLostReason::Destroyed, Relaxed);
-            context.request_repaint();
-        });
+        fate.device.get_or_init(|| editor.gpu().device.clone()).set_device_lost_callback(
+            move |_, _| {
+                watched.is_lost.store(true, Relaxed);
+                context.request_repaint();
+            },
+        );
         Ok(Box::new(Window { editor, fate: fate.clone() }) as _)
     });
     let ended = panic::catch_unwind(AssertUnwindSafe(|| {
         eframe::run_native(APP_ID, options(folder.clone()), create)
     }));
+
+    if let (Err(_), Some(device)) = (&ended, fate.device.get()) {
+        // This delivers the news of a loss, and may itself panic after one.
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(SHORTEST_RUN) };
+        panic::catch_unwind(AssertUnwindSafe(|| device.poll(wait))).ok();
+    }
 
     if fate.is_lost.load(Relaxed) {
         if began.elapsed() < SHORTEST_RUN {
@@ -119,8 +135,9 @@ pub fn run(mut start: Start, state_folder: Option<PathBuf>) -> Result<(), Box<dy
             Err(format!("no window can be opened: {cause}\n{advice}").into())
         }
         Err(_) => {
-            Err("the editor has crashed; unsaved edits come back when the pack is next opened"
-                .into())
+            let cause = fate.panic.get().map_or("", String::as_str);
+            let advice = "Unsaved edits come back when the pack is next opened.";
+            Err(format!("the editor has crashed: {cause}\n{advice}").into())
         }
     }
 }
