@@ -290,10 +290,11 @@ impl Preview {
         let mut is_waiting = !is_running && self.meter.is_due(false) && !size.contains(&0);
         let is_typical = is_running && !(has_jumped || is_edited || is_measured);
         for (nth, session) in self.sessions.iter_mut().enumerate() {
+            // First, since playing from the beginning drops a report that has not been taken.
+            let (is_reporting, wants_report) = session.collect_report();
             if has_moved {
                 session.play_to(&self.take, self.time, !is_running);
             }
-            let (is_reporting, wants_report) = session.collect_report();
             if is_stale || wants_report {
                 let shot = mizzle::stage::Shot { time: self.time, ..look.camera.shot(size) };
                 let drawn = session.draw(shot, look.backdrop, &look.audition);
