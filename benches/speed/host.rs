@@ -25,18 +25,15 @@ static ALLOCATOR: Allocator<System> = Allocator::system();
 static OURS: AtomicUsize = AtomicUsize::new(0);
 static WGPUS: AtomicUsize = AtomicUsize::new(0);
 
-/// Counts an allocation as wgpu's if that is anywhere on the stack, and prints the first few of ours.
+/// Counts an allocation as wgpu's if that is anywhere on the stack.
 struct Blame;
 
 impl AllocationTracker for Blame {
     fn allocated(&self, _: usize, _: usize, _: usize, _: AllocationGroupId) {
         let stack = Backtrace::force_capture().to_string();
         assert!(stack.contains("speed::"), "this binary has been stripped of its symbols");
-        if stack.contains("wgpu") {
-            WGPUS.fetch_add(1, Relaxed);
-        } else if OURS.fetch_add(1, Relaxed) < 8 {
-            eprintln!("{stack}");
-        }
+        let count = if stack.contains("wgpu") { &WGPUS } else { &OURS };
+        count.fetch_add(1, Relaxed);
     }
 
     fn deallocated(
@@ -99,6 +96,9 @@ pub fn frames() {
     let (pack, mut stage) = (arena(), Stage::new(&GPU.device, &GPU.queue, Backdrop::Black));
     for tier in [&pack.tiers()[0], &pack.tiers()[2]] {
         let mut fx = Effects::new(&GPU.device, &pack, tier, TARGET).unwrap();
+        // The first frame does allocate, which shows that the count can see ours.
+        round(&mut fx, &mut stage, 1, true);
+        assert!(OURS.swap(0, Relaxed) > 0 && WGPUS.swap(0, Relaxed) > 0);
         (0..6).for_each(|nth| round(&mut fx, &mut stage, FRAMES, nth == 5));
         let [ours, wgpus] = [&OURS, &WGPUS].map(|count| count.swap(0, Relaxed) as f64);
         println!(

@@ -180,6 +180,20 @@ fn a_new_instance_shows_nothing_of_the_one_whose_place_it_takes() {
 }
 
 #[test]
+fn a_killed_instances_children_reach_no_other_instance() {
+    let text = "emitter shell { burst = 4; born { life = 0.1 }; died { emit(star, 5) } }
+        emitter star { born { life = 9 } }";
+    on_both(text, |rig| {
+        rig.steps(7);
+        rig.fx.kill(rig.handle);
+        rig.start(Spawn::at([50.0, 0.0, 0.0]));
+        assert_eq!(rig.steps(1).counts("star")[0], 0);
+        let stars = rig.steps(7).particles("star");
+        assert!(stars.len() == 20 && stars.iter().all(|star| star.position.x == 50.0));
+    });
+}
+
+#[test]
 fn ten_thousand_spawns_and_kills_leave_the_right_counts_and_no_leak() {
     let text = "emitter a { burst = 3; born { life = 1000; emit(b, 2) }; draw sprite { } }
         emitter b { born { life = 1000 }; draw sprite { blend = over } }";

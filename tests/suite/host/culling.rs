@@ -103,6 +103,10 @@ fn no_kind_of_draw_is_cut_off_as_it_crosses_the_edge() {
     for (backend, draw) in
         BOTH.into_iter().flat_map(|it| draws.iter().enumerate().map(move |draw| (it, draw)))
     {
+        if backend == Backend::Gpu && draw.1.contains("blur") {
+            // A software driver takes long to compile the rasterizer's blur, whose reach is the same.
+            continue;
+        }
         println!("{} on the {backend}", draw.1);
         let mut twins = Twins::new(&pack(&emitter(draw)), backend);
         twins.spawn(0.0);

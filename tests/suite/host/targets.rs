@@ -82,6 +82,17 @@ fn every_kind_of_depth_hides_what_is_behind_the_wall() {
 }
 
 #[test]
+fn points_on_the_gpu_fit_a_multisampled_canvas() {
+    let text = "emitter a { count = 2; draw points { }
+        born { position = (0.05, 1.05 - 2 * nth, 0.1 - 0.2 * nth); color *= 0.2 } }";
+    let (gpu, target) = (gpu(), Target { color: Rgba8Unorm, samples: 4, ..HDR });
+    let mut fx = started(&gpu, text, target, on(Backend::Gpu));
+    let pixels = Screen::new(&gpu, target).shoot(&mut fx, front());
+    pixels.assert_at([0.05, 1.05], &[code(0.2); 3], 0.01);
+    assert_eq!(pixels.lit(), 1);
+}
+
+#[test]
 fn a_change_of_target_keeps_the_particles_on_the_gpu() {
     let text = "emitter a { rate = 60; born { life = 100 }; update { velocity.x += rand() }; draw sprite { } }";
     let gpu = gpu();
