@@ -18,10 +18,11 @@ pub const SCENE_FORMAT: TextureFormat = TextureFormat::R32Uint;
 pub const PLAIN_FLOAT: TextureSampleType = TextureSampleType::Float { filterable: false };
 const SCREEN: &str = shaders!("draw/view", "layers/screen");
 
-/// A pipeline over the whole target, with the layout of its own group.
+/// A pipeline over the whole target, with the layout of its own group: textures, then a sampler.
 struct Filter {
     pipeline: Arc<wgpu::RenderPipeline>,
     layout: wgpu::BindGroupLayout,
+    nearest: wgpu::Sampler,
 }
 
 impl Filter {
@@ -36,7 +37,13 @@ impl Filter {
             .iter()
             .zip(0..)
             .map(|(&(ty, many), binding)| texture_entry(binding, ShaderStages::FRAGMENT, ty, many));
-        let layout = kit.layout(entries.collect());
+        let sampler = wgpu::BindGroupLayoutEntry {
+            binding: inputs.len() as u32,
+            visibility: ShaderStages::FRAGMENT,
+            ty: wgpu::BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
+            count: None,
+        };
+        let layout = kit.layout(entries.chain([sampler]).collect());
         let blend =
             (format != SCENE_FORMAT).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let groups = vec![layout.clone(), kit.view.clone()];
@@ -48,7 +55,8 @@ impl Filter {
             samples,
             has_vertices: false,
         };
-        Ok(Self { pipeline: kit.pipeline(text + SCREEN, setup)?, layout })
+        let nearest = kit.device.create_sampler(&Default::default());
+        Ok(Self { pipeline: kit.pipeline(text + SCREEN, setup)?, layout, nearest })
     }
 
     fn run(
@@ -59,11 +67,9 @@ impl Filter {
         view: &wgpu::BindGroup,
     ) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(
-            0,
-            &kit.bind(&self.layout, inputs.iter().map(|input| TextureView(input))),
-            &[],
-        );
+        let resources = inputs.iter().map(|input| TextureView(input));
+        let resources = resources.chain([wgpu::BindingResource::Sampler(&self.nearest)]);
+        pass.set_bind_group(0, &kit.bind(&self.layout, resources), &[]);
         pass.set_bind_group(1, view, &[0]);
         pass.draw(0..3, 0..1);
     }
@@ -122,12 +128,12 @@ pub struct Measure {
 impl Measure {
     pub fn new(kit: &Kit) -> Result<Self, String> {
         let many = kit.target.samples > 1;
-        let alias =
-            format!("alias Depth = texture_{}2d<f32>;\n", if many { "multisampled_" } else { "" });
+        let reader =
+            if many { shaders!("layers/depth_many") } else { shaders!("layers/depth_one") };
         Ok(Self {
             whole: Filter::new(
                 kit,
-                alias + shaders!("layers/measure"),
+                [reader, shaders!("layers/measure")].concat(),
                 &[(PLAIN_FLOAT, many)],
                 SCENE_FORMAT,
                 1,
