@@ -116,12 +116,11 @@ fn it_says_when_no_setting_meets_the_target() {
 #[test]
 fn writing_changes_the_numbers_alone_in_any_encoding() {
     let expected = TIERS.replace("8_000", "9000").replace("4000", "4500");
-    let crlf = |text: &str| text.replace('\n', "\r\n");
     let utf16 =
         |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let encodings: [&dyn Fn(&str) -> Vec<u8>; 3] =
-        [&|text| text.into(), &|text| format!("\u{feff}{}", crlf(text)).into(), &utf16];
-    for encode in encodings {
+    let plain: fn(&str) -> Vec<u8> = |text| text.into();
+    let marked_crlf = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).into();
+    for encode in [plain, marked_crlf, utf16] {
         let root =
             folder(&[("pack.ron", r#"(tuning: {"rain": (max: 9000), "fog": (max: 4500)})"#)]);
         let path = root.path().join("tiers.ron");
