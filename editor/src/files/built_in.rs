@@ -3,7 +3,7 @@
 use include_dir::{Dir, File, include_dir};
 use mizzle::{Diagnostics, Pack};
 
-static EFFECTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../effects");
+static EFFECTS: Dir = include_dir!("$MIZZLE_EFFECTS");
 
 const BLANK: &str = "\
 // A small fountain to start from.
