@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Scene,
     data_file::DataFile,
-    files::Files,
+    files::{Content, Files},
     manifest::{self, Manifest},
     path, scene_check, tuning,
 };
@@ -21,6 +21,19 @@ pub(super) struct Index {
 }
 
 impl Index {
+    /// Whether it is also the index of `new`, as it is after an edit to an effect. Scenes take
+    /// longer to read than an effect does to compile.
+    pub fn holds_for(&self, old: &Files, new: &Files) -> bool {
+        fn others(files: &Files) -> impl Iterator<Item = (&String, &Content)> {
+            files.contents.iter().filter(|(path, _)| path::effect_name(path).is_none())
+        }
+        let mut errors = Vec::new();
+        (&old.label, &old.root, &old.lone) == (&new.label, &new.root, &new.lone)
+            && others(old).eq(others(new))
+            && effects(new, &mut errors) == self.effects
+            && errors.is_empty()
+    }
+
     pub fn of(files: &Files) -> Result<Self, Diagnostics> {
         let mut errors = Vec::new();
         // Nothing else can be judged in a pack of a newer format.

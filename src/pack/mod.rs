@@ -109,7 +109,9 @@ impl Pack {
     }
 
     fn new(files: Files, previous: Option<&Self>) -> Result<Self, Diagnostics> {
-        let index = Index::of(&files)?;
+        let kept =
+            previous.map(|pack| &*pack.0).filter(|old| old.index.holds_for(&old.files, &files));
+        let index = kept.map_or_else(|| Index::of(&files), |old| Ok(old.index.clone()))?;
         let assets = previous.map(|pack| pack.0.assets.still_valid_for(&files)).unwrap_or_default();
         Ok(Self(Arc::new(Snapshot { files, index, assets })))
     }
