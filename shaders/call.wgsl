@@ -5,7 +5,7 @@ struct Call {
     jobs: u32,
     job_count: u32,
     lanes: u32,
-    // Where its own words start in the scratch buffer or the feed.
+    // Where its own words start in the scratch buffer, the feed or the rasterizer's lists.
     scratch: u32,
     // What these mean is up to the shader.
     extra: vec4u,

@@ -1,7 +1,9 @@
 // A pixel's colour, its share of what is behind it, and the light that it adds besides.
 
+// Positive numbers are in the order of their bits, and all the others come after them.
 fn storable(light: vec3f) -> vec3f {
-    return clamp(bitcast<vec3f>(vec3u(finite(light.x), finite(light.y), finite(light.z))), vec3f(), vec3f(65000.0));
+    let bits = bitcast<vec3u>(light);
+    return bitcast<vec3f>(select(vec3u(), min(bits, bitcast<vec3u>(vec3f(65000.0))), bits < vec3u(0x7f800000u)));
 }
 
 fn surface_at(in: Varyings) -> Surface {

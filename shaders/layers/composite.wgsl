@@ -4,39 +4,66 @@
 @group(0) @binding(0) var layer: texture_2d<f32>;
 @group(0) @binding(1) var plain_sums: texture_2d<f32>;
 @group(0) @binding(2) var layer_scene: texture_2d<u32>;
+@group(0) @binding(3) var nearest: sampler;
+@group(0) @binding(4) var linear: sampler;
 
-fn layer_at(texel: vec2i) -> vec4f {
-    let first = min(textureLoad(layer, texel, 0), vec4f(65000.0));
+// Depths that differ by less than this factor are of one surface.
+const LEVEL = 1.03;
+const BRIGHTEST = 65000.0;
+
+fn resolved(first: vec4f, plain: vec4f) -> vec4f {
     if !TRANSLUCENT {
         return first;
     }
-    let plain = min(textureLoad(plain_sums, texel, 0), vec4f(65000.0));
     let alpha = 1.0 - exp(-plain.a);
     return vec4f(first.rgb / max(first.a, 1e-6) * alpha + plain.rgb, alpha);
 }
 
+fn layer_at(texel: vec2i) -> vec4f {
+    let most = vec4f(BRIGHTEST);
+    return resolved(min(textureLoad(layer, texel, 0), most), min(textureLoad(plain_sums, texel, 0), most));
+}
+
+fn across_edge(pixel: vec2f, at: vec2f, depths: vec4f) -> vec4f {
+    let low = vec2i(max(floor(at), vec2f()));
+    let high = vec2i(min(floor(at) + 1.0, ceil(view.size / PIXEL_SCALE) - 1.0));
+    let past = fract(at);
+    var weights = vec2f(1.0 - past.x, past.x).xyxy * vec2f(1.0 - past.y, past.y).xxyy;
+    let own = vec4f(scene_depth(vec2i(pixel)));
+    let apart = min(abs(depths - own) / max(min(depths, own), vec4f(0.01)) * 16.0, vec4f(100.0));
+    weights /= select(vec4f(1.0), 1.0 + apart * apart * apart, view.has_scene != 0u);
+    let texels = mat4x4f(layer_at(low), layer_at(vec2i(high.x, low.y)), layer_at(vec2i(low.x, high.y)), layer_at(high));
+    return texels * weights / dot(weights, vec4f(1.0));
+}
+
+fn upsampled(pixel: vec2f) -> vec4f {
+    let at = pixel / PIXEL_SCALE - 0.5;
+    let place = (at + 0.5) / ceil(view.size / PIXEL_SCALE);
+    let first = textureSampleLevel(layer, linear, place, 0.0);
+    let plain = select(vec4f(), textureSampleLevel(plain_sums, linear, place, 0.0), TRANSLUCENT);
+    // Sums are never negative, and one that has overflowed is no number once it is filtered.
+    let greatest = max(bitcast<vec4u>(first), bitcast<vec4u>(plain));
+    let peak = max(max(greatest.x, greatest.y), max(greatest.z, greatest.w));
+    if peak == 0u {
+        return vec4f();
+    }
+    let depths = square_of_layer(vec2i(floor(at)));
+    if peak < bitcast<u32>(BRIGHTEST) && (view.has_scene == 0u || greatest_of(depths) <= least_of(depths) * LEVEL) {
+        return resolved(first, plain);
+    }
+    return across_edge(pixel, at, depths);
+}
+
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    var light: vec4f;
     if PIXEL_SCALE == 1.0 {
-        return for_target(layer_at(vec2i(pixel.xy)), false);
+        light = layer_at(vec2i(pixel.xy));
+    } else {
+        light = upsampled(pixel.xy);
     }
-    let at = pixel.xy / PIXEL_SCALE - 0.5;
-    let last = vec2i(ceil(view.size / PIXEL_SCALE)) - 1;
-    var sum = vec4f();
-    var total = 0.0;
-    for (var i = 0; i < 4; i++) {
-        let corner = vec2i(i & 1, i >> 1u);
-        let texel = clamp(vec2i(floor(at)) + corner, vec2i(), last);
-        let shares = select(1.0 - fract(at), fract(at), corner == vec2i(1));
-        var weight = shares.x * shares.y;
-        if view.has_scene != 0u {
-            let own = scene_depth(vec2i(pixel.xy));
-            let other = bitcast<f32>(textureLoad(layer_scene, texel, 0).x);
-            let apart = min(abs(other - own) / max(min(other, own), 0.01) * 16.0, 100.0);
-            weight /= 1.0 + apart * apart * apart;
-        }
-        sum += layer_at(texel) * weight;
-        total += weight;
+    if all(light == vec4f()) {
+        discard;
     }
-    return for_target(sum / total, false);
+    return for_target(light, false);
 }

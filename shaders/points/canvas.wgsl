@@ -11,8 +11,9 @@ struct Band {
 @group(3) @binding(0) var<uniform> band: Band;
 // Each plane has a word for each pixel of the band. Between draws, all are zero.
 @group(3) @binding(1) var<storage, read_write> planes: array<atomic<Word>>;
-// The depth of the nearest scenery in each tile.
-@group(3) @binding(2) var<storage, read_write> fronts: array<f32>;
+// The depth of the nearest scenery in each tile, then the lists of `leftovers.wgsl`. One buffer holds
+// both, since a kernel may bind only eight.
+@group(3) @binding(2) var<storage, read_write> notes: array<u32>;
 @group(3) @binding(3) var<storage, read_write> tiles: array<Tile>;
 @group(3) @binding(4) var light: texture_storage_2d<rgba16float, write>;
 // For a solid draw, the depth to store with the top bit set. For a blurred one, its steps of blur

@@ -26,6 +26,10 @@ fn hit_of(element: u32) -> Hit {
     return Hit(any(shown > vec4f()), address, depth, ~(call.extra.w + element), shown, blur_steps(it.blur));
 }
 
+fn begin_group(place: u32) {}
+
+fn end_group(group: u32, place: u32) {}
+
 fn draw_element(element: u32, again: bool) {
     let hit = hit_of(element);
     if hit.seen {

@@ -15,7 +15,7 @@ struct Hit {
 // The share of a point that the scenery lets through.
 fn unhidden(pixel: vec2u, depth: f32) -> f32 {
     let soft = select(0.0, bitcast<f32>(call.extra.z), SOFT);
-    if !HAS_DEPTH || depth + soft <= fronts[tile_index(pixel / TILE, vec2u(view.size))] {
+    if !HAS_DEPTH || depth + soft <= bitcast<f32>(notes[tile_index(pixel / TILE, vec2u(view.size))]) {
         return 1.0;
     }
     let ahead = scenery_at(pixel) - depth;

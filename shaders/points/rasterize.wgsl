@@ -11,12 +11,14 @@ struct Thread {
 
 // `again` is for a second pass over the same points.
 fn scatter(thread: Thread, again: bool) {
+    begin_group(thread.place);
     clear_seats(thread.place);
-    let first = (thread.group.y * thread.groups.x + thread.group.x) * TURNS * SEATS + thread.place;
+    let group = thread.group.y * thread.groups.x + thread.group.x;
     for (var turn = 0u; turn < TURNS; turn++) {
-        draw_element(first + turn * SEATS, again);
+        draw_element((group * TURNS + turn) * SEATS + thread.place, again);
     }
     workgroupBarrier();
+    end_group(group, thread.place);
     let holder = atomicLoad(&seated[thread.place]);
     if holder != 0u {
         empty_seat(thread.place, holder - 1u, again);

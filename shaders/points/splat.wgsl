@@ -5,20 +5,26 @@ fn from_origin(clip: vec4f, origin: vec2f) -> vec3f {
     return vec3f(place_of(clip) - origin, 1.0) * clip.w;
 }
 
-// The tile after the last holds an indirect draw: its indices, then its batches.
-fn leave_to_hardware(element: u32) {
-    let counts = (vec2u(view.size) + TILE - 1u) / TILE;
-    let batches = element / 256u + 1u;
-    if atomicLoad(&tiles[counts.x * counts.y].rows) < batches {
-        atomicStore(&tiles[counts.x * counts.y].columns, 256u * 6u);
-        atomicMax(&tiles[counts.x * counts.y].rows, batches);
+// The workgroup's entry in the list of leftovers.
+var<workgroup> entry: array<atomic<u32>, MASKS + 1u>;
+
+fn begin_group(place: u32) {
+    if place <= MASKS {
+        atomicStore(&entry[place], 0u);
+    }
+}
+
+fn end_group(group: u32, place: u32) {
+    if place <= MASKS && group < entry_count() {
+        notes[entry_of(group) + place] = atomicLoad(&entry[place]);
     }
 }
 
 fn draw_element(element: u32, again: bool) {
     let quad = footprint_of(shown_particle(spot_of(element), vec2f()));
     if quad.large {
-        leave_to_hardware(element);
+        atomicAdd(&entry[0], 1u);
+        atomicOr(&entry[1u + element / 32u % MASKS], 1u << (element % 32u));
     }
     if !quad.small {
         return;
@@ -33,13 +39,22 @@ fn draw_element(element: u32, again: bool) {
     let to_quad = mat3x3f(cross(across, first), cross(first, along), cross(along, across));
     let columns = max(end.x - low.x, 0);
     var offset = vec2i();
-    for (var left = columns * (end.y - low.y); left > 0; left--) {
-        let weights = vec3f(vec2f(offset), 1.0) * to_quad;
-        let share = weights.xy / weights.z;
-        if weights.z != 0.0 && all(share >= vec2f()) && all(share < vec2f(1.0)) {
-            draw_pixel(quad, share, vec2u(low + offset), element);
+    var left = columns * (end.y - low.y);
+    while left > 0 {
+        // Each thread first finds its next pixel, so that all of a warp then shade together.
+        var share = vec2f();
+        var pixel = vec2i();
+        var covered = false;
+        for (; left > 0 && !covered; left--) {
+            let weights = vec3f(vec2f(offset), 1.0) * to_quad;
+            share = weights.xy / weights.z;
+            pixel = low + offset;
+            covered = weights.z != 0.0 && all(share >= vec2f()) && all(share < vec2f(1.0));
+            offset = select(offset + vec2i(1, 0), vec2i(0, offset.y + 1), offset.x + 1 == columns);
         }
-        offset = select(offset + vec2i(1, 0), vec2i(0, offset.y + 1), offset.x + 1 == columns);
+        if covered {
+            draw_pixel(quad, share, vec2u(pixel), element);
+        }
     }
 }
 

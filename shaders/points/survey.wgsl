@@ -18,7 +18,7 @@ fn survey(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thre
     workgroupBarrier();
     if all(thread == vec3u()) {
         let index = tile_index(tile.xy, size);
-        fronts[index] = depth_from(atomicLoad(&nearest_scenery));
+        notes[index] = bitcast<u32>(depth_from(atomicLoad(&nearest_scenery)));
         atomicStore(&tiles[index].columns, 0u);
         atomicStore(&tiles[index].rows, 0u);
         atomicStore(&tiles[index].peak, 0u);

@@ -86,7 +86,8 @@ impl Workbench {
                 label: Some("mizzle kernel"),
                 entries: &entries,
             }),
-            stand_ins: [(); 4].map(|()| storage_buffer(device, "mizzle unused", 0)),
+            stand_ins: [(); 4]
+                .map(|()| storage_buffer(device, wgpu::BufferUsages::empty(), "mizzle unused", 0)),
             // Some drivers address a binding with a signed 32-bit number of bytes.
             binding_bytes: limits
                 .max_storage_buffer_binding_size
@@ -110,6 +111,16 @@ impl Workbench {
 
     /// A zeroed storage buffer.
     pub fn buffer(&self, label: &str, words: u64) -> Result<wgpu::Buffer, String> {
+        self.buffer_for(wgpu::BufferUsages::empty(), label, words)
+    }
+
+    /// One that has another `usage` too.
+    pub fn buffer_for(
+        &self,
+        usage: wgpu::BufferUsages,
+        label: &str,
+        words: u64,
+    ) -> Result<wgpu::Buffer, String> {
         if words * 4 > self.binding_bytes {
             return Err(format!(
                 "it needs a buffer of {} MiB, and the device binds at most {}",
@@ -117,7 +128,7 @@ impl Workbench {
                 self.binding_bytes >> 20
             ));
         }
-        guarded(&self.device, || storage_buffer(&self.device, label, words))
+        guarded(&self.device, || storage_buffer(&self.device, usage, label, words))
     }
 
     /// A kernel that binds `more` groups after the shared one.
@@ -166,12 +177,17 @@ impl Workbench {
     }
 }
 
-fn storage_buffer(device: &wgpu::Device, label: &str, words: u64) -> wgpu::Buffer {
+fn storage_buffer(
+    device: &wgpu::Device,
+    usage: wgpu::BufferUsages,
+    label: &str,
+    words: u64,
+) -> wgpu::Buffer {
     use wgpu::BufferUsages as Usages;
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
         size: words.max(8) * 4,
-        usage: Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST,
+        usage: usage | Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST,
         mapped_at_creation: false,
     })
 }

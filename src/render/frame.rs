@@ -2,7 +2,13 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{Kit, Material, cull::Culling, layers::Textures, points::Canvas, words};
+use super::{
+    Kit, Material,
+    cull::Culling,
+    layers::Textures,
+    points::{Canvas, list_words},
+    words,
+};
 use crate::{
     gpu::{Buffers, Call, Job, SortSpace, Table, guarded},
     ir::Blend,
@@ -103,7 +109,9 @@ impl Frame {
         let last = self.items.last().filter(|last| Arc::ptr_eq(&last.material, material));
         let earlier = last.map_or(0, |last| last.call.extra[3].saturating_add(last.elements()));
         let extra = [elements, self.sorted_elements, material.soft.to_bits(), earlier];
-        let call = Call { extra, ..call };
+        let list = last.map_or(0, |last| last.call.scratch + list_words(last.elements()));
+        let call =
+            Call { extra, scratch: if buffers.is_some() { list } else { call.scratch }, ..call };
         if buffers.is_none() && material.paint.blend == Blend::Over {
             self.sorted_elements += elements;
         }

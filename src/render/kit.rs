@@ -73,6 +73,29 @@ pub fn texture_entry(
     wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
 }
 
+pub fn sampler_entry(
+    binding: u32,
+    visibility: ShaderStages,
+    kind: wgpu::SamplerBindingType,
+) -> wgpu::BindGroupLayoutEntry {
+    wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility,
+        ty: wgpu::BindingType::Sampler(kind),
+        count: None,
+    }
+}
+
+/// A texture that a kernel writes.
+pub fn written_entry(binding: u32, format: wgpu::TextureFormat) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::WriteOnly,
+        format,
+        view_dimension: wgpu::TextureViewDimension::D2,
+    };
+    wgpu::BindGroupLayoutEntry { binding, visibility: ShaderStages::COMPUTE, ty, count: None }
+}
+
 pub fn layout(
     device: &wgpu::Device,
     entries: &[wgpu::BindGroupLayoutEntry],

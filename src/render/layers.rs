@@ -1,13 +1,8 @@
-//! The scene's depth in metres, and the off-screen layers of reduced and translucent draws.
+//! The off-screen layers of reduced and translucent draws.
 
-use std::sync::Arc;
+use wgpu::{TextureFormat, TextureSampleType};
 
-use wgpu::{BindingResource::TextureView, ShaderStages, TextureFormat, TextureSampleType};
-
-use super::{
-    Kit,
-    kit::{Setup, texture, texture_entry},
-};
+use super::{Kit, depth::Measure, filter::Filter, kit::texture};
 use crate::{
     gpu::shaders,
     ir::{Blend, Paint},
@@ -16,64 +11,6 @@ use crate::{
 pub const LAYER_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 pub const SCENE_FORMAT: TextureFormat = TextureFormat::R32Uint;
 pub const PLAIN_FLOAT: TextureSampleType = TextureSampleType::Float { filterable: false };
-const SCREEN: &str = shaders!("draw/view", "layers/screen");
-
-/// A pipeline over the whole target, with the layout of its own group: textures, then a sampler.
-struct Filter {
-    pipeline: Arc<wgpu::RenderPipeline>,
-    layout: wgpu::BindGroupLayout,
-    nearest: wgpu::Sampler,
-}
-
-impl Filter {
-    fn new(
-        kit: &Kit,
-        text: String,
-        inputs: &[(TextureSampleType, bool)],
-        format: TextureFormat,
-        samples: u32,
-    ) -> Result<Self, String> {
-        let entries = inputs
-            .iter()
-            .zip(0..)
-            .map(|(&(ty, many), binding)| texture_entry(binding, ShaderStages::FRAGMENT, ty, many));
-        let sampler = wgpu::BindGroupLayoutEntry {
-            binding: inputs.len() as u32,
-            visibility: ShaderStages::FRAGMENT,
-            ty: wgpu::BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
-            count: None,
-        };
-        let layout = kit.layout(entries.chain([sampler]).collect());
-        let blend =
-            (format != SCENE_FORMAT).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let groups = vec![layout.clone(), kit.view.clone()];
-        let setup = Setup {
-            groups,
-            colors: vec![format],
-            blend,
-            depth: None,
-            samples,
-            has_vertices: false,
-        };
-        let nearest = kit.device.create_sampler(&Default::default());
-        Ok(Self { pipeline: kit.pipeline(text + SCREEN, setup)?, layout, nearest })
-    }
-
-    fn run(
-        &self,
-        kit: &Kit,
-        pass: &mut wgpu::RenderPass,
-        inputs: &[&wgpu::TextureView],
-        view: &wgpu::BindGroup,
-    ) {
-        pass.set_pipeline(&self.pipeline);
-        let resources = inputs.iter().map(|input| TextureView(input));
-        let resources = resources.chain([wgpu::BindingResource::Sampler(&self.nearest)]);
-        pass.set_bind_group(0, &kit.bind(&self.layout, resources), &[]);
-        pass.set_bind_group(1, view, &[0]);
-        pass.draw(0..3, 0..1);
-    }
-}
 
 /// Begins a pass that either clears its colour targets or keeps them. It keeps the depth.
 pub fn begin<'e>(
@@ -108,64 +45,6 @@ pub fn begin<'e>(
     })
 }
 
-/// A view of a depth buffer that a shader can read: one without the stencil.
-pub fn depth_alone(depth: &wgpu::TextureView) -> wgpu::TextureView {
-    let aspect = wgpu::TextureAspect::DepthOnly;
-    match depth.texture().format().has_stencil_aspect() {
-        true => depth
-            .texture()
-            .create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() }),
-        false => depth.clone(),
-    }
-}
-
-/// The passes that give the scene's depth at each resolution.
-pub struct Measure {
-    whole: Filter,
-    halve: Filter,
-}
-
-impl Measure {
-    pub fn new(kit: &Kit) -> Result<Self, String> {
-        let many = kit.target.samples > 1;
-        let reader =
-            if many { shaders!("layers/depth_many") } else { shaders!("layers/depth_one") };
-        Ok(Self {
-            whole: Filter::new(
-                kit,
-                [reader, shaders!("layers/measure")].concat(),
-                &[(PLAIN_FLOAT, many)],
-                SCENE_FORMAT,
-                1,
-            )?,
-            halve: Filter::new(kit, shaders!("layers/reduce").into(), &[], SCENE_FORMAT, 1)?,
-        })
-    }
-
-    pub fn whole(
-        &self,
-        kit: &Kit,
-        encoder: &mut wgpu::CommandEncoder,
-        depth: &wgpu::TextureView,
-        view: &wgpu::BindGroup,
-        into: &wgpu::TextureView,
-    ) {
-        let alone = depth_alone(depth);
-        self.whole.run(kit, &mut begin(encoder, &[into], None, true), &[&alone], view);
-    }
-
-    /// Halves the depth that `view` binds.
-    pub fn halve(
-        &self,
-        kit: &Kit,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &wgpu::BindGroup,
-        into: &wgpu::TextureView,
-    ) {
-        self.halve.run(kit, &mut begin(encoder, &[into], None, true), &[], view);
-    }
-}
-
 /// The pass that lays one kind of layer over the target.
 pub struct Composite(Filter);
 
@@ -175,10 +54,15 @@ impl Composite {
         let text = format!(
             "const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\nconst ENCODES = {};\n{}",
             paint.encoded,
-            shaders!("srgb", "draw/encode", "layers/composite")
+            shaders!("srgb", "draw/encode", "layers/square", "layers/composite")
         );
-        let inputs = [PLAIN_FLOAT, PLAIN_FLOAT, TextureSampleType::Uint].map(|ty| (ty, false));
-        Filter::new(kit, text, &inputs, kit.target.color, kit.target.samples).map(Self)
+        let square = match kit.bench {
+            Some(_) => shaders!("layers/gather"),
+            None => shaders!("layers/no_gather"),
+        };
+        let filtered = TextureSampleType::Float { filterable: true };
+        let inputs = [filtered, filtered, TextureSampleType::Uint].map(|ty| (ty, false));
+        Filter::new(kit, text + square, &inputs, kit.target.color, kit.target.samples).map(Self)
     }
 
     /// `scene` is the depth at the layer's resolution, and `view` binds it at the target's.
@@ -232,6 +116,7 @@ impl Textures {
         let view = kept.map(|kept| kept.view).unwrap_or_else(|| {
             let format = if role.holds_words() { SCENE_FORMAT } else { LAYER_FORMAT };
             let usage = match role {
+                Role::Scene if Measure::has_kernel(kit) => wgpu::TextureUsages::STORAGE_BINDING,
                 Role::Scene | Role::Layer(_) => wgpu::TextureUsages::RENDER_ATTACHMENT,
                 Role::Points(_) | Role::Detail => wgpu::TextureUsages::STORAGE_BINDING,
             };

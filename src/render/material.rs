@@ -7,8 +7,9 @@ use wgpu::{BindingResource, BlendState};
 use super::{
     Kit, Shader,
     assets::{Image, Mesh},
-    kit::{BATCH, Setup, texture_entry},
-    layers::{Composite, LAYER_FORMAT, Measure},
+    depth::Measure,
+    kit::{BATCH, Setup, sampler_entry, texture_entry},
+    layers::{Composite, LAYER_FORMAT},
     points::Rasterizer,
 };
 use crate::{
@@ -182,14 +183,13 @@ fn bind_textures(
 ) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
     let visibility = Kit::stages(kit.bench.is_some());
     let entries = (0..images.len() as u32).flat_map(|slot| {
-        let ty = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let image = texture_entry(
             slot * 2,
             visibility,
             wgpu::TextureSampleType::Float { filterable: true },
             false,
         );
-        [image, wgpu::BindGroupLayoutEntry { binding: slot * 2 + 1, visibility, ty, count: None }]
+        [image, sampler_entry(slot * 2 + 1, visibility, wgpu::SamplerBindingType::Filtering)]
     });
     let layout = kit.layout(entries.collect());
     let samplers = draw.textures.iter().map(|&(_, tiles)| {

@@ -2,6 +2,8 @@
 
 mod assets;
 mod cull;
+mod depth;
+mod filter;
 mod frame;
 mod kit;
 mod layers;

@@ -7,6 +7,7 @@ use wgpu::BindingResource;
 
 use super::{
     Camera, Frame, Kit, Light, Lighting, Motion, Target, View,
+    depth::Level,
     frame::Item,
     layers::{Role, begin},
     points::Canvas,
@@ -87,19 +88,15 @@ impl Frame {
         self.draw_direct(encoder, &mut canvas, (view, &plain), solid)?;
 
         let reduced = |reduction: u8| size.map(|side| side.div_ceil(1 << reduction));
-        let mut scenes = smallvec::SmallVec::<[(wgpu::TextureView, wgpu::BindGroup); 3]>::new();
+        let mut scenes = smallvec::SmallVec::<[Level; 3]>::new();
         if let Some((measure, depth)) = measure {
-            for reduction in
-                0..=blended.iter().map(|item| item.material.paint.reduction).max().unwrap_or(0)
-            {
+            let deepest = blended.iter().map(|item| item.material.paint.reduction).max();
+            for reduction in 0..measure.levels(deepest.unwrap_or(0)) {
                 let scene = self.textures.get(kit, Role::Scene, reduced(reduction));
-                match scenes.last() {
-                    None => measure.whole(kit, encoder, depth, &plain, &scene),
-                    Some((_, larger)) => measure.halve(kit, encoder, larger, &scene),
-                }
                 let group = lens.bind(kit, Some(&scene));
                 scenes.push((scene, group));
             }
+            measure.run(kit, encoder, depth, &plain, &scenes);
         }
         let scene = |reduction: u8| {
             scenes.get(usize::from(reduction)).map_or((&kit.no_words, &plain), |it| (&it.0, &it.1))

@@ -16,7 +16,7 @@ const FIXED_VARYINGS: &str = "    @builtin(position) clip: vec4f,
     @location(2) normal: vec3f,
     @location(3) tint: vec3f,";
 
-const LARGE: &str = shaders!("points/footprint", "points/large");
+const LARGE: &str = shaders!("points/tiles", "points/leftovers", "points/large");
 
 /// A draw's shaders. They need no device, and do not depend on the target.
 pub struct Shader {
@@ -73,7 +73,8 @@ impl Shader {
             // The rasterizer reads the scene's depth in its own way.
             let constants = constants(draw, Paint { soft: false, ..paint });
             let point = shaders!("points/pixel", "points/disc");
-            let quad = if paint.splatted { [geometry, LARGE].concat() } else { String::new() };
+            let every = shaders!("draw/every");
+            let quad = if paint.splatted { [geometry, every].concat() } else { String::new() };
             [&constants, &shared, source, point, &quad, stages, host].concat()
         });
         let shared = constants(draw, paint) + &shared;

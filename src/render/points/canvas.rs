@@ -5,11 +5,14 @@ use wgpu::BindingResource::{self, TextureView};
 use super::{
     super::{
         Kit, View,
+        depth::depth_alone,
+        frame::Item,
         kit::texture,
-        layers::{LAYER_FORMAT, Role, Textures, depth_alone},
+        layers::{LAYER_FORMAT, Role, Textures},
     },
     Layouts, TILE,
     layouts::BAND_BYTES,
+    list_words,
 };
 use crate::gpu::{Workbench, filled_buffer};
 
@@ -20,12 +23,11 @@ const TILE_BYTES: u64 = 20;
 
 #[derive(Default)]
 pub struct Canvas {
-    /// The planes, the tiles' fronts and the tiles. Each only grows.
+    /// The planes, the notes and the tiles. Each only grows.
     buffers: [Option<wgpu::Buffer>; 3],
     textures: Textures,
     /// Is bound in place of a depth buffer that the target lacks.
     no_depth: Option<wgpu::TextureView>,
-    leftovers: Option<wgpu::Buffer>,
 }
 
 /// The canvas, bound for one draw in one view.
@@ -34,6 +36,7 @@ pub struct Sheet {
     /// Columns and rows.
     pub tiles: [u32; 2],
     pub light: wgpu::TextureView,
+    pub notes: wgpu::Buffer,
     detail: wgpu::TextureView,
     tile_buffer: wgpu::Buffer,
     /// The rows of tiles in a full band.
@@ -58,10 +61,11 @@ impl Canvas {
         bench: &Workbench,
         nth: usize,
         bytes: u64,
+        usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer, String> {
         let buffer = match self.buffers[nth].take().filter(|buffer| buffer.size() >= bytes) {
             Some(buffer) => buffer,
-            None => bench.buffer("mizzle points", bytes / 4)?,
+            None => bench.buffer_for(usage, "mizzle points", bytes / 4)?,
         };
         Ok(self.buffers[nth].insert(buffer).clone())
     }
@@ -73,16 +77,20 @@ impl Canvas {
         layouts: &Layouts,
         view: &View,
         pixel_bytes: u64,
-        first_element: u32,
+        pages: &[Item],
     ) -> Result<Sheet, String> {
         let size = size_of_view(view);
         let tiles @ [columns, rows] = size.map(|side| side.div_ceil(TILE));
         let row_bytes = u64::from(size[0] * TILE) * pixel_bytes;
         let band_rows = (bench.binding_bytes / row_bytes).clamp(1, rows.into()) as u32;
-        let planes = self.buffer(bench, 0, row_bytes * u64::from(band_rows))?;
-        let fronts = self.buffer(bench, 1, u64::from(columns * rows) * 4)?;
-        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows + 1) * TILE_BYTES)?;
-        let bands = bands(kit, band_rows * TILE, size[1], first_element);
+        let last = &pages[pages.len() - 1];
+        let lists = last.call.scratch + list_words(last.elements());
+        let (plain, indirect) = (wgpu::BufferUsages::empty(), wgpu::BufferUsages::INDIRECT);
+        let planes = self.buffer(bench, 0, row_bytes * u64::from(band_rows), plain)?;
+        let notes = u64::from(columns * rows + lists).next_power_of_two() * 4;
+        let notes = self.buffer(bench, 1, notes, indirect)?;
+        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * TILE_BYTES, plain)?;
+        let bands = bands(kit, band_rows * TILE, size[1], pages[0].call.extra[3]);
         let [light, detail] =
             [Role::Points(0), Role::Detail].map(|role| self.textures.get(kit, role, size));
         let stand_in = || texture(&kit.device, [1, 1], LAYER_FORMAT, wgpu::TextureUsages::empty());
@@ -97,31 +105,10 @@ impl Canvas {
         };
         let resources = [BindingResource::Buffer(band)]
             .into_iter()
-            .chain([&planes, &fronts, &tile_buffer].map(wgpu::Buffer::as_entire_binding))
+            .chain([&planes, &notes, &tile_buffer].map(wgpu::Buffer::as_entire_binding))
             .chain([&light, &detail, &depth].map(TextureView));
         let group = kit.bind(&layouts.canvas, resources);
-        Ok(Sheet { group, tiles, light, detail, tile_buffer, band_rows })
-    }
-
-    /// The indirect draw of the quads that the last rasterizing left to the hardware.
-    pub(super) fn leftovers(
-        &mut self,
-        kit: &Kit,
-        sheet: &Sheet,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> &wgpu::Buffer {
-        let usage = wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST;
-        let buffer = self
-            .leftovers
-            .get_or_insert_with(|| filled_buffer(&kit.device, &[0; TILE_BYTES as usize], usage));
-        encoder.copy_buffer_to_buffer(
-            &sheet.tile_buffer,
-            sheet.leftovers_offset(),
-            buffer,
-            0,
-            TILE_BYTES,
-        );
-        buffer
+        Ok(Sheet { group, tiles, light, notes, detail, tile_buffer, band_rows })
     }
 
     /// The texture that light is spread into.
@@ -131,14 +118,6 @@ impl Canvas {
 }
 
 impl Sheet {
-    fn leftovers_offset(&self) -> u64 {
-        u64::from(self.tiles[0] * self.tiles[1]) * TILE_BYTES
-    }
-
-    pub fn clear_leftovers(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.clear_buffer(&self.tile_buffer, self.leftovers_offset(), Some(TILE_BYTES));
-    }
-
     /// Each band's dynamic offset, and its rows of tiles.
     pub fn bands(&self) -> impl Iterator<Item = (u32, u32)> {
         let tops = (0..self.tiles[1]).step_by(self.band_rows as usize).zip(0..);

@@ -1,10 +1,10 @@
 //! The rasterizer's bind group layouts.
 
-use wgpu::{BindGroupLayoutEntry, BindingType, ShaderStages, TextureFormat, TextureSampleType};
+use wgpu::{BindGroupLayoutEntry, BindingType, ShaderStages, TextureSampleType};
 
 use super::super::{
     Target,
-    kit::{hides_depth, layout, texture_entry},
+    kit::{hides_depth, layout, texture_entry, written_entry},
     layers::{LAYER_FORMAT, PLAIN_FLOAT, SCENE_FORMAT},
 };
 use crate::gpu::Workbench;
@@ -18,6 +18,7 @@ pub struct Layouts {
     pub canvas: wgpu::BindGroupLayout,
     pub spread: wgpu::BindGroupLayout,
     pub present: wgpu::BindGroupLayout,
+    pub large: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -26,7 +27,7 @@ impl Layouts {
     pub fn new(device: &wgpu::Device, target: Target) -> Option<Self> {
         let limits = device.limits();
         let suffices = limits.max_storage_buffers_per_shader_stage >= 8
-            && limits.max_storage_textures_per_shader_stage >= 2
+            && limits.max_storage_textures_per_shader_stage >= 3
             && limits.max_compute_workgroup_storage_size >= 16384
             && !hides_depth(device, target);
         let band = BindingType::Buffer {
@@ -35,12 +36,12 @@ impl Layouts {
             min_binding_size: wgpu::BufferSize::new(BAND_BYTES),
         };
         let canvas = [
-            entry(0, band),
+            BindGroupLayoutEntry { binding: 0, visibility: COMPUTE, ty: band, count: None },
             Workbench::storage_entry(1, COMPUTE, false),
             Workbench::storage_entry(2, COMPUTE, false),
             Workbench::storage_entry(3, COMPUTE, false),
-            written(4, LAYER_FORMAT),
-            written(5, SCENE_FORMAT),
+            written_entry(4, LAYER_FORMAT),
+            written_entry(5, SCENE_FORMAT),
             texture_entry(6, COMPUTE, PLAIN_FLOAT, target.depth.is_some() && target.samples > 1),
         ];
         let developed = |stages, read_only| {
@@ -50,21 +51,12 @@ impl Layouts {
                 Workbench::storage_entry(2, stages - ShaderStages::FRAGMENT, read_only),
             ]
         };
-        let spread = [&developed(COMPUTE, false)[..], &[written(3, LAYER_FORMAT)]].concat();
+        let spread = [&developed(COMPUTE, false)[..], &[written_entry(3, LAYER_FORMAT)]].concat();
         suffices.then(|| Self {
             canvas: layout(device, &canvas),
             spread: layout(device, &spread),
             present: layout(device, &developed(ShaderStages::VERTEX_FRAGMENT, true)),
+            large: layout(device, &[Workbench::storage_entry(0, ShaderStages::VERTEX, true)]),
         })
     }
-}
-
-fn entry(binding: u32, ty: BindingType) -> BindGroupLayoutEntry {
-    BindGroupLayoutEntry { binding, visibility: COMPUTE, ty, count: None }
-}
-
-fn written(binding: u32, format: TextureFormat) -> BindGroupLayoutEntry {
-    let (access, view_dimension) =
-        (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
-    entry(binding, BindingType::StorageTexture { access, format, view_dimension })
 }

@@ -42,8 +42,18 @@ pub struct Rasterizer {
     spread: Option<Kernel>,
     present: Arc<wgpu::RenderPipeline>,
     /// Draws the sprites or streaks that are too large for a kernel.
-    large: Option<Arc<wgpu::RenderPipeline>>,
+    large: Option<Large>,
     pixel_bytes: u64,
+}
+
+struct Large {
+    tally: Kernel,
+    draw: Arc<wgpu::RenderPipeline>,
+}
+
+/// The words of a page's list of leftovers, as in `shaders/points/leftovers.wgsl`.
+pub fn list_words(elements: u32) -> u32 {
+    6 + elements.div_ceil(1024) * 33
 }
 
 impl Rasterizer {
@@ -70,11 +80,16 @@ impl Rasterizer {
         let ability = Ability::of(kit);
         let own = ability.kernels(paint, code);
         let groups: Vec<_> = quads.groups.iter().chain([&layouts.canvas]).map(Some).collect();
-        let setup = Setup {
-            groups: vec![layouts.present.clone()],
-            depth: quads.depth.clone().filter(|_| paint.is_solid()),
-            ..quads.clone()
+        // Light has met the scene's depth already, but it may share its pass with the large quads.
+        let passing = |test| wgpu::DepthStencilState {
+            depth_compare: Some(wgpu::CompareFunction::Always),
+            ..test
         };
+        let depth = match paint.is_solid() {
+            true => quads.depth.clone(),
+            false => quads.depth.clone().filter(|_| paint.splatted).map(passing),
+        };
+        let setup = Setup { groups: vec![layouts.present.clone()], depth, ..quads.clone() };
         let survey = [None, Some(&kit.view), None, Some(&layouts.canvas)];
         let spread = [Some(&layouts.spread)];
         let mut wanted = vec![(ability.survey(), "survey", &survey[..])];
@@ -83,9 +98,21 @@ impl Rasterizer {
         wanted.extend(paint.blurred.then(|| (text::spread(paint), "spread", &spread[..])));
         let kernels =
             wanted.par_iter().map(|(text, entry, groups)| bench.kernel(text, entry, groups));
-        let (kernels, present) = rayon::join(
+        let build_large = |text| -> Result<_, String> {
+            let groups = [Some(&quads.groups[0]), Some(&kit.view), None, Some(&layouts.canvas)];
+            let mut setup = quads.clone();
+            setup.groups.push(layouts.large.clone());
+            let tally = bench.kernel(&ability.tally(), "tally", &groups)?;
+            Ok(Large { tally, draw: kit.pipeline(text, setup)? })
+        };
+        let (kernels, (present, large)) = rayon::join(
             || kernels.collect::<Result<Vec<_>, _>>(),
-            || kit.pipeline(ability.present(paint), setup),
+            || {
+                rayon::join(
+                    || kit.pipeline(ability.present(paint), setup),
+                    || large.map(build_large),
+                )
+            },
         );
         let mut kernels = kernels?;
         Ok(Self {
@@ -94,7 +121,7 @@ impl Rasterizer {
             develop: kernels.remove(kernels.len() - 1),
             rasterize: kernels,
             present: present?,
-            large: large.map(|text| kit.pipeline(text, quads.clone())).transpose()?,
+            large: large.transpose()?,
             pixel_bytes: ability.pixel_bytes(paint),
         })
     }
@@ -111,16 +138,22 @@ impl Rasterizer {
         let Some((bench, layouts)) = kit.bench.as_deref().zip(kit.points.as_ref()) else {
             return Ok(());
         };
-        let sheet =
-            canvas.sheet(kit, bench, layouts, view, self.pixel_bytes, pages[0].call.extra[3])?;
+        let sheet = canvas.sheet(kit, bench, layouts, view, self.pixel_bytes, pages)?;
         let [columns, rows] = sheet.tiles;
-        self.large.iter().for_each(|_| sheet.clear_leftovers(encoder));
+
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(1, lens, &[0]);
         pass.set_bind_group(3, &sheet.group, &[0]);
         pass.set_pipeline(&self.survey);
         pass.dispatch_workgroups(columns, rows, 1);
         self.expose(bench, &mut pass, &sheet, pages);
+        if let Some(large) = &self.large {
+            pass.set_pipeline(&large.tally);
+            for page in pages {
+                pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
+                pass.dispatch_workgroups(1, 1, 1);
+            }
+        }
         let mut light = sheet.light.clone();
         if let Some(spread) = &self.spread {
             light = canvas.blurred(kit, view);
@@ -131,23 +164,26 @@ impl Rasterizer {
         }
         drop(pass);
 
-        let depth = view.depth.filter(|_| pages[0].material.paint.is_solid());
+        let tests_depth = self.large.is_some() || pages[0].material.paint.is_solid();
+        let depth = view.depth.filter(|_| tests_depth);
         let mut pass = begin(encoder, &[view.color], depth, false);
         pass.set_pipeline(&self.present);
         pass.set_bind_group(0, &kit.bind(&layouts.present, sheet.developed(&light)), &[]);
         pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.draw_indexed(0..BATCH * 6, 0, 0..(columns * rows).div_ceil(BATCH));
-        drop(pass);
         if let Some(large) = &self.large {
-            let leftovers = canvas.leftovers(kit, &sheet, encoder);
-            let mut pass = begin(encoder, &[view.color], view.depth, false);
-            pass.set_pipeline(large);
+            pass.set_pipeline(&large.draw);
             pass.set_bind_group(1, lens, &[0]);
             pass.set_bind_group(2, &pages[0].material.textures, &[]);
-            pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
+            pass.set_bind_group(
+                3,
+                &kit.bind(&layouts.large, [sheet.notes.as_entire_binding()]),
+                &[],
+            );
             for page in pages {
+                let list = u64::from(columns * rows + page.call.scratch) * 4;
                 pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
-                pass.draw_indexed_indirect(leftovers, 0);
+                pass.draw_indexed_indirect(&sheet.notes, list);
             }
         }
         Ok(())

@@ -58,6 +58,11 @@ impl Ability {
         self.canvas() + shaders!("draw/view", "points/survey")
     }
 
+    pub(super) fn tally(self) -> String {
+        let bindings = shaders!("call", "draw/from_gpu", "draw/view");
+        self.canvas() + bindings + shaders!("points/leftovers", "points/tally")
+    }
+
     /// The kernels that run a draw's own `code`.
     pub fn kernels(self, paint: Paint, code: &str) -> String {
         let blend = match (paint.blend, self.wide) {
@@ -73,8 +78,11 @@ impl Ability {
             paint.glowing
         );
         let passes = shaders!("crowd", "points/hit", "points/rasterize", "points/develop");
-        let element =
-            if paint.splatted { shaders!("points/splat") } else { shaders!("points/dot") };
+        let element = if paint.splatted {
+            shaders!("points/footprint", "points/leftovers", "points/splat")
+        } else {
+            shaders!("points/dot")
+        };
         [code, &constants, &self.canvas(), passes, element, blend].concat()
     }
 
