@@ -44,6 +44,7 @@ pub struct Player {
     /// Each instance that rides on an anchor.
     riders: Vec<(Handle, String)>,
     lone: Option<Handle>,
+    stop: Option<f64>,
 }
 
 impl Player {
@@ -66,6 +67,7 @@ impl Player {
             cues_fired: 0,
             riders: Vec::new(),
             lone: None,
+            stop: None,
         };
         player.restart(fx)?;
         Ok(player)
@@ -113,11 +115,19 @@ impl Player {
         known.fold(spawn, |spawn, (name, value)| spawn.with(name, *value))
     }
 
+    /// Has every instance that is running at this time [stopped](Effects::stop), to show how it ends.
+    pub fn set_stop(&mut self, time: Option<f64>) {
+        self.stop = time;
+    }
+
     /// Lets time pass. A cue that fails is passed over, and the first such error is returned.
     pub fn advance(&mut self, fx: &mut Effects, seconds: f64) -> Result<(), Error> {
         let (dt, mut result) = (fx.pack().step(), Ok(()));
         self.time = later(self.time, if seconds.is_finite() { seconds.max(0.0) } else { 0.0 }, dt);
         while (self.steps + 1) as f64 <= self.time / dt + SLACK {
+            if self.stop.is_some_and(|stop| (stop / dt - SLACK).ceil() == self.steps as f64) {
+                fx.handles.keys().collect::<Vec<_>>().into_iter().for_each(|it| fx.stop(it));
+            }
             self.steps += 1;
             let time = self.steps as f64 * dt;
             for (handle, anchor) in &self.riders {

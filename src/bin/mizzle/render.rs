@@ -15,7 +15,7 @@ use crate::{
 };
 
 const CELL_SIZE: [u32; 2] = [480, 270];
-/// The seconds shown of something that never ends.
+/// The seconds shown of something that never ends, or of its ending once it is stopped.
 const USUAL_DURATION: f64 = 2.0;
 
 /// Save a picture, an animation or a flipbook
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Animate this many seconds [default for a GIF or sheet: the rest of the scene or effect, else 2]
     #[arg(long, value_name = "S", value_parser = flags::seconds)]
     duration: Option<f64>,
+    /// Stop what is running at this moment, as a game would, to see how it ends
+    #[arg(long, value_name = "S", value_parser = flags::seconds)]
+    stop: Option<f64>,
     /// Lay the frames out in one picture, in columns and rows that are each `--size` large
     #[arg(long, value_name = "CxR", value_parser = flags::dimensions)]
     sheet: Option<[u32; 2]>,
@@ -44,16 +47,19 @@ pub struct Arguments {
     picture: Picture,
 }
 
-pub fn run(Arguments { output, time, duration, sheet, rate, play, picture }: Arguments) -> Outcome {
+pub fn run(arguments: Arguments) -> Outcome {
+    let Arguments { output, time, duration, stop, sheet, rate, play, picture } = arguments;
     if duration == Some(0.0) {
         return Err(Failure::Usage("`--duration` must be above 0".into()));
     }
     let framing = picture.framing(sheet.map_or(Framing::default().size, |_| CELL_SIZE))?;
-    let (pack, setup) = play.load()?;
+    let (pack, mut setup) = play.load()?;
+    setup.stop = stop;
     let is_still = duration.is_none() && sheet.is_none() && !output::ends_with(&output, &[".gif"]);
     let time = time.unwrap_or(if is_still { 1.0 } else { 0.0 });
     let rest = || setup.length(&pack).map(|length| length - time).filter(|&rest| rest > 0.0);
-    let duration = || duration.or_else(rest).unwrap_or(USUAL_DURATION);
+    let until_stop = stop.map_or(0.0, |stop| (stop - time).max(0.0));
+    let duration = || duration.or_else(rest).unwrap_or(until_stop + USUAL_DURATION);
     let frames = match sheet {
         _ if is_still => Frames::Still,
         Some(cells) => Frames::Sheet { duration: duration(), cells },

@@ -18,6 +18,9 @@ pub struct Arguments {
     /// The seconds to simulate
     #[arg(long, value_name = "S", default_value_t = 1.0, value_parser = flags::seconds)]
     time: f64,
+    /// Stop what is running at this moment, as a game would, to see how it ends
+    #[arg(long, value_name = "S", value_parser = flags::seconds)]
+    stop: Option<f64>,
     /// List every live particle
     #[arg(long)]
     particles: bool,
@@ -28,8 +31,9 @@ pub struct Arguments {
     play: Play,
 }
 
-pub fn run(Arguments { time, particles, play, .. }: Arguments) -> Outcome {
-    let (pack, setup) = play.load()?;
+pub fn run(Arguments { time, stop, particles, play, .. }: Arguments) -> Outcome {
+    let (pack, mut setup) = play.load()?;
+    setup.stop = stop;
     let gpu = flags::device_if_needed(&pack, &setup)?;
     let mut playback = Playback::new(gpu.as_ref(), &pack, &setup, None)?;
     let progress = Progress::new("simulating");

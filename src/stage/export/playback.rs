@@ -27,13 +27,22 @@ pub struct Setup {
     pub options: Options,
     /// How many slices a second of time passes in. It does not change the result.
     pub fps: f64,
+    /// The time at which every running instance is stopped, as a game would stop it.
+    pub stop: Option<f64>,
 }
 
 impl Setup {
     /// The pack's lone effect or its ambient ones, on its best tier.
     pub fn new(pack: &Pack) -> Self {
         let (tier, script) = (pack.tiers()[0].clone(), Script::of(pack));
-        Self { tier, script, params: Vec::new(), options: Options::default(), fps: 60.0 }
+        Self {
+            tier,
+            script,
+            params: Vec::new(),
+            options: Options::default(),
+            fps: 60.0,
+            stop: None,
+        }
     }
 
     /// The names of the effects that the script starts, each once.
@@ -141,12 +150,13 @@ impl Playback {
             )
             .into());
         }
-        let player = Player::new(
+        let mut player = Player::new(
             &mut effects,
             setup.script.clone(),
             setup.options.seed,
             setup.params.clone(),
         )?;
+        player.set_stop(setup.stop);
         let stage = gpu.zip(backdrop).map(|(gpu, it)| Stage::new(&gpu.device, &gpu.queue, it));
         Ok(Self {
             effects,

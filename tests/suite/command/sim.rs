@@ -43,6 +43,25 @@ fn sim_prints_the_particles_on_both_back_ends() {
 }
 
 #[test]
+fn a_stop_ends_births_and_then_the_immortals() {
+    let text = "emitter stream { rate = 60; born { life = 9 } }
+        emitter core { count = 3; linger = 0.5; attr waited = 0; update { waited = since_stop } }";
+    let desk = Desk::new(&[("a.fx", text)]);
+    for backend in ["cpu", "gpu"] {
+        let at = |time| {
+            let line =
+                format!("sim a.fx --stop 500ms --time {time} --particles --backend {backend}");
+            desk.json(&line)["emitters"].take()
+        };
+        let (ending, ended) = (at(0.75), at(1.1));
+        assert_eq!([&ending[0]["born"], &ending[1]["alive"]], [30, 3]);
+        let waited = ending[1]["particles"][0]["waited"].as_f64().unwrap();
+        assert!((waited - 0.25).abs() < 0.02, "{waited}");
+        assert_eq!([&ended[0]["born"], &ended[1]["alive"]], [30, 0]);
+    }
+}
+
+#[test]
 fn the_seed_changes_the_result_and_the_frame_rate_does_not() {
     let desk = Desk::new(&[("a.fx", SPRAY)]);
     for backend in ["cpu", "gpu"] {
