@@ -5,7 +5,7 @@ use mizzle::{Effects, Pack, Spawn, Tier};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let gpu @ Gpu { adapter, device, queue, .. } = &Gpu::open()?;
-    let pack = Pack::load(concat!(env!("CARGO_MANIFEST_DIR"), "/effects/arena"))?;
+    let pack = Pack::load("effects/arena")?;
     let mut fx = Effects::new(device, &pack, Tier::detect(adapter, device), TARGET)?;
     fx.trigger("hit", Spawn::at([0.0, 1.4, 0.0]).with("power", 30.0))?;
 

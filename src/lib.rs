@@ -1,4 +1,31 @@
 //! Particle effects as text files, compiled to WGSL kernels and vectorised CPU recipes.
+//!
+//! A [`Pack`] holds the files, and [`Effects`] plays them with a game's own device, in its own frame:
+//!
+//! ```no_run
+//! # use mizzle::{Target, View, wgpu};
+//! # fn game(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue, target: Target,
+//! #     view: View, mut encoder: wgpu::CommandEncoder) -> Result<(), Box<dyn std::error::Error>> {
+//! use mizzle::{Effects, Pack, Spawn, Tier};
+//!
+//! let pack = Pack::load("arena.fxpack")?;
+//! let mut fx = Effects::new(device, &pack, Tier::detect(adapter, device), target)?;
+//! fx.trigger("hit", Spawn::at([0.0, 1.4, 0.0]).with("power", 18.0))?;
+//!
+//! // Once a frame, after the opaque scene:
+//! fx.update(1.0 / 60.0);
+//! fx.prepare(queue, &mut encoder);
+//! fx.render(queue, &mut encoder, &view)?;
+//! # Ok(()) }
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `watch` | `pack::Watcher`, which reloads a pack while the game runs |
+//! | `stage` | the modules `stage` and `smoke`, for tools and tests |
+//! | `cli`, the default | the `mizzle` command, with both of those. A game turns it off |
+//!
+//! The manual, which covers the effect language, is in the package's `docs` folder.
 
 pub mod asset;
 pub mod assist;

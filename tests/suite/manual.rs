@@ -4,8 +4,6 @@ use std::{fmt::Write, path::Path};
 
 use mizzle::vocabulary::{Role, Shape, Word, draw_kinds, library};
 
-use crate::rig::pack;
-
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn pages() -> Vec<(std::path::PathBuf, String)> {
@@ -21,6 +19,12 @@ fn pages() -> Vec<(std::path::PathBuf, String)> {
 
 #[test]
 fn every_effect_in_the_manual_compiles() {
+    let art = ["art/knot.glb", "art/stone.glb"].map(|path| {
+        (path, std::fs::read(Path::new(ROOT).join("effects/gallery").join(path)).unwrap())
+    });
+    let pack = |effect: &str| {
+        mizzle::Pack::from_files(art.clone()).unwrap().with_file("test.fx", effect).unwrap()
+    };
     let mut checked = 0;
     for (path, text) in pages() {
         for block in text.split("```fx\n").skip(1) {
