@@ -43,6 +43,7 @@ commands! {
     Revert "Revert to saved";
     Duplicate "Duplicate…" [COMMAND: D];
     Rename "Rename…" [: F2];
+    Delete "Delete";
     ExportPack "Export .fxpack…" [COMMAND: E];
     ExportScreenshot "Export screenshot…" [: F12];
     ExportAnimation "Export animation…";
@@ -63,6 +64,7 @@ commands! {
     NewSeed "New seed" [: R];
     ToggleAlone "Play the effect alone" [: A];
     ToggleOrbit "Orbit the instance" [: O];
+    ToggleStop "Stop the instances here" [: S];
 
     SmokeRun "Smoke run";
     Tune "Tune this tier";
@@ -86,7 +88,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = {
             &[
                 &[NewEffect, NewPack, Open],
                 &[Save, SaveAll, Revert],
-                &[Duplicate, Rename],
+                &[Duplicate, Rename, Delete],
                 &[ExportPack, ExportScreenshot, ExportAnimation, ExportFlipbook, ExportReport],
                 &[Quit],
             ],
@@ -96,7 +98,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = {
             "Play",
             &[
                 &[PlayPause, Restart, StepBack, StepForward],
-                &[ToggleLoop, ToggleAlone, ToggleOrbit, NewSeed],
+                &[ToggleLoop, ToggleAlone, ToggleOrbit, ToggleStop, NewSeed],
                 &[SmokeRun, Tune],
             ],
         ),

@@ -23,6 +23,7 @@ pub const SKIP_BACK: &str = "\u{E5A4}";
 pub const SPARKLE: &str = "\u{E6A2}";
 pub const SQUARE_SPLIT_HORIZONTAL: &str = "\u{E870}";
 pub const STACK: &str = "\u{E466}";
+pub const STOP: &str = "\u{E46C}";
 pub const TARGET: &str = "\u{E47C}";
 pub const TRASH: &str = "\u{E4A6}";
 pub const VIDEO_CAMERA: &str = "\u{E4DA}";

@@ -39,7 +39,7 @@ impl Editor {
         }
         match &dialog.question {
             Question::NewEffect(template) => {
-                self.selected = self.project.create(name, template.text)?;
+                self.selected = self.project.create(name, template)?;
                 self.start_on_new_effect();
             }
             Question::Duplicate(_) => {

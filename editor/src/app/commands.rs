@@ -24,7 +24,7 @@ impl Editor {
             ExportReport => self.smoke.outcome().is_some(),
             SmokeRun | Tune => !self.smoke.is_running(),
             NewEffect | ExportPack => is_whole_pack,
-            Duplicate | Rename => is_whole_pack && self.selected_effect().is_some(),
+            Duplicate | Rename | Delete => is_whole_pack && self.selected_effect().is_some(),
             Format | ToggleAlone | ToggleOrbit => self.selected_effect().is_some(),
             _ => true,
         }
@@ -37,6 +37,7 @@ impl Editor {
             ToggleLoop => self.preview.loops,
             ToggleAlone => matches!(self.preview.take().script, Script::Effect(_)),
             ToggleOrbit => self.preview.take().orbits,
+            ToggleStop => self.preview.take().stop.is_some(),
             ShowInspector => self.side() == Side::Inspector,
             ShowCode => self.side() == Side::Code,
             ShowBoth => self.side() == Side::Both,
@@ -58,18 +59,22 @@ impl Editor {
         let (has_edits, is_on) = (self.project.unsaved().next().is_some(), self.is_on(command));
         match command {
             Save | SaveAll if self.project.root().is_none() => self.ask(Question::Keep(None)),
-            NewEffect | Duplicate | Rename if self.project.root().is_none() => {
+            NewEffect | Duplicate | Rename | Delete if self.project.root().is_none() => {
                 self.ask(Question::Keep(Some(command)))
             }
             NewPack | Open | Quit if has_edits => self.ask(Question::Unsaved(command)),
 
-            NewEffect => self.ask(Question::NewEffect(templates()[0])),
+            NewEffect => self.ask(Question::NewEffect(&templates()[0])),
             NewPack => self.ask(Question::NewPack),
             Open => self.ask(Question::Open),
             Save | SaveAll => self.save_files(command == SaveAll),
             Revert => self.project.revert(&self.selected),
             Duplicate => self.ask(Question::Duplicate(effect)),
             Rename => self.ask(Question::Rename(effect)),
+            Delete => match self.project.delete(&effect) {
+                Ok(copy) => self.say(&format!("Deleted {effect}. Its text is kept as {copy}")),
+                Err(error) => self.complain(&error),
+            },
             ExportPack => self.ask(Question::ExportPack),
             ExportScreenshot => self.export(PictureKind::Screenshot),
             ExportAnimation => self.export(PictureKind::Animation),
@@ -106,6 +111,10 @@ impl Editor {
             ToggleOrbit => {
                 self.play_alone();
                 self.preview.retake(|take| take.orbits = !is_on);
+            }
+            ToggleStop => {
+                let stop = (!is_on).then_some(self.preview.time());
+                self.preview.retake(|take| take.stop = stop);
             }
 
             SmokeRun | Tune => {

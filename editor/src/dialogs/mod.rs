@@ -20,7 +20,7 @@ use crate::{
 const WIDTH: f32 = 440.0;
 
 pub enum Question {
-    NewEffect(Template),
+    NewEffect(&'static Template),
     /// Of the effect with this name.
     Duplicate(String),
     Rename(String),
@@ -62,7 +62,7 @@ impl Dialog {
         };
         let name = project.pack().name();
         let text = match &question {
-            Question::NewEffect(template) => free_name(template.name),
+            Question::NewEffect(template) => free_name(&template.name),
             Question::Duplicate(effect) => free_name(effect),
             Question::Rename(effect) => effect.clone(),
             Question::Open | Question::Unsaved(_) => String::new(),
@@ -207,14 +207,15 @@ impl Dialog {
     }
 }
 
-fn template_list(ui: &mut Ui, chosen: &Template) -> Option<Template> {
+fn template_list(ui: &mut Ui, chosen: &Template) -> Option<&'static Template> {
     let mut clicked = None;
-    ScrollArea::vertical().max_height(190.0).show(ui, |ui| {
+    ScrollArea::vertical().max_height(204.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
         ui.horizontal_wrapped(|ui| {
             for template in templates() {
-                let button =
-                    egui::Button::new(template.name).selected(template == *chosen).truncate();
+                let button = egui::Button::new(&template.name)
+                    .selected(template.name == chosen.name)
+                    .truncate();
                 if ui
                     .add_sized([(WIDTH - 12.0) / 4.0 - 0.5, theme::ROW + 8.0], button)
                     .accessible_name(format!("Template {}", template.name))

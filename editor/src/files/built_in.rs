@@ -1,7 +1,12 @@
 //! The effects that ship inside the editor.
 
+use std::sync::{Arc, LazyLock};
+
 use include_dir::{Dir, File, include_dir};
-use mizzle::{Diagnostics, Pack};
+use mizzle::{
+    Diagnostics, Pack, Tier,
+    syntax::{Form, convert},
+};
 
 static EFFECTS: Dir = include_dir!("$MIZZLE_EFFECTS");
 
@@ -29,13 +34,15 @@ emitter spray {
 }
 ";
 
-/// An effect to start from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An effect to start from, which runs in any pack that has the usual tiers.
+#[derive(Debug, PartialEq, Eq)]
 pub struct Template {
     /// Its file's stem.
-    pub name: &'static str,
-    /// Its source.
-    pub text: &'static str,
+    pub name: String,
+    /// Its source, in the text form.
+    pub text: String,
+    /// The textures and models that it names, with their paths.
+    pub(super) assets: Vec<(String, Arc<[u8]>)>,
 }
 
 impl Template {
@@ -44,22 +51,38 @@ impl Template {
         let comment = self.text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim);
         comment.collect::<Vec<_>>().join(" ").replace('`', "")
     }
+
+    fn of(pack: &Pack, name: &str, path: &str) -> Option<Self> {
+        let source = pack.source(path).ok()?;
+        let mut text = match Form::of(path) {
+            Form::Ron => convert(&source, Form::Text).ok()?,
+            Form::Text => source.text.to_string(),
+        };
+        // Another pack has none of this one's budgets.
+        for budget in pack.tiers()[0].budget.keys() {
+            let amount = |tier: &Tier| Some(format!("{}: {}", tier.name, tier.amount(budget)?));
+            let amounts: Vec<_> = pack.tiers().iter().filter_map(amount).collect();
+            text =
+                text.replace(&format!("budget.{budget}"), &format!("tier({})", amounts.join(", ")));
+        }
+        let named = pack.files().filter(|(path, _)| text.contains(&format!("\"{path}\"")));
+        let assets = named.map(|(path, bytes)| (path.into(), bytes.into())).collect();
+        Some(Self { name: name.into(), text, assets })
+    }
 }
 
-/// A plain spray, then the shipped effects that would run in any pack.
-pub fn templates() -> Vec<Template> {
-    let shipped = ["gallery", "arena"].into_iter().flat_map(files).filter_map(|file| {
-        let name = file.path().file_name()?.to_str()?.strip_suffix(".fx")?;
-        let text = file.contents_utf8()?;
-        let names_a_file = |line: &str| {
-            let code = line.split("//").next().unwrap_or_default();
-            code.split('"').skip(1).step_by(2).any(|quoted| quoted.contains('.'))
-        };
-        let budgets = text.matches("budget.").count() - text.matches("budget.burst_cap").count();
-        let stands_alone = budgets == 0 && !text.lines().any(names_a_file);
-        (stands_alone && text.contains("emitter ")).then_some(Template { name, text })
+/// A plain spray, then the effects of the gallery and the arena.
+pub fn templates() -> &'static [Template] {
+    static ALL: LazyLock<Vec<Template>> = LazyLock::new(|| {
+        let mut all =
+            vec![Template { name: "spray".into(), text: BLANK.into(), assets: Vec::new() }];
+        for pack in ["gallery", "arena"].into_iter().flat_map(pack) {
+            let effects = pack.effects().iter();
+            all.extend(effects.filter_map(|(name, path)| Template::of(&pack, name, path)));
+        }
+        all
     });
-    [Template { name: "spray", text: BLANK }].into_iter().chain(shipped).collect()
+    &ALL
 }
 
 pub(super) fn pack(name: &str) -> Result<Pack, Diagnostics> {

@@ -36,12 +36,6 @@ impl History {
         self.undo.drain(..too_old.unwrap_or(0));
     }
 
-    pub fn rename(&mut self, from: &str, to: &str) {
-        for step in self.undo.iter_mut().chain(&mut self.redo).filter(|step| step.path == from) {
-            step.path = to.into();
-        }
-    }
-
     pub fn forget(&mut self, path: &str) {
         self.undo.retain(|step| step.path != path);
         self.redo.retain(|step| step.path != path);

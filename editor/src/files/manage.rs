@@ -8,7 +8,7 @@ use mizzle::{
     syntax::{Form, TokenKind, tokens},
 };
 
-use super::{Project, Splice, built_in};
+use super::{Project, Splice, Template, built_in};
 
 impl Project {
     /// Writes one file, in its own encoding. It refuses to write over an outside change.
@@ -80,10 +80,15 @@ impl Project {
         }
     }
 
-    /// Adds an effect, and gives its path.
-    pub fn create(&mut self, name: &str, text: &str) -> Result<String, String> {
+    /// Adds an effect, and gives its path. Its textures and models come too, except where the pack
+    /// has its own under those names.
+    pub fn create(&mut self, name: &str, template: &Template) -> Result<String, String> {
         self.check_name(name)?;
-        self.add_file(format!("{name}.fx"), text.as_bytes())
+        for (path, bytes) in &template.assets {
+            let free = self.file(path).filter(|file| refuse_existing(file).is_ok());
+            free.map_or(Ok(()), |file| write(&file, bytes))?;
+        }
+        self.add_file(format!("{name}.fx"), template.text.as_bytes())
     }
 
     /// Copies an effect with its unsaved edits, and gives the copy's path.
@@ -99,14 +104,7 @@ impl Project {
         let from = self.pack().effects().get(effect).ok_or("there is no such effect")?.clone();
         let to = sibling(&from, name);
         let renaming = Renaming { pack: self.pack().clone(), effect, name, from: &from, to: &to };
-        let mentions = |path: &String| {
-            let document = &self.documents[path];
-            [&document.text, &document.saved]
-                .iter()
-                .any(|text| renaming.apply(path, text) != ***text)
-        };
-        let mentioning: Vec<_> =
-            self.documents.keys().filter(|path| mentions(path)).cloned().collect();
+        let mentioning = self.changed_by(&renaming);
         for path in mentioning.iter().chain([&from]) {
             self.follow_file(path);
             if self.documents.get(path).is_some_and(|it| it.has_conflict()) {
@@ -125,13 +123,46 @@ impl Project {
             document.saved = renaming.apply(path, &document.saved).into();
             let bytes = document.encoding.encode(&document.saved);
             file.map_or(Ok(()), |file| write(&file, &bytes))?;
-            // Its older texts name a file that is gone.
-            self.history.forget(path);
         }
-        self.history.rename(&from, &to);
+        for step in self.history.undo.iter_mut().chain(&mut self.history.redo) {
+            step.text = renaming.apply(&step.path, &step.text).into();
+            if step.path == from {
+                step.path.clone_from(&to);
+            }
+        }
         self.documents.remove(&from).map(|document| self.documents.insert(to.clone(), document));
         self.reload();
         Ok(to)
+    }
+
+    /// Takes an effect that nothing names out of the pack. Its text is first written beside it,
+    /// and the result is the name of that copy.
+    pub fn delete(&mut self, effect: &str) -> Result<String, String> {
+        let path = self.pack().effects().get(effect).ok_or("there is no such effect")?.clone();
+        let erasing = Renaming { pack: self.pack().clone(), effect, name: "", from: &path, to: "" };
+        if let Some(user) = self.changed_by(&erasing).first() {
+            return Err(format!("{user} names {effect}: take it out there first"));
+        }
+        self.follow_file(&path);
+        if self.documents.get(&path).is_none_or(|it| it.is_unsaved() || it.has_conflict()) {
+            return Err(format!("{path} has unsaved edits: save or revert them first"));
+        }
+        let file = self.file(&path).ok_or("the pack has no folder yet")?;
+        refuse_read_only(&file)?;
+        let copy = self.set_aside(&path, "deleted", &self.documents[&path].text)?;
+        fs::remove_file(file).map_err(|error| format!("{path} cannot be deleted: {error}"))?;
+        self.reload();
+        Ok(copy.unwrap_or_default())
+    }
+
+    /// The files that name the effect, as they are shown or as they are saved.
+    fn changed_by(&self, renaming: &Renaming) -> Vec<String> {
+        let changed = self.documents.iter().filter(|(path, document)| {
+            [&document.text, &document.saved]
+                .iter()
+                .any(|text| renaming.apply(path, text) != ***text)
+        });
+        changed.map(|(path, _)| path.clone()).collect()
     }
 
     fn add_file(&mut self, path: String, bytes: &[u8]) -> Result<String, String> {
@@ -210,12 +241,17 @@ fn refuse_existing(file: &Path) -> Result<(), String> {
     file.symlink_metadata().map_or(Ok(()), |_| Err(format!("{} already exists", file.display())))
 }
 
-/// Writes a file in one step, making its folder if need be.
-pub(crate) fn write(file: &Path, bytes: &[u8]) -> Result<(), String> {
-    // Replacing it would work, and would go behind the back of version control that locks files.
+/// Replacing or removing one would work, and would go behind the back of version control that locks files.
+fn refuse_read_only(file: &Path) -> Result<(), String> {
     if fs::metadata(file).is_ok_and(|found| found.permissions().readonly()) {
         return Err(format!("{} is read-only: make it writable, or check it out", file.display()));
     }
+    Ok(())
+}
+
+/// Writes a file in one step, making its folder if need be.
+pub(crate) fn write(file: &Path, bytes: &[u8]) -> Result<(), String> {
+    refuse_read_only(file)?;
     let file = std::path::absolute(file).map_err(|error| error.to_string())?;
     (fs::create_dir_all(file.with_file_name("")).and_then(|()| write_atomically(&file, bytes)))
         .map_err(|error| format!("{} cannot be written: {error}", file.display()))

@@ -42,9 +42,8 @@ impl Library<'_> {
                     self.actions.push(Action::Run(Command::ToggleAlone));
                 }
                 row.context_menu(|ui| {
-                    for command in
-                        [Command::ToggleAlone, Command::Duplicate, Command::Rename, Command::Revert]
-                    {
+                    use Command::*;
+                    for command in [ToggleAlone, Duplicate, Rename, Revert, Delete] {
                         if ui.button(command.label()).clicked() {
                             self.actions
                                 .extend([Action::Select(path.clone()), Action::Run(command)]);

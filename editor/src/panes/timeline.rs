@@ -31,6 +31,7 @@ struct Scale {
     dt: f64,
     /// The fight's own clock at each step of the timeline.
     clock: Vec<f64>,
+    stop: Option<f64>,
 }
 
 impl Scale {
@@ -72,7 +73,8 @@ pub fn show(
     let clock = (0..=(length / dt).ceil() as usize).scan(0.0, |clock, step| {
         Some(std::mem::replace(clock, *clock + dt * scene.speed((step as f64 + 0.5) * dt)))
     });
-    let scale = Scale { across: tracks.x_range().shrink(10.0), length, dt, clock: clock.collect() };
+    let (across, stop) = (tracks.x_range().shrink(10.0), preview.take().stop);
+    let scale = Scale { across, length, dt, clock: clock.collect(), stop };
 
     ui.painter().rect_filled(tracks, theme::RADIUS, theme::WELL);
     ruler(ui, tracks, &scale);
@@ -136,6 +138,9 @@ pub fn show(
         let time = f64::from((pointer.x - scale.across.min) / scale.across.span()) * length;
         preview.is_playing = false;
         preview.seek((time / dt).round() * dt);
+    }
+    if let Some(stop) = preview.take().stop {
+        ui.painter().vline(scale.x(stop), tracks.y_range(), (1.5, theme::WARNING));
     }
     let head = pos2(scale.x(preview.time()), tracks.top());
     ui.painter().vline(head.x, tracks.y_range(), (1.5, theme::BRIGHT));
@@ -243,10 +248,11 @@ fn bar(ui: &Ui, scale: &Scale, start: Start, plans: &[EmitterPlan], band: Rangef
     let Some(first) = plans.iter().map(|plan| plan.start).reduce(f64::min) else { return };
     let latest = |time: fn(&EmitterPlan) -> f64| plans.iter().map(time).fold(first, f64::max);
     let left = scale.x_of_age(start, first);
-    for (until, strength) in
-        [(latest(|plan| plan.end), 0.28), (latest(|plan| plan.last_birth), 0.7)]
-    {
-        let right = scale.x_of_age(start, until).max(left + 3.0);
+    let [end, last_birth] = [latest(|plan| plan.end), latest(|plan| plan.last_birth)]
+        .map(|age| scale.x_of_age(start, age));
+    let stop = scale.stop.filter(|&stop| stop >= start.time).map_or(end, |stop| scale.x(stop));
+    for (right, strength) in [(end, 0.28), (last_birth.min(stop), 0.7)] {
+        let right = right.max(left + 3.0);
         ui.painter().rect_filled(
             Rect::from_x_y_ranges(left..=right, band),
             2,

@@ -25,6 +25,7 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
     );
     command_button(ui, icon::CARET_LINE_RIGHT, Command::StepForward, false, actions);
     command_button(ui, icon::REPEAT, Command::ToggleLoop, preview.loops, actions);
+    command_button(ui, icon::STOP, Command::ToggleStop, preview.take().stop.is_some(), actions);
     ui.spacing_mut().item_spacing.x = theme::GAP;
     ui.add_space(theme::GAP);
 

@@ -160,7 +160,9 @@ impl Session {
         if self.player.is_none() {
             (self.is_patched, self.refusal) = (false, None);
             match Player::new(fx, take.script.clone(), take.seed, Vec::new()) {
-                Ok(player) => (result, self.player) = (take.begin(fx, &player), Some((player, 0))),
+                Ok(mut player) => {
+                    (result, self.player) = (take.begin(fx, &mut player), Some((player, 0)))
+                }
                 Err(error) => {
                     fx.restart(take.seed, false);
                     result = Err(error);

@@ -34,6 +34,8 @@ pub struct Take {
     pub fired: Vec<Fired>,
     /// Whether a lone instance circles its place.
     pub orbits: bool,
+    /// When every running instance is stopped. It lasts through a loop, so that an ending can be tuned.
+    pub stop: Option<f64>,
     /// Where a lone instance is at each time. There is at least one key.
     pub(super) path: Vec<(f64, Vec3)>,
 }
@@ -44,7 +46,14 @@ impl Take {
             Script::Effect(name) => Vec3::Y * usual_height(pack, name),
             _ => Vec3::ZERO,
         };
-        Self { script, seed, fired: Vec::new(), orbits: false, path: vec![(0.0, place)] }
+        Self {
+            script,
+            seed,
+            fired: Vec::new(),
+            orbits: false,
+            stop: None,
+            path: vec![(0.0, place)],
+        }
     }
 
     /// Where the artist has put a lone instance.
@@ -81,7 +90,8 @@ impl Take {
     }
 
     /// Readies a player that is at its beginning.
-    pub(super) fn begin(&self, fx: &mut Effects, player: &Player) -> Result<(), mizzle::Error> {
+    pub(super) fn begin(&self, fx: &mut Effects, player: &mut Player) -> Result<(), mizzle::Error> {
+        player.set_stop(self.stop);
         player.lone().map_or(Ok(()), |lone| fx.teleport(lone, self.pose(0.0)))
     }
 

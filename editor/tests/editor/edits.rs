@@ -115,7 +115,7 @@ fn encoded(text: &str, random: &mut Rng) -> Vec<u8> {
 fn any_edit_changes_only_its_span_and_undo_restores_the_bytes() {
     let (folder, mut random) = (Folder::new(), Rng::with_seed(6));
     let everything = include_str!("../../../tests/suite/syntax/everything.fx");
-    let texts = templates().into_iter().map(|template| template.text).chain([everything]);
+    let texts = templates().iter().map(|template| template.text.as_str()).chain([everything]);
     for (name, text) in texts.flat_map(both_forms) {
         let bytes = encoded(&text, &mut random);
         folder.write(name, &bytes);

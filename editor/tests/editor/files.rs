@@ -3,7 +3,7 @@
 use std::fs;
 
 use mizzle::Pack;
-use mizzle_editor::files::{Project, Resolution, Setup, Splice};
+use mizzle_editor::files::{Project, Resolution, Setup, Splice, templates};
 
 use crate::desk::{Folder, MANIFEST, PUFF, SCENE, TIERS, eventually};
 
@@ -142,6 +142,7 @@ fn a_rename_reaches_all_that_names_the_effect_and_nothing_else() {
     folder.write("echo.fx", "use \"puff.fx\" // not \"puff.fx\"\n");
     let mut project = open(&folder);
     retype(&mut project, "puff.fx", "life = 1", "life = 2");
+    retype(&mut project, "scenes/demo.ron", "duration: 2", "duration: 3");
     assert!(project.rename("puff", "Haze").unwrap_err().contains("already"));
     assert!(project.rename("puff", "../out").is_err());
 
@@ -152,6 +153,40 @@ fn a_rename_reaches_all_that_names_the_effect_and_nothing_else() {
     assert_eq!(folder.read("cloud.fx"), PUFF);
     assert!(text(&project, "cloud.fx").contains("life = 2") && project.errors().count() == 0);
     Pack::load(folder.path("pack")).unwrap();
+
+    while project.undo().is_some() {}
+    assert_eq!(text(&project, "scenes/demo.ron"), SCENE.replace("puff", "cloud"));
+    assert_eq!((text(&project, "cloud.fx"), project.unsaved().count()), (PUFF.into(), 0));
+}
+
+#[test]
+fn only_a_saved_effect_that_nothing_names_is_deleted_and_its_text_is_kept() {
+    let folder = Folder::new();
+    let mut project = open(&folder);
+    assert!(project.delete("puff").unwrap_err().contains("pack.ron names puff"));
+    project.duplicate("puff.fx", "spare").unwrap();
+    retype(&mut project, "spare.fx", "life = 1", "life = 2");
+    assert!(project.delete("spare").unwrap_err().contains("unsaved"));
+    project.save_all().unwrap();
+
+    let copy = project.delete("spare").unwrap();
+    assert_eq!(folder.read(&copy), PUFF.replace("life = 1", "life = 2"));
+    assert_eq!(project.pack().effects().keys().collect::<Vec<_>>(), ["haze", "puff"]);
+    assert_eq!((project.documents().get("spare.fx").is_none(), project.undo()), (true, None));
+}
+
+#[test]
+fn every_effect_of_the_gallery_is_a_template_that_works_in_a_new_pack() {
+    let folder = Folder::new();
+    Project::write_starter(&folder.path("new")).unwrap();
+    let mut project = Project::open(Some(&folder.path("new")), Setup::default()).unwrap();
+    for template in templates() {
+        project.create(&format!("my_{}", template.name), template).unwrap();
+    }
+    mizzle::check(project.pack()).unwrap_or_else(|errors| panic!("{errors}"));
+    let gallery = Pack::load(concat!(env!("MIZZLE_EFFECTS"), "/gallery")).unwrap();
+    let made = project.pack().effects();
+    assert!(gallery.effects().keys().all(|name| made.contains_key(&format!("my_{name}"))));
 }
 
 #[test]

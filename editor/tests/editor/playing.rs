@@ -100,6 +100,21 @@ fn an_edit_while_paused_shows_that_moment_as_the_new_text_makes_it() {
 }
 
 #[test]
+fn a_stop_changes_only_what_comes_after_it_and_lasts_through_a_loop() {
+    let mut player =
+        Player::new("emitter core { count = 1; linger = 0.2; draw sprite { size = 3 } }");
+    player.preview.play(Script::Effect("puff".into()));
+    let shown = player.at(0.5);
+    player.preview.retake(|take| take.stop = Some(1.0));
+    assert!(player.at(1.1) == shown);
+    let gone = player.at(1.3);
+    assert!(gone.chunks(4).all(|pixel| pixel[..3] == [0; 3]) && gone != shown);
+    player.preview.seek(player.preview.length());
+    player.play(7, 4.0);
+    assert!(player.preview.time() == 1.5 && player.picture() == gone);
+}
+
+#[test]
 fn the_end_loops_or_stops() {
     let mut player = Player::new(PUFF);
     player.play(9, 4.0);
