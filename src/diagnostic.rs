@@ -62,8 +62,12 @@ impl Source {
         Err(error.hint("save the file as UTF-8"))
     }
 
-    /// `text` in the encoding of `original`, with its byte-order mark if it has one.
+    /// `text` in the encoding of `original`, with its byte-order mark if it has one, and with CR
+    /// again where [`decode`](Self::decode) put LF.
     pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+        let before = UTF_8.decode(original).0;
+        let has_bare_returns = before.contains('\r') && !before.contains('\n');
+        let text = if has_bare_returns { text.replace('\n', "\r") } else { text.into() };
         let Some((encoding, _)) = Encoding::for_bom(original) else { return text.into() };
         let text = format!("\u{feff}{text}");
         match encoding {

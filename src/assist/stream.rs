@@ -25,9 +25,7 @@ impl<'a> Token<'a> {
     }
 
     pub fn ends_value(&self) -> bool {
-        use TokenKind::*;
-        matches!(self.kind, Name | Function | Number | Bool | Color | Text)
-            || matches!(self.text, ")" | "]" | "}")
+        self.kind.ends_value(self.text)
     }
 
     /// A backslash is there when the text stands inside a RON string.

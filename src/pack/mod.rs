@@ -223,6 +223,11 @@ impl Pack {
         &self.0.index.manifest.events
     }
 
+    /// The effects that an event starts. Any other name is taken for an effect's own.
+    pub fn effects_of<'a>(&'a self, event: &'a String) -> &'a [String] {
+        self.events().get(event).map_or(std::slice::from_ref(event), Vec::as_slice)
+    }
+
     /// The scenes, by name.
     pub fn scenes(&self) -> &BTreeMap<String, Scene> {
         &self.0.index.scenes

@@ -12,13 +12,20 @@ use super::path;
 use crate::{Diagnostic, Diagnostics};
 
 /// Replaces or creates a file in one step: whenever the program is stopped, the file is either old
-/// or new, and whole. It keeps its permissions, and a symbolic link to it stays a link.
+/// or new, and whole. It keeps its permissions, and a symbolic link to it stays a link. Its folder is made
+/// if need be, and a read-only file is refused.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let path = path.as_ref();
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let permissions = fs::metadata(&target).map(|old| old.permissions());
+    // A rename would get past the flag, which version control uses to mean "not checked out".
+    if permissions.as_ref().is_ok_and(|it| it.readonly()) {
+        let cause = "it is read-only: make it writable, or check it out";
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
+    }
     let draft = draft(&target, bytes.as_ref())?;
-    if let Ok(old) = fs::metadata(&target) {
-        draft.as_file().set_permissions(old.permissions())?;
+    if let Ok(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
     }
     draft.persist(target)?;
     Ok(())
@@ -39,8 +46,8 @@ pub(super) fn write_new<'a>(
         return Err(Diagnostics(in_the_way));
     }
     for (target, bytes) in targets {
-        fs::create_dir_all(target.with_file_name(""))
-            .and_then(|()| Ok(draft(&target, bytes)?.persist_noclobber(&target)?))
+        draft(&target, bytes)
+            .and_then(|draft| Ok(draft.persist_noclobber(&target)?))
             .map_err(|cause| error(&target, format!("it cannot be written: {cause}")))?;
     }
     Ok(())
@@ -48,6 +55,7 @@ pub(super) fn write_new<'a>(
 
 /// A hidden file beside `target`, since a rename is atomic only within one file system.
 fn draft(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    fs::create_dir_all(target.with_file_name(""))?;
     // `create_new` gives an ordinary file's permissions, where a temporary one's are private.
     let mut draft = tempfile::Builder::new()
         .make_in(target.with_file_name(""), |path| fs::File::create_new(path))?;

@@ -96,13 +96,8 @@ impl Default for Settings {
 
 impl Settings {
     fn size_on(&self, gpu: &Gpu) -> [u32; 2] {
-        self.size.unwrap_or(if is_software(gpu) { [640, 360] } else { [1920, 1080] })
+        self.size.unwrap_or(if gpu.is_software() { [640, 360] } else { [1920, 1080] })
     }
-}
-
-/// Whether the CPU stands in for a graphics card, so that times say little about a player's machine.
-pub fn is_software(gpu: &Gpu) -> bool {
-    gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu
 }
 
 /// A tier, on the real device or under WebGL2's limits.
@@ -153,10 +148,10 @@ pub fn run(
         ok: true,
         pack: pack.name().into(),
         adapter: gpu.adapter.get_info().name,
-        software: is_software(gpu),
+        software: gpu.is_software(),
         size: settings.size_on(gpu),
         seed: settings.seed,
-        target_ms: settings.target_ms.or((!is_software(gpu)).then_some(USUAL_TARGET_MS)),
+        target_ms: settings.target_ms.or((!gpu.is_software()).then_some(USUAL_TARGET_MS)),
         failures: Vec::new(),
         notes: act::unplayed(pack, acts).into_iter().collect(),
         runs: Vec::new(),

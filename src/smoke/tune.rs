@@ -5,8 +5,8 @@ use std::{fs, io::ErrorKind, ops::ControlFlow};
 use serde::Serialize;
 
 use super::{
-    Effort, Error, Settings, USUAL_TARGET_MS, act::Act, is_software, search::Search,
-    studio::Studio, timing, tracker::Tracker,
+    Effort, Error, Settings, USUAL_TARGET_MS, act::Act, search::Search, studio::Studio, timing,
+    tracker::Tracker,
 };
 use crate::{
     Diagnostic, Pack, Tier,
@@ -183,7 +183,7 @@ pub fn tune(
         Ok(if studio.take_findings().is_empty() { worst } else { f64::INFINITY })
     };
     let tuning = tune_with(pack, tier, target, cost)?;
-    Ok(Tuning { adapter: gpu.adapter.get_info().name, software: is_software(gpu), ..tuning })
+    Ok(Tuning { adapter: gpu.adapter.get_info().name, software: gpu.is_software(), ..tuning })
 }
 
 /// As [`tune`], with a measurement of the caller's own, such as in the game itself. `cost` gives the
@@ -252,9 +252,6 @@ impl Tuning {
         };
         if now.as_deref() != self.pack.files().find(|it| it.0 == name).map(|it| it.1) {
             return Err(refusal("it has changed since the tuning began").hint("tune again"));
-        }
-        if fs::metadata(&path).is_ok_and(|found| found.permissions().readonly()) {
-            return Err(refusal("it is read-only").hint("make it writable, or check it out"));
         }
         write_atomically(path, bytes).map_err(|cause| refusal(&cause.to_string()))
     }

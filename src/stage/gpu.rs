@@ -62,6 +62,11 @@ impl Gpu {
         }
     }
 
+    /// Whether the CPU stands in for a graphics card, so that times say little about a player's machine.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
     /// Returns the first uncaptured error or device loss since the device was opened.
     pub fn check(&self) -> Result<(), StageError> {
         self.first_error.get().cloned().map_or(Ok(()), Err)

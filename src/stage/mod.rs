@@ -100,7 +100,10 @@ impl Canvas {
 /// The pipelines of one backdrop.
 enum Set {
     Arena(Box<Arena>, Film),
-    Black { encode: wgpu::RenderPipeline },
+    /// No scenery: one pass turns the linear image into the picture.
+    Bare {
+        encode: wgpu::RenderPipeline,
+    },
     Grid(Grid, Film),
 }
 
@@ -116,11 +119,11 @@ impl Set {
                 let source = wgpu::ShaderSource::Wgsl(source.into());
                 let module = wgpu::ShaderModuleDescriptor { label: Some("heat"), source };
                 let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
-                Self::Black { encode: kit.pipeline(module, recipe) }
+                Self::Bare { encode: kit.pipeline(module, recipe) }
             }
             Backdrop::Black => {
                 let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
-                Self::Black { encode: kit.pipeline(shader!("screen", "../srgb"; "encode"), recipe) }
+                Self::Bare { encode: kit.pipeline(shader!("screen", "../srgb"; "encode"), recipe) }
             }
         }
     }
@@ -189,7 +192,7 @@ impl Stage {
                 draw(encoder, &view);
                 film.develop(kit, encoder, canvas);
             }
-            Set::Black { encode } => {
+            Set::Bare { encode } => {
                 kit::begin(encoder, color, depth, Some(wgpu::Color::BLACK));
                 draw(encoder, &view);
                 kit::filter(encoder, encode, &[&canvas.linear], &canvas.output);

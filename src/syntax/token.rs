@@ -30,6 +30,15 @@ pub enum TokenKind {
     Unknown,
 }
 
+impl TokenKind {
+    /// Whether an operator after a token of this kind and text has a left side.
+    pub(crate) fn ends_value(self, text: &str) -> bool {
+        use TokenKind::*;
+        matches!(self, Name | Function | Number | Bool | Color | Text)
+            || matches!(text, ")" | "]" | "}")
+    }
+}
+
 /// Classifies everything in `text` but white space, in order. It accepts any text.
 ///
 /// ```
@@ -59,11 +68,8 @@ pub(super) struct Token<'a> {
 }
 
 impl Token<'_> {
-    /// Whether an operator after this token has a left side.
     pub fn ends_value(&self) -> bool {
-        use TokenKind::*;
-        matches!(self.kind, Name | Function | Number | Bool | Color | Text)
-            || matches!(self.text, ")" | "]" | "}")
+        self.kind.ends_value(self.text)
     }
 }
 

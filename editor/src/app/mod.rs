@@ -23,7 +23,7 @@ use crate::{
     panes::{
         code::CodePane, effect_at, inspector::Inspector, smoke::SmokePane, viewport::Viewport,
     },
-    preview::{Preview, effects_of},
+    preview::Preview,
     settings::{Settings, Side},
     theme,
 };
@@ -86,9 +86,8 @@ impl Editor {
         theme::install(&context);
         let settings =
             creation.storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY));
-        let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let settings: Settings = settings.unwrap_or(Settings {
-            scale: if is_software { 0.5 } else { 1.0 },
+            scale: if gpu.is_software() { 0.5 } else { 1.0 },
             ..Settings::default()
         });
 
@@ -172,7 +171,7 @@ impl Editor {
     fn greet(&mut self) {
         let pack = self.project.pack();
         let cues = pack.scenes().values().flat_map(|scene| &scene.cues);
-        let cued = cues.flat_map(|cue| effects_of(pack, &cue.event));
+        let cued = cues.flat_map(|cue| pack.effects_of(&cue.event));
         let cast = self.preview.cast();
         let first = cued
             .chain(&cast)

@@ -31,7 +31,6 @@ pub enum Resolution {
 impl Document {
     pub(super) fn read(bytes: &[u8]) -> Self {
         let (encoding, text) = Encoding::decode(bytes);
-        let text: Arc<str> = text.into();
         Self { saved: text.clone(), text, theirs: None, encoding, missing: false }
     }
 
@@ -67,7 +66,7 @@ impl Document {
     /// Takes note of what the file now holds, and follows it unless that would lose edits.
     pub(super) fn see_on_disk(&mut self, bytes: &[u8]) {
         let disk = Self::read(bytes);
-        (self.encoding, self.missing) = (disk.encoding, false);
+        (self.encoding, self.missing) = (disk.encoding.clone(), false);
         if !self.is_unsaved() || disk.text == self.text {
             *self = disk;
         } else {

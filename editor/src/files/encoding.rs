@@ -1,68 +1,35 @@
 //! Reading a file so that writing it back gives the same bytes.
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug)]
+use encoding_rs::WINDOWS_1252;
+use mizzle::Source;
+
+#[derive(Clone, Debug)]
 pub(super) struct Encoding {
-    characters: Characters,
-    /// Whether lines end in CR alone. The text then has LF in its place.
-    has_bare_returns: bool,
+    /// The file in Unicode, whose byte-order mark and line endings are to be kept.
+    original: Arc<[u8]>,
+    /// A file that is not Unicode is taken for Windows-1252, which has a character for every byte.
+    is_western: bool,
 }
 
 impl Encoding {
-    pub fn decode(bytes: &[u8]) -> (Self, String) {
-        let (characters, text) = Characters::decode(bytes);
-        let has_bare_returns = text.contains('\r') && !text.contains('\n');
-        (
-            Self { characters, has_bare_returns },
-            if has_bare_returns { text.replace('\r', "\n") } else { text },
-        )
-    }
-
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        match self.has_bare_returns {
-            true => self.characters.encode(&text.replace('\n', "\r")),
-            false => self.characters.encode(text),
+    pub fn decode(bytes: &[u8]) -> (Self, Arc<str>) {
+        if let Ok(source) = Source::decode_whole("", bytes) {
+            return (Self { original: bytes.into(), is_western: false }, source.text);
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Characters {
-    Utf8,
-    Utf8WithMark,
-    Utf16Little,
-    Utf16Big,
-    /// For anything else, since it has a character for every byte.
-    Western,
-}
-
-impl Characters {
-    fn decode(bytes: &[u8]) -> (Self, String) {
-        let (encoding, decoder, body) = match bytes {
-            [0xef, 0xbb, 0xbf, body @ ..] => (Self::Utf8WithMark, encoding_rs::UTF_8, body),
-            [0xff, 0xfe, body @ ..] => (Self::Utf16Little, UTF_16LE, body),
-            [0xfe, 0xff, body @ ..] => (Self::Utf16Big, UTF_16BE, body),
-            body => (Self::Utf8, encoding_rs::UTF_8, body),
-        };
-        match decoder.decode_without_bom_handling_and_without_replacement(body) {
-            Some(text) => (encoding, text.into()),
-            None => (Self::Western, WINDOWS_1252.decode_without_bom_handling(bytes).0.into()),
-        }
+        let (unicode, text) =
+            Self::decode(WINDOWS_1252.decode_without_bom_handling(bytes).0.as_bytes());
+        (Self { is_western: true, ..unicode }, text)
     }
 
-    fn encode(self, text: &str) -> Vec<u8> {
-        let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
-        match self {
-            Self::Utf8 => text.into(),
-            Self::Utf8WithMark => format!("\u{feff}{text}").into(),
-            Self::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
-            Self::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
-            Self::Western => match WINDOWS_1252.encode(text) {
-                (bytes, _, false) => bytes.into(),
-                // A character that it lacks has been typed.
-                _ => text.into(),
-            },
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let unicode = Source::encode_like(&self.original, text);
+        let western = str::from_utf8(&unicode).ok().filter(|_| self.is_western);
+        match western.map(|text| WINDOWS_1252.encode(text)) {
+            Some((bytes, _, false)) => bytes.into(),
+            // This includes a western file in which a character that it lacks has been typed.
+            _ => unicode,
         }
     }
 }

@@ -148,7 +148,9 @@ impl Project {
             return Err(format!("{path} has unsaved edits: save or revert them first"));
         }
         let file = self.file(&path).ok_or("the pack has no folder yet")?;
-        refuse_read_only(&file)?;
+        if fs::metadata(&file).is_ok_and(|found| found.permissions().readonly()) {
+            return Err(format!("{path} is read-only"));
+        }
         let copy = self.set_aside(&path, "deleted", &self.documents[&path].text)?;
         fs::remove_file(file).map_err(|error| format!("{path} cannot be deleted: {error}"))?;
         self.reload();
@@ -241,19 +243,9 @@ fn refuse_existing(file: &Path) -> Result<(), String> {
     file.symlink_metadata().map_or(Ok(()), |_| Err(format!("{} already exists", file.display())))
 }
 
-/// Replacing or removing one would work, and would go behind the back of version control that locks files.
-fn refuse_read_only(file: &Path) -> Result<(), String> {
-    if fs::metadata(file).is_ok_and(|found| found.permissions().readonly()) {
-        return Err(format!("{} is read-only: make it writable, or check it out", file.display()));
-    }
-    Ok(())
-}
-
 /// Writes a file in one step, making its folder if need be.
 pub(crate) fn write(file: &Path, bytes: &[u8]) -> Result<(), String> {
-    refuse_read_only(file)?;
-    let file = std::path::absolute(file).map_err(|error| error.to_string())?;
-    (fs::create_dir_all(file.with_file_name("")).and_then(|()| write_atomically(&file, bytes)))
+    write_atomically(file, bytes)
         .map_err(|error| format!("{} cannot be written: {error}", file.display()))
 }
 

@@ -78,7 +78,6 @@ impl Drop for Recovery {
 
 fn write(file: &Path, drafts: &Drafts) -> Result<(), Box<dyn std::error::Error>> {
     if !drafts.is_empty() {
-        fs::create_dir_all(file.with_file_name(""))?;
         mizzle::pack::write_atomically(file, ron::to_string(drafts)?)?;
     } else if file.exists() {
         fs::remove_file(file)?;

@@ -10,7 +10,7 @@ use super::{audition_buttons, effect_color};
 use crate::{
     command::Action,
     icon,
-    preview::{Layer, Preview, effects_of},
+    preview::{Layer, Preview},
     theme, widgets,
 };
 
@@ -162,7 +162,7 @@ fn starts(pack: &Pack, scene: &Scene, preview: &Preview, effect: &String) -> Vec
     let cues = scene.cues.iter().map(|cue| (cue.time, &cue.event));
     let events = cues.chain(take.fired.iter().map(|fired| (fired.time, &fired.event)));
     let fired =
-        events.filter(|(_, event)| effects_of(pack, event).contains(effect)).map(|(time, _)| time);
+        events.filter(|(_, event)| pack.effects_of(event).contains(effect)).map(|(time, _)| time);
     let standing = is_standing.then_some(Start { time: 0.0, is_slowed: false });
     standing
         .into_iter()

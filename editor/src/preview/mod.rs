@@ -21,7 +21,7 @@ pub use builder::Plans;
 pub use camera::Camera;
 pub use meter::Meter;
 pub use session::Session;
-pub use take::{Fired, Take, effects_of, usual_height};
+pub use take::{Fired, Take, usual_height};
 
 /// The longest timeline, since any moment of it may have to be played to at once.
 pub const MOST_SECONDS: f64 = 600.0;
@@ -223,7 +223,8 @@ impl Preview {
     /// The length of the timeline, which leaves a hand-fired burst the time to finish.
     pub fn length(&self) -> f64 {
         let ends = self.take.fired.iter().flat_map(|fired| {
-            effects_of(&self.pack, &fired.event)
+            self.pack
+                .effects_of(&fired.event)
                 .iter()
                 .filter_map(|it| Some(fired.time + self.lifetime(it)?))
         });

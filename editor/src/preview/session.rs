@@ -171,8 +171,8 @@ impl Session {
         }
         if let Some((player, done)) = &mut self.player {
             // Lavapipe compiles a kernel again for each new place in a submit's table of uniforms.
-            let is_software = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-            let stride = if is_software { fx.pack().step() } else { MOST_SECONDS_A_SUBMIT };
+            let stride =
+                if self.gpu.is_software() { fx.pack().step() } else { MOST_SECONDS_A_SUBMIT };
             while player.time() + stride < time {
                 result = result.and(take.play_to(fx, player, done, player.time() + stride));
                 let mut encoder = self.gpu.device.create_command_encoder(&Default::default());

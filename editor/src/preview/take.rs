@@ -124,15 +124,10 @@ impl Take {
     }
 }
 
-/// The effects that an event starts. An effect's name starts that effect.
-pub fn effects_of<'a>(pack: &'a Pack, event: &'a String) -> &'a [String] {
-    pack.events().get(event).map_or(std::slice::from_ref(event), Vec::as_slice)
-}
-
 /// How high the pack's scenes first fire an event or an effect; without a cue, on the floor.
 pub fn usual_height(pack: &Pack, name: &str) -> f32 {
     let mut cues = pack.scenes().values().flat_map(|scene| &scene.cues);
     let cue = cues
-        .find(|cue| cue.event == name || effects_of(pack, &cue.event).iter().any(|it| it == name));
+        .find(|cue| cue.event == name || pack.effects_of(&cue.event).iter().any(|it| it == name));
     cue.map_or(0.0, |cue| cue.position.y)
 }

@@ -2,7 +2,6 @@
 
 use std::{
     fmt::Display,
-    fs,
     io::{self, BufWriter, ErrorKind, Write},
     path::Path,
 };
@@ -33,12 +32,7 @@ pub fn note(message: impl Display) {
 
 /// Writes a file in one step, with the folders that it needs.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    // A rename would get past the flag, which version control uses to mean "not checked out".
-    if fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) {
-        return Err(error_in(path, "it is read-only").hint("make it writable, or check it out"));
-    }
-    fs::create_dir_all(path.with_file_name(""))
-        .and_then(|()| write_atomically(path, bytes))
+    write_atomically(path, bytes)
         .map_err(|cause| error_in(path, format!("it cannot be written: {cause}")))
 }
 

@@ -166,7 +166,7 @@ fn table(outcome: &smoke::Outcome) -> String {
 }
 
 fn tune(arguments: &Arguments, gpu: &Gpu, pack: &Pack, settings: &Settings) -> Outcome {
-    if arguments.write && smoke::is_software(gpu) && !arguments.allow_software {
+    if arguments.write && gpu.is_software() && !arguments.allow_software {
         output::note("note: this is a software adapter, so `--write` needs `--allow-software`");
     }
     let (tier, bar) =

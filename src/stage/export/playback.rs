@@ -55,11 +55,7 @@ impl Setup {
             && let Some(scene) = pack.scenes().get(name)
         {
             names.extend(scene.anchors.values().flat_map(|anchor| &anchor.effects));
-            for cue in &scene.cues {
-                names.extend(
-                    pack.events().get(&cue.event).map_or(std::slice::from_ref(&cue.event), |it| it),
-                );
-            }
+            names.extend(scene.cues.iter().flat_map(|cue| pack.effects_of(&cue.event)));
         }
         names.sort_unstable();
         names.dedup();

@@ -94,8 +94,9 @@ fn converting_there_and_back_keeps_the_text_and_the_particles() {
 
 #[test]
 fn fmt_keeps_a_files_encoding_and_leaves_alone_what_it_cannot_keep() {
-    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+    let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| text.into(),
+        |text| text.replace("\r\n", "\n").replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),

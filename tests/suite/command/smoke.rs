@@ -44,7 +44,7 @@ fn a_tuning_is_written_only_when_told() {
     desk.fails(&format!("{tune} 0.000001 --write --allow-software"), 1, "no setting of only meets");
     let expected = TIERS.replace('4', "6");
     assert!(desk.ok(&format!("{tune} 1e5")).ends_with(&format!("-{TIERS}+{expected}")));
-    if mizzle::smoke::is_software(&crate::rig::gpu()) {
+    if crate::rig::gpu().is_software() {
         let ran = desk.run(&format!("{tune} 1e5 --write"));
         assert!(ran.status == 1 && ran.err.contains("is a software renderer"), "{}", ran.err);
     }
