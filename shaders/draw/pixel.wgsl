@@ -3,7 +3,8 @@
 // Positive numbers are in the order of their bits, and all the others come after them.
 fn storable(light: vec3f) -> vec3f {
     let bits = bitcast<vec3u>(light);
-    return bitcast<vec3f>(select(vec3u(), min(bits, bitcast<vec3u>(vec3f(65000.0))), bits < vec3u(0x7f800000u)));
+    // WebGL2 cannot select among integers by a vector.
+    return bitcast<vec3f>(min(bits, bitcast<vec3u>(vec3f(65000.0))) * vec3u(bits < vec3u(0x7f800000u)));
 }
 
 fn surface_at(in: Varyings) -> Surface {
