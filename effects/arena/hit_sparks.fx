@@ -24,9 +24,9 @@ emitter flash {
         angle = rand(0.15, 0.6)
         alpha = (1 - t) * (1 - t)
         shade {
-            let star = glint(0.035) + 0.5 * glint(0.05, rotate(uv, 45deg) * 2)
+            let star = max(glint(0.028), 0.7 * glint(0.045, rotate(uv, 45deg) * 2))
             let core = exp(dot(uv, uv) * -400)
-            color = deep * (star * 3 + pow(disc(), 3) * 0.3) + hot * (star * star * 2.5 + core * 2)
+            color = deep * (star * 2.4 + pow(disc(), 3) * 0.1) + hot * (pow(star, 3) * 2 + core * 2)
         }
     }
 
@@ -44,7 +44,7 @@ emitter flash {
     draw light {
         position.y += 0.5
         size = mix(4, 10, weight)
-        color = tint * mix(1, 2, weight) * (1 - t)
+        color = tint * mix(1, 1.6, weight) * (1 - t)
     }
 }
 
@@ -99,7 +99,7 @@ emitter needles {
         life = rand(0.1, 0.18)
         let spread = if nth < 3 { 100deg } else { 34deg }
         velocity = cone(direction, spread) * rand(7, 22) * weight
-        position = velocity * 0.1 + normalize(velocity) * rand(0.1, 0.3)
+        position = velocity * 0.1 + normalize(velocity) * rand(0.2, 0.6) * weight
     }
 
     update { drag(9) }
@@ -137,7 +137,7 @@ emitter sparks {
         size = mix(0.018, 0.05, rand() * rand()) * tier(ultra: 1, medium: 1.2, low: 1.4)
         stretch = 50ms
         // Dim while they are still bunched, or a heavy hit would burn out to white.
-        let bunched = mix(tint, deep, 0.6) * mix(4, 1.2, weight)
+        let bunched = mix(tint, deep, 0.6) * mix(4, 0.5, weight)
         color = curve(t, 0: bunched, 0.15: tint * 6, 1: deep * 5) * rand(0.3, 1)
         alpha = fade(t, 0, 0.6)
         shade { alpha *= disc() * (0.7 + 0.6 * uv.x) }

@@ -11,7 +11,7 @@ emitter flash {
     burst = 1
     priority = 5
 
-    born { life = 1.6 }
+    born { life = 1.4 }
 
     draw sprite {
         order = 2
@@ -22,9 +22,9 @@ emitter flash {
         angle = 0.3
         alpha = left * left
         shade {
-            let star = glint(0.02) + 0.5 * glint(0.03, rotate(uv, 45deg) * 1.8)
+            let star = max(glint(0.018), 0.7 * glint(0.028, rotate(uv, 45deg) * 1.8))
             let core = exp(dot(uv, uv) * -700)
-            color = gold * (star * 2 + pow(disc(), 4) * 0.2) + white * (star * star * 3 + core * 3)
+            color = gold * (star * 2 + pow(disc(), 4) * 0.06) + white * (pow(star, 3) * 3 + core * 3)
         }
     }
 
@@ -37,7 +37,7 @@ emitter flash {
         bring_forward(-0.3)
         size = 44
         color = #05000c
-        alpha = 0.76 * smoothstep(1.6, 0.2, age)
+        alpha = 0.76 * smoothstep(1.4, 0.6, age)
     }
 
     // The flare that a wide lens draws across the picture.
@@ -81,9 +81,9 @@ emitter shock {
 
     draw sprite {
         soft = 0.5
-        let grown = ease_out(age / 0.42)
-        visible = grown < 1
-        size = mix(2.2, 9, grown)
+        let grown = ease_out(age / 0.34)
+        visible = grown < 0.96
+        size = mix(2.2, 8, grown)
         alpha = (1 - grown) * (1 - grown)
         shade {
             let r = length(uv)
@@ -103,7 +103,7 @@ emitter rays {
         life = rand(0.12, 0.26)
         velocity = rotate((1, 0, 0), nth * 137.5deg) * rand(10, 24)
         velocity.y = mix(-5, 17, pow(nth / 26, 2))
-        position = velocity * 0.1 + normalize(velocity) * rand(0.3, 0.9)
+        position = velocity * 0.1 + normalize(velocity) * rand(0.6, 1.4)
     }
 
     update { drag(7) }
@@ -142,7 +142,8 @@ emitter storm {
     update {
         gravity(2.4)
         drag(3)
-        turbulence(3.5, scale: 1.6)
+        // Three sines swirl embers as well as `turbulence` would, for far less work.
+        accelerate(sin(position.yzx * 1.9 + position.zxy * 0.8 + time * 1.3) * 2.8)
         collide(ground(), bounce: 0.4, friction: 0.1)
     }
 
@@ -151,7 +152,7 @@ emitter storm {
         size *= tier(ultra: 1, high: 1.1, medium: 1.25, low: 1.4)
         stretch = 55ms
         let twinkle = 1 + smoothstep(0.3, 0.8, age) * 0.6 * sin(age * rand(10, 22) + rand(0, tau))
-        color = incandescent(mix(rand(0.5, 1), 0.6, t)) * twinkle
+        color = incandescent(mix(rand(0.5, 1), 0.72, t)) * twinkle
         alpha = fade(t, 0, 0.4) * mix(0.05, 1.8, smoothstep(0, 0.55, age))
         if is_dust { alpha *= min(14_000 / streaks, 1) * mix(0.05, 1, smoothstep(0, 0.8, age)) }
         // An ember at the lens would be a blot.
@@ -199,7 +200,6 @@ emitter smoke {
 
     born {
         life = rand(1.8, 3)
-        size = rand(1.4, 2.4)
         velocity = on_ring(rand(4, 8)) + (0, rand(-1, 1.5), 0)
         position = velocity * 0.12 - (0, 0.6, 0)
     }
@@ -207,15 +207,17 @@ emitter smoke {
     update {
         drag(2.2)
         gravity(-1.2)
-        size += 0.6 * dt
     }
 
     draw sprite {
         blend = over
-        resolution = 0.5
+        resolution = 0.25
         order = -1
         soft = 0.6
         lit = true
+        // The sprite leaves out the cloud's rim, which wears away to nothing.
+        let crop = mix(0.86, 0.68, t)
+        size = (rand(1.4, 2.4) + 0.6 * age) * crop
         angle = rand(0, tau) + age * rand(-0.5, 0.5)
         color = #384064 * rand(0.6, 1.2)
         // It gathers after the slow motion, which leaves the fighters clear.
@@ -224,9 +226,9 @@ emitter smoke {
         let seed = rand()
         let wear = 0.1 + t * 0.6
         shade {
-            let body = cloud(seed, wear)
+            let body = cloud(seed, wear, uv * crop)
             // A billow with less smoke above it catches the sky, and one with more, the fire.
-            let above = cloud(seed, wear, uv + rotate((0, 0.16), -angle))
+            let above = cloud(seed, wear, uv * crop + rotate((0, 0.16), -angle))
             let relief = clamp((body - above) * 2.6, -1, 1)
             color *= 0.8 + 0.8 * relief
             alpha *= smoothstep(0, 0.75, body)

@@ -74,9 +74,10 @@ pub fn build() -> Vec<Lot> {
 /// The glow that each sign throws into the air before it, those of the default view first.
 pub fn sign_lights() -> impl Iterator<Item = Light> {
     ADVERTS.iter().map(|&(bearing, distance, _, y, size, _, [color, _])| Light {
-        position: Site::around(bearing, distance).at(0.0, y + size * 1.5, 2.0),
-        radius: 11.0,
-        color: color * 8.0,
+        position: Site::around(bearing, distance).at(0.0, y + size * 1.5, 4.5),
+        // Any wider and neighbours would mix to white. The tone curve pales them too, so they start deep.
+        radius: 8.0,
+        color: color * color * 13.0,
     })
 }
 
