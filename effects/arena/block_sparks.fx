@@ -59,7 +59,7 @@ emitter fan {
     draw streak {
         size = rand(0.02, 0.04)
         stretch = 50ms
-        color = mix(ice, deep, 0.6 + 0.4 * t) * 4
+        color = mix(ice, deep, 0.8 + 0.2 * t) * 3.2
         alpha = fade(t, 0, 0.7)
         shade { alpha *= disc() }
     }

@@ -111,7 +111,7 @@ emitter needles {
         color = mix(tint, deep, 0.5 + 0.5 * t) * 3.5
         shade {
             let width = (1 - uv.x * uv.x) * (0.6 - 0.4 * uv.x)
-            alpha *= smoothstep(width + 0.3, 0, abs(uv.y)) * width
+            alpha *= smoothstep(0.6 + 0.55 * width, 0, abs(uv.y)) * width * 0.9
         }
     }
 }

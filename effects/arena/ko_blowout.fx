@@ -148,16 +148,22 @@ emitter storm {
     }
 
     draw streak {
-        size = if is_dust { 0.01 } else { mix(0.022, 0.075, pow(rand(), 3)) }
+        size = if is_dust { 0.01 } else { mix(0.022, 0.065, pow(rand(), 4)) }
         size *= tier(ultra: 1, high: 1.1, medium: 1.25, low: 1.4)
-        stretch = 55ms
+        // A longer exposure as they slow keeps them from turning into beads.
+        stretch = mix(55ms, 100ms, smoothstep(0.2, 0.8, age))
         let twinkle = 1 + smoothstep(0.3, 0.8, age) * 0.6 * sin(age * rand(10, 22) + rand(0, tau))
-        color = incandescent(mix(rand(0.5, 1), 0.72, t)) * twinkle
+        color = incandescent(mix(rand(0.5, 1), 0.68, t)) * twinkle
         alpha = fade(t, 0, 0.4) * mix(0.05, 1.8, smoothstep(0, 0.55, age))
         if is_dust { alpha *= min(14_000 / streaks, 1) * mix(0.05, 1, smoothstep(0, 0.8, age)) }
         // An ember at the lens would be a blot.
         size *= min(distance(position, camera.position) / 6, 1.3)
-        shade { alpha *= disc() * (0.7 + 0.6 * uv.x) }
+        shade {
+            // A gold head, and a tail that has cooled to red.
+            let head = 0.55 + 0.45 * uv.x
+            color *= (1, 0.5 + 0.85 * head, head)
+            alpha *= disc() * head * 1.5
+        }
     }
 }
 
