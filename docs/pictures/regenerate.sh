@@ -77,7 +77,7 @@ campfire    2   --eye 1.4,1.4,3.2 --look 0,1.2,0
 steam_vent  2   --eye 1.6,1.6,4.4 --look 0.3,1.8,0
 bubbles     2   --eye 1.8,1.6,3.6 --look 0,1.6,0
 pebbles     2   --eye 2,2,3.8     --look 0,1,0
-fireworks   3.3 --eye 2,3.4,6.4   --look 0.3,4.2,0
+fireworks   3.3 --eye 2,3.4,7     --look 0.4,4.2,0
 neon_whip   2   --eye 2,1.9,4.2   --look 0.5,1.4,0
 welding_arc 2   --eye 1.3,1.3,2.6 --look 0,0.85,0
 petals      2   --eye 1.6,1.3,3.8 --look 0,1.5,0
@@ -89,9 +89,12 @@ portal      2   --eye 2,1.8,4.2   --look 0,1.65,0
 aurora      2   --eye 1.5,0.8,5.5 --look 0,2.8,0
 comet       1.4 --scene orbit
 snow        2   --eye 2,1.6,4.5   --look 0,1.3,0
-specks      4   --eye 0,2.6,7.5   --look 0,2,0
+specks      2.5 --eye 0,2.6,7.5   --look 0,2,0
+plasma_globe 2  --eye 1,1.9,3.5   --look 0,1.45,0
+missiles    2   --eye 0,1.8,5.6   --look -0.1,1.3,0
+cascade     2   --eye 1.9,2.3,3.4 --look 0,1.05,0
 SHOTS
-    sheet "$scratch/gallery" 6 360x270
+    sheet "$scratch/gallery" 7 320x240
 }
 
 [[ $# -gt 0 ]] || set -- arena tiers loop gallery specks

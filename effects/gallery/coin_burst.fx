@@ -7,14 +7,25 @@ emitter pop {
 
     born {
         position.y = 1.2
-        life = 0.5
+        life = 0.6
     }
 
     draw ring {
         size = 2.3 * ease_out(t)
         thickness = 0.3 * (1 - ease_out(t))
         color = #ffd75e * 2
-        alpha = 1 - t
+        alpha = (1 - t) * (1 - t)
+    }
+
+    // A sunburst behind the coins.
+    draw sprite {
+        order = -1
+        size = 5 * ease_out(t * 2)
+        color = #ffa030
+        shade {
+            let rays = smoothstep(-0.3, 0.6, sin(atan2(uv.y, uv.x) * 12 + age * 6))
+            alpha = (1 - t) * pow(disc(), 2) * mix(1, rays, smoothstep(0, 0.25, length(uv)))
+        }
     }
 }
 

@@ -12,7 +12,7 @@ emitter shells {
 
     update { gravity(5) }
 
-    died { emit(stars, tier(ultra: 110, medium: 70, low: 36)) }
+    died { emit(stars, tier(ultra: 170, medium: 90, low: 50)); emit(flash) }
 
     draw trail {
         history = 0.35
@@ -21,10 +21,21 @@ emitter shells {
     }
 }
 
+// The burst lights up the air around it.
+emitter flash {
+    born { life = 1; color = parent.color }
+
+    draw sprite {
+        size = 3 + 4 * ease_out(t)
+        alpha = 0.2 * (1 - t) * (1 - t)
+        shade { alpha *= pow(disc(), 3) }
+    }
+}
+
 emitter stars {
     born {
         // A child starts where its parent is, and may read what the parent had.
-        velocity = parent.velocity * 0.25 + on_sphere(rand(4.2, 5))
+        velocity = parent.velocity * 0.25 + on_sphere(pick(6.5, 6.5, 3.5) * rand(0.9, 1))
         color = parent.color
         life = rand(1, 1.4)
     }
@@ -34,12 +45,12 @@ emitter stars {
         drag(2)
     }
 
-    died { emit(crackle, 4) }
+    died { emit(crackle, tier(ultra: 4, medium: 2)) }
 
     draw trail {
-        history = 0.45
-        size = 0.03 * along
-        color = mix(#ff8a30 * 0.5, color * 6, along * along) * smoothstep(-0.1, 0.3, t)
+        history = 0.7
+        size = 0.035 * along
+        color = mix(#ff9a40, color * 7 + 0.3, pow(along, 3)) * smoothstep(-0.1, 0.3, t)
         alpha = along * fade(t, 0, 0.35)
     }
 }

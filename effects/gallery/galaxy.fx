@@ -5,7 +5,7 @@ let stars = tier(ultra: 300_000, high: 150_000, medium: 30_000, low: 12_000)
 // Nothing is simulated: a star's place follows from the time.
 fn orbit(radius, start) {
     let turn = start + time * 0.35 / (0.4 + radius)
-    let flat = rotate((cos(turn), 0, 0.76 * sin(turn)) * radius, radius * 2.8)
+    let flat = rotate((cos(turn), 0, 0.76 * sin(turn)) * radius, radius * 2.8 + rand(-0.25, 0.25))
     rotate(flat, 25deg, (1, 0, 0.4)) + (0, 2, 0)
 }
 
@@ -21,6 +21,16 @@ emitter disc_stars {
         color = curve(radius, 0: #ffd8a0 * 3, 0.5: #ffa070, 1.3: #a080ff, 2.2: #4090ff, 3.2: #000010)
         // The same light in all, however many stars share it and however large they are on screen.
         alpha = 2.4 / (stars * pixel * pixel)
+    }
+}
+
+emitter core {
+    count = 1
+
+    draw sprite {
+        position.y += 2
+        size = 6
+        shade { color = #ffc890 * pow(disc(), 24) * 0.5 + #4838a0 * pow(disc(), 2) * 0.25 }
     }
 }
 

@@ -11,7 +11,12 @@ emitter boulder {
         lit = true
         position += center
         size = radius * 2
-        shade { color = #6a6c78 * (0.8 + 0.35 * fbm(normal * 5, 4, 0.7)) }
+        shade {
+            let grain = fbm(normal * 5, 4, 0.7)
+            let moss = smoothstep(0.1, 0.35, fbm(normal * 2 + 9, 2) + grain * 0.5)
+            // Darker underneath, where little light reaches.
+            color = mix(#8a8478, #566a34, moss) * (0.8 + 0.8 * grain) * smoothstep(-0.9, 0.5, normal.y)
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! The packs that ship: the arena and the gallery.
 
 use mizzle::glam::Vec3;
+use mizzle::syntax::tokens;
+use mizzle::vocabulary::{Role, Word, draw_kinds};
 use mizzle::{Backend, Pack, Player, Report, Script, Spawn, check};
 
 use crate::rig::{BOTH, Rig, assert_near, gpu};
@@ -147,4 +149,21 @@ fn both_packs_check_on_every_tier() {
     check(&load("arena")).unwrap();
     check(&load("gallery")).unwrap();
     assert!(load("gallery").effects().len() >= 14);
+}
+
+#[test]
+fn the_gallery_uses_every_word_of_the_language() {
+    let pack = load("gallery");
+    let sources: Vec<_> = pack.effects().values().map(|path| pack.source(path).unwrap()).collect();
+    let texts = sources.iter().map(|source| &*source.text);
+    let used: Vec<_> =
+        texts.flat_map(|text| tokens(text).into_iter().map(|it| &text[it.0.range()])).collect();
+    use Role::*;
+    let roles = [Setting, Attribute, Identity, BuiltIn, DrawSetting, DrawAttribute];
+    let words = roles.into_iter().flat_map(Word::all).map(|word| word.name);
+    let grammar = "use param let fn grid attr for if born update died place shade";
+    let blends = "add over translucent opaque";
+    let wanted =
+        words.chain(draw_kinds().map(|it| it.0)).chain(grammar.split(' ')).chain(blends.split(' '));
+    assert_eq!(wanted.filter(|word| !used.contains(word)).collect::<Vec<_>>(), [""; 0]);
 }

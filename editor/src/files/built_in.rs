@@ -41,7 +41,7 @@ pub struct Template {
     pub name: String,
     /// Its source, in the text form.
     pub text: String,
-    /// The textures and models that it names, with their paths.
+    /// The files that it names, with their paths.
     pub(super) assets: Vec<(String, Arc<[u8]>)>,
 }
 
@@ -58,6 +58,9 @@ impl Template {
             Form::Ron => convert(&source, Form::Text).ok()?,
             Form::Text => source.text.to_string(),
         };
+        if !text.contains("\nemitter ") {
+            return None;
+        }
         // Another pack has none of this one's budgets.
         for budget in pack.tiers()[0].budget.keys() {
             let amount = |tier: &Tier| Some(format!("{}: {}", tier.name, tier.amount(budget)?));

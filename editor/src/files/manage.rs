@@ -80,7 +80,7 @@ impl Project {
         }
     }
 
-    /// Adds an effect, and gives its path. Its textures and models come too, except where the pack
+    /// Adds an effect, and gives its path. The files that it names come too, except where the pack
     /// has its own under those names.
     pub fn create(&mut self, name: &str, template: &Template) -> Result<String, String> {
         self.check_name(name)?;

@@ -186,7 +186,9 @@ fn every_effect_of_the_gallery_is_a_template_that_works_in_a_new_pack() {
     mizzle::check(project.pack()).unwrap_or_else(|errors| panic!("{errors}"));
     let gallery = Pack::load(concat!(env!("MIZZLE_EFFECTS"), "/gallery")).unwrap();
     let made = project.pack().effects();
-    assert!(gallery.effects().keys().all(|name| made.contains_key(&format!("my_{name}"))));
+    for (name, path) in gallery.effects().iter().filter(|it| !it.1.starts_with("shared/")) {
+        assert!(made.contains_key(&format!("my_{name}")), "{path}");
+    }
 }
 
 #[test]

@@ -95,6 +95,16 @@ def coin(x: float, y: float, progress: float) -> Vector:
     return mix(0.72, 1.15, tone), mix(0.33, 0.98, tone), 0.5 * tone**3, opacity
 
 
+def bricks(x: float, y: float, _: float) -> Vector:
+    """Four courses of two stones, which repeat without a seam."""
+    course, up = divmod((y + 1) * 2, 1)
+    brick, along = divmod((x + 1 + course / 2) % 2, 1)
+    grain = noise(x * 8, y * 8, 0) * 0.5 + noise(x * 24, y * 24, 5) * 0.35
+    inside = smoothstep(0.02, 0.09, min(up, 1 - up, along * 2, 2 - along * 2) + grain * 0.03)
+    tone = mix(0.2, 0.56 + 0.12 * noise(brick, course, 3) + 0.1 * grain + 0.1 * (up - 0.5), inside)
+    return tone, tone * 0.92, tone * 0.82, 1
+
+
 def minus(a: Vector, b: Vector) -> Vector:
     return [p - q for p, q in zip(a, b)]
 
@@ -182,6 +192,7 @@ def knot_color(u: float, _: float) -> Vector:
 
 write_png("steam.png", 96, 4, 4, steam)
 write_png("petal.png", 64, 1, 1, petal)
+write_png("bricks.png", 128, 1, 1, bricks)
 write_png("coin.png", 64, 4, 2, coin)
 write_glb("stone.glb", 20, 12, stone, stone_color)
 write_glb("knot.glb", 96, 10, knot, knot_color)
