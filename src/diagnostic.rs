@@ -128,6 +128,21 @@ impl Diagnostic {
         }
     }
 
+    /// The bytes that it marks in its file's `text`. None if it is about the whole file, or if its
+    /// line is no longer there.
+    pub fn span_in(&self, text: &str) -> Option<Span> {
+        let mut lines = text.split_inclusive('\n').chain([""]);
+        let start: usize = lines.by_ref().take(self.line.checked_sub(1)?).map(str::len).sum();
+        let marked = self.marked(lines.next()?.trim_end_matches(['\r', '\n']));
+        Some(Span { start: start + marked.start, end: start + marked.end })
+    }
+
+    fn marked(&self, line: &str) -> Range<usize> {
+        let byte = |column| line.char_indices().nth(column).map_or(line.len(), |(at, _)| at);
+        let first = self.column.saturating_sub(1);
+        byte(first)..byte(first + self.length)
+    }
+
     /// Adds the fix.
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
@@ -167,14 +182,11 @@ pub(crate) fn suggestion<'a>(
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let byte = |column| {
-            self.source_line.char_indices().nth(column).map_or(self.source_line.len(), |c| c.0)
-        };
         let mut report = if self.line == 0 {
             let title = Level::ERROR.primary_title(format!("{}: {}", self.file, self.message));
             annotate_snippets::Group::with_title(title)
         } else {
-            let marked = byte(self.column - 1)..byte(self.column - 1 + self.length);
+            let marked = self.marked(&self.source_line);
             let snippet = Snippet::source(&*self.source_line)
                 .path(&*self.file)
                 .line_start(self.line)

@@ -105,9 +105,7 @@ pub fn anywhere() -> impl Iterator<Item = Entry> {
 }
 
 pub fn of_draw(role: Role, kind: &str) -> impl Iterator<Item = Entry> {
-    let belongs =
-        move |word: &&Word| word.draws().next().is_none() || word.draws().any(|it| it == kind);
-    Word::all(role).filter(belongs).map(word)
+    Word::all(role).filter(move |word| word.suits(kind)).map(word)
 }
 
 pub fn word(word: &Word) -> Entry {
@@ -174,10 +172,9 @@ pub fn tiers(tiers: &[Tier]) -> Vec<Entry> {
 /// Each budget, with its value on every tier.
 pub fn budgets(tiers: &[Tier]) -> Vec<Entry> {
     let entry = |name: &str| {
-        let amounts = tiers.iter().filter_map(|tier| {
-            let cap = (name == "burst_cap").then_some(f64::from(tier.burst_cap));
-            Some(format!("{} on {}", cap.or(tier.budget.get(name).copied())?, tier.name))
-        });
+        let amounts = tiers
+            .iter()
+            .filter_map(|tier| Some(format!("{} on {}", tier.amount(name)?, tier.name)));
         let meaning = format!("From `tiers.ron`: {}.", amounts.collect::<Vec<_>>().join(", "));
         Entry::new(Kind::Field, name, &format!("budget.{name}: number"), &meaning)
     };

@@ -64,6 +64,11 @@ impl Word {
         DRAW_KINDS.iter().filter(|(_, kind, _)| self.kinds.contains(kind)).map(|entry| entry.0)
     }
 
+    /// Whether a draw of the kind with this name has it.
+    pub fn suits(&self, kind: &str) -> bool {
+        self.kinds.is_empty() || self.draws().any(|it| it == kind)
+    }
+
     pub(crate) fn belongs_to(&self, kind: DrawKind) -> bool {
         self.kinds.is_empty() || self.kinds.contains(&kind)
     }

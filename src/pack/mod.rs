@@ -23,6 +23,7 @@ mod write;
 
 use std::{collections::BTreeMap, fmt, io::Cursor, path::Path, sync::Arc};
 
+pub use path::{effect_name, from_native, to_native};
 pub use scene::{Anchor, AnchorKey, CameraKey, Cue, Scene, Stance};
 #[cfg(feature = "stage")]
 pub(crate) use tiers_edit::TiersEdit;

@@ -35,13 +35,13 @@ pub(super) fn join(from: &str, relative: &str) -> Result<String, String> {
     Ok(parts.join("/"))
 }
 
-/// The pack path of a file at `relative` from the root.
-pub(super) fn from_native(relative: &Path) -> String {
+/// The path in a pack of the file at `relative` from its folder.
+pub fn from_native(relative: &Path) -> String {
     relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-/// Where a pack path lies under `root`.
-pub(super) fn to_native(root: &Path, path: &str) -> PathBuf {
+/// Where the file at a pack's `path` is, if `root` is the pack's folder.
+pub fn to_native(root: &Path, path: &str) -> PathBuf {
     path.split('/').fold(root.into(), |folder, part| folder.join(part))
 }
 
@@ -65,7 +65,7 @@ pub(super) fn file_name(path: &str) -> &str {
 }
 
 /// The name of the effect at `path`, if it is one.
-pub(super) fn effect_name(path: &str) -> Option<&str> {
+pub fn effect_name(path: &str) -> Option<&str> {
     let name = file_name(path);
     strip_suffix(name, ".fx").or_else(|| strip_suffix(name, ".fx.ron"))
 }

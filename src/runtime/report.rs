@@ -33,6 +33,11 @@ impl Report {
     pub fn emitter(&self, name: &str) -> Option<&EmitterReport> {
         self.emitters.iter().find(|emitter| emitter.name == name)
     }
+
+    /// One effect's emitter of this name.
+    pub fn emitter_of(&self, effect: &str, name: &str) -> Option<&EmitterReport> {
+        self.emitters.iter().find(|emitter| emitter.effect == effect && emitter.name == name)
+    }
 }
 
 /// One emitter, over all instances.

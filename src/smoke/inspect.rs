@@ -77,7 +77,7 @@ pub fn play(
             if unseen.contains(&cost.effect) && shows(studio, &name)? {
                 unseen.remove(&cost.effect);
             }
-            let counts = report.emitters.iter().find(|it| is_named(it, &name));
+            let counts = report.emitter_of(&cost.effect, &cost.name);
             let (alive, bytes) = counts.map_or((0, 0), |it| (it.alive, it.bytes));
             samples.entry(name).or_default().push(Sample { time, cost, alive, bytes });
         }
@@ -86,8 +86,8 @@ pub fn play(
         }
     }
     let report = studio.report(Detail::Counts)?;
-    for (name, samples) in &samples {
-        let totals = report.emitters.iter().find(|it| is_named(it, name));
+    for ((effect, name), samples) in &samples {
+        let totals = report.emitter_of(effect, name);
         seen.emitters.extend(totals.map(|totals| layer(studio, totals, samples, pixels)));
     }
     seen.emitters.sort_by(|a, b| b.cost_ms().total_cmp(&a.cost_ms()));
@@ -103,10 +103,6 @@ pub fn play(
     }
     studio.find_faults();
     Ok(Inspection { overdraw: Spread::of(overdraw), ..seen })
-}
-
-fn is_named(report: &EmitterReport, (effect, name): &EmitterName) -> bool {
-    report.effect == *effect && report.name == *name
 }
 
 /// The scene's effects that this tier leaves something to draw.

@@ -33,15 +33,18 @@ impl Gpu {
 
     /// Opens the same adapter with these limits and no features, to stand in for a weaker device.
     pub fn open_with(limits: wgpu::Limits) -> Result<Self, StageError> {
-        let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
-        Self::request(find_adapter()?, &descriptor)
+        Self::open_limited(limits, wgpu::Features::empty())
     }
 
     /// As [`open_with`](Self::open_with), but it keeps timestamps.
     pub(crate) fn open_timed_with(limits: wgpu::Limits) -> Result<Self, StageError> {
+        Self::open_limited(limits, TIMESTAMPS)
+    }
+
+    fn open_limited(limits: wgpu::Limits, wanted: wgpu::Features) -> Result<Self, StageError> {
         let adapter = find_adapter()?;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & TIMESTAMPS,
+            required_features: adapter.features() & wanted,
             required_limits: limits,
             ..Default::default()
         };

@@ -61,8 +61,7 @@ impl Editor {
                     .size_range(100.0..=(room - 100.0).max(100.0))
                     .show(ui, |ui| self.listing(ui));
             }
-            let is_own = |error: &&_| self.project.path_of(error) == Some(&self.selected);
-            let errors: Vec<_> = self.errors.iter().filter(is_own).collect();
+            let errors = problems::of_file(&self.errors, &self.project, &self.selected);
             self.code.show(ui, &self.project, &self.selected, &errors, actions);
         });
     }
@@ -121,8 +120,7 @@ impl Editor {
     }
 
     fn own_errors(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let is_own = |error: &&_| self.project.path_of(error) == Some(&self.selected);
-        let errors: Vec<_> = self.errors.iter().filter(is_own).collect();
+        let errors = problems::of_file(&self.errors, &self.project, &self.selected);
         // The panel is always there, so that the ids of what follows do not change under a caret.
         let frame = Frame::new().outer_margin(Margin {
             top: if errors.is_empty() { 0 } else { theme::PADDING },
@@ -155,8 +153,7 @@ impl Editor {
                 return;
             };
             backend_badge(ui, plan.backend).on_hover_ui(|ui| costs::explain(ui, plan));
-            let report =
-                session.report.emitters.iter().find(|it| it.effect == effect && it.name == emitter);
+            let report = session.report.emitter_of(&effect, emitter);
             let alive = report.map(|it| it.alive).filter(|&alive| alive > 0).map(widgets::grouped);
             ui.add_space(theme::GAP);
             ui.label(theme::muted(alive.unwrap_or_default()).font(theme::SMALL));

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use include_dir::{Dir, File, include_dir};
 use mizzle::{
     Diagnostics, Pack, Tier,
+    pack::from_native,
     syntax::{Form, convert},
 };
 
@@ -89,15 +90,13 @@ pub fn templates() -> &'static [Template] {
 }
 
 pub(super) fn pack(name: &str) -> Result<Pack, Diagnostics> {
-    Pack::from_files(files(name).into_iter().map(|file| {
-        let parts: Vec<_> = file.path().iter().skip(1).map(|part| part.to_string_lossy()).collect();
-        (parts.join("/"), file.contents())
-    }))
-}
-
-fn files(folder: &str) -> Vec<&'static File<'static>> {
     fn below(folder: &'static Dir) -> Vec<&'static File<'static>> {
         folder.files().chain(folder.dirs().flat_map(below)).collect()
     }
-    EFFECTS.get_dir(folder).map(below).unwrap_or_default()
+    let files = EFFECTS.get_dir(name).into_iter().flat_map(below);
+    Pack::from_files(
+        files.filter_map(|it| {
+            Some((from_native(it.path().strip_prefix(name).ok()?), it.contents()))
+        }),
+    )
 }

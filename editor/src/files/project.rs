@@ -8,7 +8,10 @@ use std::{
     time::Duration,
 };
 
-use mizzle::{Diagnostic, Diagnostics, Pack, pack::Watcher};
+use mizzle::{
+    Diagnostic, Diagnostics, Pack,
+    pack::{Watcher, from_native, to_native},
+};
 
 use super::{
     Document, Resolution, Splice, TIERS, built_in,
@@ -352,11 +355,11 @@ impl Project {
     }
 
     pub(super) fn file(&self, path: &str) -> Option<PathBuf> {
-        Some(path.split('/').fold(self.root.clone()?, |folder, part| folder.join(part)))
+        Some(to_native(self.root()?, path))
     }
 
     fn path_in_root(&self, shown: &str) -> Option<String> {
         let inside = Path::new(shown).strip_prefix(self.location()?).ok()?;
-        Some(inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+        Some(from_native(inside))
     }
 }

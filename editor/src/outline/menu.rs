@@ -108,10 +108,8 @@ pub(super) fn statements(layout: &Layout, body: Body, name: &str, rows: &[Row]) 
             let looks =
                 attributes.filter(|word| ["size", "color", "alpha", "angle"].contains(&word.name));
             let own = Word::all(Role::DrawAttribute).chain(Word::all(Role::DrawSetting));
-            let fits =
-                |word: &&Word| word.draws().next().is_none() || word.draws().any(|it| it == kind);
             looks
-                .chain(own.filter(fits).filter(|word| is_new(rows, word.name)))
+                .chain(own.filter(|word| word.suits(kind) && is_new(rows, word.name)))
                 .map(assign)
                 .collect()
         }

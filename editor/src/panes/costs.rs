@@ -111,12 +111,7 @@ fn row(
     plan: &EmitterPlan,
     preview: &Preview,
 ) {
-    let report = preview
-        .main()
-        .report
-        .emitters
-        .iter()
-        .find(|it| it.effect == effect && it.name == plan.name);
+    let report = preview.main().report.emitter_of(effect, &plan.name);
     let cost = preview.meter.cost(effect, &plan.name);
     let gpu_ms = cost.and_then(|cost| Some(cost.gpu_sim_ms? + cost.gpu_draw_ms?));
     let figures = [

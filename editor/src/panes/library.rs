@@ -4,7 +4,7 @@ use egui::{Align, Align2, Color32, Layout, Response, ScrollArea, Sense, Ui, vec2
 use glam::Vec3;
 use mizzle::Diagnostic;
 
-use super::{effect_at, effect_color};
+use super::{effect_at, effect_color, problems};
 use crate::{
     command::{Action, Command},
     files::Project,
@@ -109,7 +109,7 @@ impl Library<'_> {
                 if is_selected { theme::CONTROL } else { theme::RAISED },
             );
         }
-        let is_faulty = self.errors.iter().any(|error| self.project.path_of(error) == Some(path));
+        let is_faulty = !problems::of_file(self.errors, self.project, path).is_empty();
         let (icon, color) = if is_faulty { (icon::WARNING, theme::ERROR) } else { mark };
         ui.painter().text(
             rect.left_center() + vec2(13.0, 0.0),

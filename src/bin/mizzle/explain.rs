@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     failure::{self, Failure, Outcome},
-    flags::{BackendName, backend_name},
+    flags::BackendName,
     output,
 };
 
@@ -118,7 +118,7 @@ impl Arguments {
             "effect": effect,
             "name": plan.name,
             "tier": tier,
-            "backend": backend_name(plan.backend),
+            "backend": plan.backend.to_string(),
             "reason": plan.reason, "rewrites": plan.rewrites,
             "capacity": plan.capacity,
             "bytes_per_particle": plan.bytes_per_particle,
@@ -171,7 +171,6 @@ impl Explained<'_> {
                         reason,
                         ..
                     }) => {
-                        let backend = backend_name(*backend);
                         format!(
                             "{backend}  capacity {capacity:<8} {bytes:>3} bytes per particle  {reason}"
                         )

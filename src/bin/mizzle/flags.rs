@@ -35,13 +35,6 @@ impl From<BackendName> for Backend {
     }
 }
 
-pub fn backend_name(backend: Backend) -> &'static str {
-    match backend {
-        Backend::Cpu => "cpu",
-        Backend::Gpu => "gpu",
-    }
-}
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "What plays")]
 pub struct Play {

@@ -63,8 +63,7 @@ fn write_lines<T>(
 
 fn write_emitter(out: &mut dyn Write, emitter: EmitterReport, lists: bool) -> io::Result<()> {
     let EmitterReport { effect, name, backend, alive, born, dropped, mut particles, .. } = emitter;
-    let [effect, name, backend] =
-        [&effect, &name, flags::backend_name(backend)].map(|it| json!(it));
+    let [effect, name, backend] = [&effect, &name, &backend.to_string()].map(|it| json!(it));
     write!(out, r#"{{"effect": {effect}, "name": {name}, "backend": {backend}, "#)?;
     write!(out, r#""alive": {alive}, "born": {born}, "dropped": {dropped}"#)?;
     if lists {

@@ -110,7 +110,7 @@ fn tenement(advert: &Advert, dice: &mut Dice) -> Lot {
     match mount {
         Mount::Roof => {
             let board =
-                sign::across(&mut pieces, site.moved(0.0, y, 0.0), size, length, colors, dice);
+                sign::build(&mut pieces, site.moved(0.0, y, 0.0), size, [length, 1], colors, dice);
             let roof = y - 2.6;
             let stilts = [-0.45, -0.15, 0.15, 0.45].map(|share| share * board.x);
             for x in stilts {
@@ -133,7 +133,7 @@ fn tenement(advert: &Advert, dice: &mut Dice) -> Lot {
         }
         Mount::Corner => {
             let board =
-                sign::down(&mut pieces, site.moved(0.0, y, 0.0), size, length, colors, dice);
+                sign::build(&mut pieces, site.moved(0.0, y, 0.0), size, [1, length], colors, dice);
             let outwards = bearing.signum();
             let lamp = (site.at(0.0, y + board.y / 2.0, 1.0), 7.0, colors[0] * 3.0);
             let walls = [3.8, y + board.y + dice.range(0.3, 2.0), 3.8];
@@ -173,7 +173,7 @@ fn tower(site: Site, width: f32, height: f32, dice: &mut Dice) -> Lot {
             let wall =
                 site.moved(dice.pick(&[-0.3, 0.3]) * width, dice.range(0.1, 0.5) * shoulder, half);
             let colors = [dice.pick(&NEON) * 0.6, accent * 0.5];
-            sign::down(&mut pieces, wall, 0.85, 4, colors, dice);
+            sign::build(&mut pieces, wall, 0.85, [1, 4], colors, dice);
         }
         _ => {}
     }

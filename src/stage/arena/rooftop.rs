@@ -88,7 +88,7 @@ fn stair_hut(pieces: &mut Pieces, site: Site) {
     let door = site.moved(0.0, 0.0, 1.3);
     pieces.block(door, [1.05, 2.0, 0.1], Finish::Louvres, STEEL).lit_by(lamp, 3.4, MINT);
     pieces.block(door.moved(0.0, 1.3, 0.04), [0.5, 0.45, 0.1], Finish::Lit, BULB * 0.6);
-    sign::across(pieces, door.moved(0.0, 2.14, 0.1), 0.36, 2, [MINT, MINT * 0.3], &mut Dice(5));
+    sign::build(pieces, door.moved(0.0, 2.14, 0.1), 0.36, [2, 1], [MINT, MINT * 0.3], &mut Dice(5));
     let mast = site.moved(-0.9, 3.0, 0.0);
     pieces.line(&[mast.origin, mast.at(0.0, 2.2, 0.0)], 0.02, IRON);
     for (y, reach) in [(1.4, 0.55), (1.7, 0.42), (2.0, 0.3)] {

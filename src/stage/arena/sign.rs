@@ -12,31 +12,8 @@ use super::pieces::{Finish, Pieces, Site};
 const PITCH: f32 = 1.3;
 const MARGIN: f32 = 0.3;
 
-/// A row of characters that are each `size` wide. Returns the board's size.
-pub fn across(
-    pieces: &mut Pieces,
-    site: Site,
-    size: f32,
-    length: u8,
-    colors: [Vec3; 2],
-    dice: &mut Dice,
-) -> Vec2 {
-    build(pieces, site, size, [length, 1], colors, dice)
-}
-
-/// A column of characters that are each `size` wide. Returns the board's size.
-pub fn down(
-    pieces: &mut Pieces,
-    site: Site,
-    size: f32,
-    length: u8,
-    colors: [Vec3; 2],
-    dice: &mut Dice,
-) -> Vec2 {
-    build(pieces, site, size, [1, length], colors, dice)
-}
-
-fn build(
+/// Columns and rows of characters that are each `size` wide. Returns the board's size.
+pub fn build(
     pieces: &mut Pieces,
     site: Site,
     size: f32,

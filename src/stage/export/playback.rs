@@ -238,11 +238,14 @@ impl Playback {
 
     /// Waits for a report of this moment.
     pub fn report(&mut self, detail: Detail) -> Result<Report, ExportError> {
-        self.effects.request_report(detail);
-        self.submit(None, None)?;
-        self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
-        self.check()?;
-        Ok(self.effects.report().ok_or_else(|| StageError::Readback("no report came".into()))?)
+        let report = match &self.gpu {
+            Some(gpu) => gpu.report(&mut self.effects, detail)?,
+            None => {
+                self.effects.request_report(detail);
+                self.effects.report().unwrap_or_default()
+            }
+        };
+        self.check().map(|()| report)
     }
 
     /// Changes what stands behind the next shots.

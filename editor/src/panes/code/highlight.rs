@@ -3,6 +3,7 @@
 use egui::{Color32, ScrollArea, TextFormat, Ui, text::LayoutJob};
 use mizzle::{
     Value,
+    pack::effect_name,
     syntax::{Form, TokenKind, tokens},
 };
 
@@ -17,7 +18,7 @@ const WGSL_WORDS: [&str; 8] =
 pub(super) fn effect(text: &str, path: &str) -> LayoutJob {
     let mut job = LayoutJob::default();
     // In the RON form, most of an effect is inside strings.
-    let is_quoted = Form::of(path) == Form::Ron && path.to_lowercase().ends_with(".fx.ron");
+    let is_quoted = Form::of(path) == Form::Ron && effect_name(path).is_some();
     let unquoted = if is_quoted { text.replace('"', "`") } else { text.into() };
     append(&mut job, text, &unquoted, &BLOCKS);
     job

@@ -13,7 +13,7 @@ use egui::{
     text_edit::TextEditOutput,
     vec2,
 };
-use mizzle::{Diagnostic, assist::Assist};
+use mizzle::{Diagnostic, assist::Assist, pack::effect_name};
 
 pub use highlight::generated_code;
 
@@ -89,9 +89,7 @@ impl CodePane {
                 page.paint_errors(ui, errors);
                 page.paint_gutter(ui, errors);
 
-                if !path.to_lowercase().ends_with(".ron")
-                    || path.to_lowercase().ends_with(".fx.ron")
-                {
+                if effect_name(path).is_some() {
                     let assist = || Assist::new(project.pack(), path, page.text);
                     self.completer.show(
                         ui,
@@ -183,7 +181,7 @@ impl Page<'_> {
     }
 
     fn error_rect(&self, error: &Diagnostic) -> Option<Rect> {
-        let rect = self.rect(super::problems::span_in(self.text, error)?);
+        let rect = self.rect(error.span_in(self.text)?.range());
         Some(rect.with_max_x(rect.right().max(rect.left() + theme::GAP)))
     }
 

@@ -4,6 +4,7 @@ use lsp_server::{ErrorCode, Request, ResponseError};
 use mizzle::{
     Pack, Source, Span,
     assist::{Assist, Completion, Entry, Highlight, Kind, Location},
+    pack::to_native,
     syntax,
 };
 use serde_json::{Value, json};
@@ -169,7 +170,7 @@ fn definition(question: &Question) -> Option<Value> {
     if path == question.path {
         return Some(json!({"uri": question.uri, "range": question.lines.range(span)}));
     }
-    let file = path.split('/').fold(question.pack.root()?.to_owned(), |at, part| at.join(part));
+    let file = to_native(question.pack.root()?, &path);
     let range = Lines::new(&question.pack.source(&path).ok()?.text).range(span);
     Some(json!({"uri": question.workspace.uri_of(&file), "range": range}))
 }

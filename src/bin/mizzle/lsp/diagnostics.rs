@@ -24,15 +24,14 @@ pub fn show(errors: &[Diagnostic], text: &str, file: Option<&Path>) -> Vec<Value
         let culprit = Path::new(&*error.file);
         let mut shown = json!({"severity": 1, "source": "mizzle"});
         if culprit.is_relative() || file == Some(culprit) {
-            shown["range"] = lines.range(lines.span_of(error));
+            shown["range"] = lines.range(error.span_in(text).unwrap_or(lines.first_line()));
             shown["message"] = format!("{}{hint}", error.message).into();
             return shown;
         }
         let name = culprit.file_name().unwrap_or_default().to_string_lossy();
         let named =
             text.find(&format!("{name}\"")).map(|start| Span { start, end: start + name.len() });
-        shown["range"] =
-            lines.range(named.unwrap_or_else(|| lines.span_of(&Diagnostic::in_file("", ""))));
+        shown["range"] = lines.range(named.unwrap_or(lines.first_line()));
         shown["message"] = format!("in {name}: {}{hint}", error.message).into();
         let line = json!({"line": error.line.saturating_sub(1), "character": 0});
         let location =

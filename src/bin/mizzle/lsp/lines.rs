@@ -1,6 +1,6 @@
 //! Between byte offsets and the protocol's positions, which count UTF-16 units.
 
-use mizzle::{Diagnostic, Span};
+use mizzle::Span;
 use serde_json::{Value, json};
 
 pub struct Lines<'a> {
@@ -45,12 +45,7 @@ impl<'a> Lines<'a> {
         json!({"start": start, "end": end})
     }
 
-    /// The bytes that an error in this text marks; for one about the whole file, the first line.
-    pub fn span_of(&self, error: &Diagnostic) -> Span {
-        let (start, line) = self.line(error.line.saturating_sub(1));
-        let byte = |column| start + line.char_indices().nth(column).map_or(line.len(), |it| it.0);
-        let first = error.column.saturating_sub(1);
-        let length = if error.line == 0 { line.len() } else { error.length.max(1) };
-        Span { start: byte(first), end: byte(first + length) }
+    pub fn first_line(&self) -> Span {
+        Span { start: 0, end: self.line(0).1.len() }
     }
 }

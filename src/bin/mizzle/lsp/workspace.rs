@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use mizzle::{Diagnostics, Pack};
+use mizzle::{Diagnostics, Pack, pack::from_native};
 use serde_json::{Value, json};
 
 use super::{diagnostics, uri};
@@ -74,10 +74,7 @@ impl Workspace {
         };
         let mut pack = Pack::load(location)?;
         let root = pack.root().unwrap_or(location).to_owned();
-        let path_of = |file: &Path| {
-            let parts = file.strip_prefix(&root).ok()?.iter().map(|part| part.to_string_lossy());
-            Some(parts.collect::<Vec<_>>().join("/"))
-        };
+        let path_of = |file: &Path| file.strip_prefix(&root).ok().map(from_native);
         let Some(own) = path_of(file) else { return document.alone() };
         let open = self
             .documents
