@@ -1,5 +1,5 @@
 // Bolts that wander over the inside of a glass ball. Their shape comes from another file, through `use`.
-use "shared/lightning.fx"
+use "shared/jagged.fx"
 
 let core = (0, 1.7, 0)
 let radius = 1.15

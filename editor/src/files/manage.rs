@@ -1,30 +1,38 @@
-//! Everything that writes to the pack's folder.
+//! Saving a pack's files, and adding to them.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use mizzle::{
-    Diagnostics, Pack,
-    pack::write_atomically,
-    syntax::{Form, TokenKind, tokens},
+    Diagnostics,
+    pack::{effect_name, write_atomically},
+    syntax::Form,
 };
 
-use super::{Project, Splice, Template, built_in};
+use super::{Project, Template, built_in};
+
+pub(super) const NO_FOLDER: &str = "the pack has no folder yet";
 
 impl Project {
     /// Writes one file, in its own encoding. It refuses to write over an outside change.
     pub fn save(&mut self, path: &str) -> Result<(), String> {
-        self.follow_file(path);
-        let file = self.file(path).ok_or("the pack has no folder yet")?;
+        self.refuse_conflict(path)?;
+        let file = self.file(path).ok_or(NO_FOLDER)?;
         let Some(document) = self.documents.get_mut(path).filter(|it| it.is_unsaved()) else {
             return Ok(());
         };
-        if document.has_conflict() {
-            return Err(format!("{path} was changed on disk: choose which version to keep"));
-        }
         write(&file, &document.bytes())?;
         (document.saved, document.missing) = (document.text.clone(), false);
         self.end_gesture();
         self.reload();
+        Ok(())
+    }
+
+    /// Looks at the file again, and fails if it has changed under unsaved edits.
+    pub(super) fn refuse_conflict(&mut self, path: &str) -> Result<(), String> {
+        self.follow_file(path);
+        if self.documents.get(path).is_some_and(|it| it.has_conflict()) {
+            return Err(format!("{path} was changed on disk: choose which version to keep"));
+        }
         Ok(())
     }
 
@@ -73,6 +81,8 @@ impl Project {
             Err("This effect is open by itself. Open its folder to add or rename effects.".into())
         } else if name.is_empty() || !name.chars().all(is_allowed) {
             Err("A name is letters, digits, _ and -.".into())
+        } else if is_device(name) {
+            Err(format!("Windows keeps the name {name} for a device, so no file may have it."))
         } else if self.pack().effects().keys().any(|it| it.to_lowercase() == name.to_lowercase()) {
             Err(format!("There is already an effect named {name}."))
         } else {
@@ -84,10 +94,20 @@ impl Project {
     /// has its own under those names.
     pub fn create(&mut self, name: &str, template: &Template) -> Result<String, String> {
         self.check_name(name)?;
+        let mut lacking = Vec::new();
         for (path, bytes) in &template.assets {
-            let free = self.file(path).filter(|file| refuse_existing(file).is_ok());
-            free.map_or(Ok(()), |file| write(&file, bytes))?;
+            let Some(file) = self.file(path).filter(|it| refuse_existing(it).is_ok()) else {
+                continue;
+            };
+            // A file that it uses counts as an effect, and two of one name would break the pack.
+            if let Some(used) = effect_name(path)
+                && (used.eq_ignore_ascii_case(name) || self.check_name(used).is_err())
+            {
+                return Err(format!("It brings {path}, so no other effect may be named {used}."));
+            }
+            lacking.push((file, bytes));
         }
+        lacking.iter().try_for_each(|(file, bytes)| write(file, bytes))?;
         self.add_file(format!("{name}.fx"), template.text.as_bytes())
     }
 
@@ -98,77 +118,8 @@ impl Project {
         self.add_file(sibling(path, name), &bytes)
     }
 
-    /// Renames an effect, in its file's name and wherever the pack names it. Gives the new path.
-    pub fn rename(&mut self, effect: &str, name: &str) -> Result<String, String> {
-        self.check_name(name)?;
-        let from = self.pack().effects().get(effect).ok_or("there is no such effect")?.clone();
-        let to = sibling(&from, name);
-        let renaming = Renaming { pack: self.pack().clone(), effect, name, from: &from, to: &to };
-        let mentioning = self.changed_by(&renaming);
-        for path in mentioning.iter().chain([&from]) {
-            self.follow_file(path);
-            if self.documents.get(path).is_some_and(|it| it.has_conflict()) {
-                return Err(format!("{path} was changed on disk: choose which version to keep"));
-            }
-        }
-
-        let (old, new) =
-            self.file(&from).zip(self.file(&to)).ok_or("the pack has no folder yet")?;
-        refuse_existing(&new)?;
-        fs::rename(old, new).map_err(|error| format!("{from} cannot be renamed: {error}"))?;
-        for path in &mentioning {
-            let file = self.file(path);
-            let Some(document) = self.documents.get_mut(path) else { continue };
-            document.text = renaming.apply(path, &document.text).into();
-            document.saved = renaming.apply(path, &document.saved).into();
-            let bytes = document.encoding.encode(&document.saved);
-            file.map_or(Ok(()), |file| write(&file, &bytes))?;
-        }
-        for step in self.history.undo.iter_mut().chain(&mut self.history.redo) {
-            step.text = renaming.apply(&step.path, &step.text).into();
-            if step.path == from {
-                step.path.clone_from(&to);
-            }
-        }
-        self.documents.remove(&from).map(|document| self.documents.insert(to.clone(), document));
-        self.reload();
-        Ok(to)
-    }
-
-    /// Takes an effect that nothing names out of the pack. Its text is first written beside it,
-    /// and the result is the name of that copy.
-    pub fn delete(&mut self, effect: &str) -> Result<String, String> {
-        let path = self.pack().effects().get(effect).ok_or("there is no such effect")?.clone();
-        let erasing = Renaming { pack: self.pack().clone(), effect, name: "", from: &path, to: "" };
-        if let Some(user) = self.changed_by(&erasing).first() {
-            return Err(format!("{user} names {effect}: take it out there first"));
-        }
-        self.follow_file(&path);
-        if self.documents.get(&path).is_none_or(|it| it.is_unsaved() || it.has_conflict()) {
-            return Err(format!("{path} has unsaved edits: save or revert them first"));
-        }
-        let file = self.file(&path).ok_or("the pack has no folder yet")?;
-        if fs::metadata(&file).is_ok_and(|found| found.permissions().readonly()) {
-            return Err(format!("{path} is read-only"));
-        }
-        let copy = self.set_aside(&path, "deleted", &self.documents[&path].text)?;
-        fs::remove_file(file).map_err(|error| format!("{path} cannot be deleted: {error}"))?;
-        self.reload();
-        Ok(copy.unwrap_or_default())
-    }
-
-    /// The files that name the effect, as they are shown or as they are saved.
-    fn changed_by(&self, renaming: &Renaming) -> Vec<String> {
-        let changed = self.documents.iter().filter(|(path, document)| {
-            [&document.text, &document.saved]
-                .iter()
-                .any(|text| renaming.apply(path, text) != ***text)
-        });
-        changed.map(|(path, _)| path.clone()).collect()
-    }
-
     fn add_file(&mut self, path: String, bytes: &[u8]) -> Result<String, String> {
-        let file = self.file(&path).ok_or("the pack has no folder yet")?;
+        let file = self.file(&path).ok_or(NO_FOLDER)?;
         refuse_existing(&file)?;
         write(&file, bytes)?;
         self.reload();
@@ -194,52 +145,19 @@ impl Project {
     }
 }
 
-struct Renaming<'a> {
-    pack: Pack,
-    effect: &'a str,
-    name: &'a str,
-    from: &'a str,
-    to: &'a str,
-}
-
-impl Renaming<'_> {
-    /// The file at `path`, naming the effect by its new name.
-    fn apply(&self, path: &str, text: &str) -> String {
-        let is_effect = self.pack.effects().values().any(|it| it == path);
-        let is_event = self.pack.events().contains_key(self.effect);
-        let (mut brackets, mut before, mut splices) = (Vec::new(), ["", ""], Vec::new());
-        for (span, _) in tokens(text).into_iter().filter(|it| it.1 != TokenKind::Comment) {
-            let token = &text[span.range()];
-            let quoted = token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-            let is_listed = brackets.last() == Some(&"[") || before == ["event", ":"] && !is_event;
-            let is_its_file =
-                |quoted| self.pack.resolve(path, quoted).is_ok_and(|it| it == self.from);
-            match (token, quoted) {
-                ("(" | "[" | "{", _) => brackets.push(token),
-                (")" | "]" | "}", _) => drop(brackets.pop()),
-                (_, Some(quoted)) if is_effect && is_its_file(quoted) => {
-                    let start = span.start + 1 + quoted.rfind('/').map_or(0, |slash| slash + 1);
-                    let file_name = self.to.rsplit('/').next().unwrap_or(self.to);
-                    splices.push(Splice::new(start..span.end - 1, file_name));
-                }
-                (_, Some(quoted)) if !is_effect && is_listed && quoted == self.effect => {
-                    splices.push(Splice::new(span.start + 1..span.end - 1, self.name));
-                }
-                _ => {}
-            }
-            before = [before[1], token];
-        }
-        Splice::all_applied_to(&splices, text)
-    }
-}
-
 /// The path of an effect called `name`, in the folder and form of the one at `path`.
-fn sibling(path: &str, name: &str) -> String {
+pub(super) fn sibling(path: &str, name: &str) -> String {
     let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
     format!("{folder}{name}{}", if Form::of(path) == Form::Ron { ".fx.ron" } else { ".fx" })
 }
 
-fn refuse_existing(file: &Path) -> Result<(), String> {
+fn is_device(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let port = name.strip_suffix(|last: char| last.is_ascii_digit());
+    matches!(&*name, "con" | "prn" | "aux" | "nul") || matches!(port, Some("com" | "lpt"))
+}
+
+pub(super) fn refuse_existing(file: &Path) -> Result<(), String> {
     file.symlink_metadata().map_or(Ok(()), |_| Err(format!("{} already exists", file.display())))
 }
 

@@ -7,6 +7,7 @@ mod history;
 mod manage;
 mod project;
 mod recovery;
+mod rename;
 mod splice;
 
 pub use built_in::{Template, templates};

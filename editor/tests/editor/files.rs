@@ -16,6 +16,12 @@ fn text(project: &Project, path: &str) -> String {
     project.documents()[path].text().to_string()
 }
 
+fn make_read_only(folder: &Folder, path: &str) {
+    let mut permissions = fs::metadata(folder.path(path)).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path(path), permissions).unwrap();
+}
+
 /// Replaces words as typing in the code pane does.
 fn retype(project: &mut Project, path: &str, old: &str, new: &str) {
     let document = &project.documents()[path];
@@ -160,6 +166,36 @@ fn a_rename_reaches_all_that_names_the_effect_and_nothing_else() {
 }
 
 #[test]
+fn a_rename_that_cannot_be_finished_changes_nothing() {
+    let folder = Folder::new();
+    make_read_only(&folder, "pack/scenes/demo.ron");
+    let mut project = open(&folder);
+    assert!(project.rename("puff", "cloud").unwrap_err().contains("read-only"));
+    assert!(project.rename("haze", &"long".repeat(100)).is_err());
+    assert!(project.rename("haze", "Aux").unwrap_err().contains("Windows"));
+
+    assert_eq!((folder.read("pack.ron"), folder.read("puff.fx")), (MANIFEST.into(), PUFF.into()));
+    assert_eq!((text(&project, "pack.ron"), project.unsaved().count()), (MANIFEST.into(), 0));
+    let on_disk = Pack::load(folder.path("pack")).unwrap();
+    assert_eq!(on_disk.effects().keys().collect::<Vec<_>>(), ["haze", "puff"]);
+}
+
+#[test]
+fn a_new_effect_replaces_no_file_and_takes_no_name_twice() {
+    let folder = Folder::new();
+    let mut project = open(&folder);
+    let globe = templates().iter().find(|it| it.name == "plasma_globe").unwrap();
+    folder.write("unseen.fx", PUFF);
+    assert!(project.create("unseen", &templates()[0]).unwrap_err().contains("already exists"));
+    assert!(project.create("jagged", globe).unwrap_err().contains("shared/jagged.fx"));
+    project.duplicate("puff.fx", "jagged").unwrap();
+    assert!(project.create("globe", globe).unwrap_err().contains("shared/jagged.fx"));
+
+    assert_eq!(project.create("霓虹_café", &templates()[0]).unwrap(), "霓虹_café.fx");
+    assert_eq!((folder.read("unseen.fx"), project.errors().count()), (PUFF.into(), 0));
+}
+
+#[test]
 fn only_a_saved_effect_that_nothing_names_is_deleted_and_its_text_is_kept() {
     let folder = Folder::new();
     let mut project = open(&folder);
@@ -220,9 +256,7 @@ fn the_built_in_pack_moves_to_a_folder_with_its_edits() {
 #[test]
 fn a_read_only_file_is_not_replaced() {
     let folder = Folder::new();
-    let mut permissions = fs::metadata(folder.path("pack/puff.fx")).unwrap().permissions();
-    permissions.set_readonly(true);
-    fs::set_permissions(folder.path("pack/puff.fx"), permissions).unwrap();
+    make_read_only(&folder, "pack/puff.fx");
     let mut project = open(&folder);
     retype(&mut project, "puff.fx", "life = 1", "life = 2");
     assert!(project.save_all().unwrap_err().contains("read-only"));
