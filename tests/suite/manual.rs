@@ -1,4 +1,7 @@
-//! The manual's effects compile, its links lead somewhere, and its reference is the compiler's own.
+//! The manual's snippets compile, its links lead somewhere, and its reference is the compiler's own.
+
+#[rustfmt::skip]
+mod snippets;
 
 use std::{fmt::Write, path::Path};
 
@@ -17,6 +20,17 @@ fn pages() -> Vec<(std::path::PathBuf, String)> {
         .collect()
 }
 
+/// Each fenced block in this language, after the path of its page.
+fn blocks(language: &str) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    for (path, text) in pages() {
+        let fenced = text.split("```").skip(1).step_by(2);
+        let bodies = fenced.filter_map(|it| it.strip_prefix(language)?.strip_prefix('\n'));
+        found.extend(bodies.map(|body| (path.display().to_string(), body.to_owned())));
+    }
+    found
+}
+
 #[test]
 fn every_effect_in_the_manual_compiles() {
     let art = ["art/knot.glb", "art/stone.glb"].map(|path| {
@@ -25,16 +39,28 @@ fn every_effect_in_the_manual_compiles() {
     let pack = |effect: &str| {
         mizzle::Pack::from_files(art.clone()).unwrap().with_file("test.fx", effect).unwrap()
     };
-    let mut checked = 0;
-    for (path, text) in pages() {
-        for block in text.split("```fx\n").skip(1) {
-            let effect = block.split("```").next().unwrap();
-            mizzle::check(&pack(effect))
-                .unwrap_or_else(|errors| panic!("in {}:\n{errors}", path.display()));
-            checked += 1;
-        }
+    let effects = blocks("fx");
+    assert!(effects.len() >= 8);
+    for (page, effect) in effects {
+        mizzle::check(&pack(&effect)).unwrap_or_else(|errors| panic!("in {page}:\n{errors}"));
     }
-    assert!(checked >= 8);
+}
+
+#[test]
+fn all_rust_in_the_manual_stands_among_the_compiled_snippets() {
+    let lines = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+    let (compiled, snippets) = (lines(include_str!("manual/snippets.rs")), blocks("rust"));
+    assert!(snippets.len() >= 7);
+    for (page, snippet) in snippets {
+        assert!(compiled.contains(&lines(&snippet)), "in {page}:\n{snippet}");
+    }
+}
+
+#[test]
+fn the_manuals_tuning_ranges_load() {
+    let (_, field) = blocks("ron").into_iter().find(|it| it.1.starts_with("tuning")).unwrap();
+    let pack = mizzle::Pack::from_files([("pack.ron", format!("({field})"))]).unwrap();
+    assert_eq!(pack.budget_ranges()["burst_cap"].weight, 0.75);
 }
 
 #[test]
