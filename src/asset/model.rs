@@ -15,6 +15,9 @@ use super::{
     accessor::{Document, MAX_ELEMENTS, damaged, too_large},
 };
 
+/// In a model's JSON, where `{},` becomes hundreds of bytes.
+const MAX_VALUES: usize = 1 << 20;
+
 impl Model {
     /// Reads a `.glb` or `.gltf`: every primitive of its scene, where its nodes put it, coloured by
     /// vertex colour times base colour. Lines are left out.
@@ -90,6 +93,15 @@ fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>), String> {
         return Err(damaged("its stated length is too short"));
     }
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let described = match *bytes {
+        [b'g', b'l', b'T', b'F', _, _, _, _, _, _, _, _, a, b, c, d, _, _, _, _, ref rest @ ..] => {
+            rest.get(..u32::from_le_bytes([a, b, c, d]) as usize).unwrap_or(rest)
+        }
+        _ => json,
+    };
+    if described.iter().filter(|&&byte| byte == b',').nth(MAX_VALUES).is_some() {
+        return Err(format!("the model's description is past the limit of {MAX_VALUES} values"));
+    }
     let file = gltf::Gltf::from_slice_without_validation(json)
         .map_err(|error| format!("it is damaged, or is not a glTF model: {error}"))?;
     Ok((file.document.into_json(), file.blob))

@@ -8,6 +8,9 @@ use std::{
 use super::files::{Content, Files};
 use crate::asset::{Model, Texture};
 
+/// A small file can decode to a thousand times its size.
+const MAX_DECODED_BYTES: usize = 1 << 30;
+
 #[derive(Default)]
 pub(super) struct Assets {
     textures: Cache<Texture>,
@@ -16,11 +19,16 @@ pub(super) struct Assets {
 
 impl Assets {
     pub fn texture(&self, files: &Files, path: &str) -> Result<Arc<Texture>, String> {
-        self.textures.get(files, path, |bytes, _| Texture::decode(bytes))
+        self.textures.get(files, path, self.models.bytes(), |bytes, _| {
+            Texture::decode(bytes).map(|it| (size_of_val(&*it.pixels), it))
+        })
     }
 
     pub fn model(&self, files: &Files, path: &str) -> Result<Arc<Model>, String> {
-        self.models.get(files, path, |bytes, read| Model::decode(bytes, read))
+        self.models.get(files, path, self.textures.bytes(), |bytes, read| {
+            let model = Model::decode(bytes, read)?;
+            Ok((size_of_val(&*model.vertices) + size_of_val(&*model.indices), model))
+        })
     }
 
     /// The assets that `files` would decode to again.
@@ -36,6 +44,7 @@ struct Cache<T>(Mutex<BTreeMap<String, Arc<Decoded<T>>>>);
 
 struct Decoded<T> {
     asset: Result<Arc<T>, String>,
+    bytes: usize,
     /// The files that were read for it.
     inputs: Vec<(String, Content)>,
 }
@@ -51,11 +60,21 @@ impl<T> Cache<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn bytes(&self) -> usize {
+        Self::total(&self.lock())
+    }
+
+    fn total(cache: &BTreeMap<String, Arc<Decoded<T>>>) -> usize {
+        cache.values().map(|decoded| decoded.bytes).sum()
+    }
+
+    /// `others` is the size of the other kind of asset. `decode` gives a size too.
     fn get(
         &self,
         files: &Files,
         path: &str,
-        decode: impl FnOnce(&[u8], &mut dyn FnMut(&str) -> Content) -> Result<T, String>,
+        others: usize,
+        decode: impl FnOnce(&[u8], &mut dyn FnMut(&str) -> Content) -> Result<(usize, T), String>,
     ) -> Result<Arc<T>, String> {
         // The lock is held while decoding, so tiers compiled in parallel share one result.
         let mut cache = self.lock();
@@ -63,6 +82,11 @@ impl<T> Cache<T> {
             return decoded.asset.clone();
         }
         let bytes = files.bytes(path)?;
+        if others + Self::total(&cache) >= MAX_DECODED_BYTES {
+            return Err(format!(
+                "`{path}` cannot be used: the pack's textures and models are past the limit of 1 GiB, once decoded"
+            ));
+        }
         let mut inputs = vec![(path.to_owned(), Ok(bytes.clone()))];
         let asset = decode(&bytes, &mut |relative| {
             let input = files.resolve(path, relative)?;
@@ -70,8 +94,11 @@ impl<T> Cache<T> {
             inputs.push((input, content.clone()));
             content
         });
-        let asset = asset.map(Arc::new).map_err(|why| format!("`{path}` cannot be used: {why}"));
-        cache.insert(path.into(), Arc::new(Decoded { asset: asset.clone(), inputs }));
+        let bytes = asset.as_ref().map_or(0, |(bytes, _)| *bytes);
+        let asset = asset
+            .map(|(_, it)| Arc::new(it))
+            .map_err(|why| format!("`{path}` cannot be used: {why}"));
+        cache.insert(path.into(), Arc::new(Decoded { asset: asset.clone(), bytes, inputs }));
         asset
     }
 

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::{
     archive,
-    files::{Allowance, Content, Files, Lone},
+    files::{Allowance, Content, Files, Lone, MAX_TEXT_BYTES},
     path,
 };
 use crate::{Diagnostic, Source, asset};
@@ -131,7 +131,7 @@ pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
 fn named_files(path: &str, bytes: &[u8]) -> Vec<String> {
     if path::has_extension(path, &[".glb", ".gltf"]) {
         asset::buffer_files(bytes)
-    } else if path::effect_name(path).is_some() {
+    } else if path::effect_name(path).is_some() && bytes.len() <= MAX_TEXT_BYTES {
         (Source::decode(path, bytes).text.split('"'))
             // In the RON form, a quote inside an expression has a backslash before it.
             .map(|piece| piece.trim_end_matches('\\'))

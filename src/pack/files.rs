@@ -7,11 +7,13 @@ use std::{
 };
 
 use super::{disk, path};
-use crate::{Diagnostic, Source, diagnostic::suggestion};
+use crate::{Diagnostic, Source, diagnostic::suggestion, syntax::MAX_SOURCE_BYTES};
 
 /// The most that a pack's files may hold together.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 10_000;
+/// No encoding of a text within its limit is longer, so a longer one need not be decoded.
+pub(super) const MAX_TEXT_BYTES: usize = 2 * MAX_SOURCE_BYTES + 2;
 
 /// A file's bytes, or why they could not be read.
 pub(super) type Content = Result<Arc<[u8]>, String>;
@@ -68,7 +70,16 @@ impl Files {
     }
 
     pub fn resolve(&self, from: &str, relative: &str) -> Result<String, String> {
-        let path = path::join(from, relative)?;
+        let mut path = path::join(from, relative)?;
+        if !path.is_ascii() && !self.contents.contains_key(&path) {
+            let typed = path::composed(&path);
+            path = self
+                .contents
+                .keys()
+                .find(|it| path::composed(it) == typed)
+                .cloned()
+                .unwrap_or(path);
+        }
         if let Some(root) = &self.root
             && !matches!(self.contents.get(&path), Some(Ok(_)))
         {
@@ -90,7 +101,11 @@ impl Files {
     }
 
     pub fn source(&self, path: &str) -> Result<Source, String> {
-        Ok(Source::decode(&self.shown(path), &self.bytes(path)?))
+        let bytes = self.bytes(path)?;
+        if bytes.len() > MAX_TEXT_BYTES {
+            return Err(format!("`{path}` holds {} bytes, over the limit of 1 MiB", bytes.len()));
+        }
+        Ok(Source::decode(&self.shown(path), &bytes))
     }
 }
 

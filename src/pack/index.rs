@@ -75,7 +75,7 @@ fn effects(files: &Files, errors: &mut Vec<Diagnostic>) -> BTreeMap<String, Stri
         if let Err(message) = files.bytes(path) {
             errors.push(files.error_in(path, message));
         }
-        if let Some(other) = effects.insert(name.into(), path.clone()) {
+        if let Some(other) = effects.insert(path::composed(name), path.clone()) {
             let message = format!("`{other}` and `{path}` are both the effect `{name}`");
             let hint = "an effect is named after its file, in whatever folder: rename one";
             errors.push(files.error_in(path, message).hint(hint));
@@ -117,7 +117,7 @@ fn scenes(
         .filter_map(|path| {
             let name = path::scene_name(path)?;
             let read = |file: &mut DataFile| scene_check::read(file, effects, events.as_deref());
-            Some((name.into(), DataFile::read(files, path, errors, read)?))
+            Some((path::composed(name), DataFile::read(files, path, errors, read)?))
         })
         .collect()
 }

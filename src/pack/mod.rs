@@ -143,7 +143,7 @@ impl Pack {
 
     /// The effect's name, if this is a lone effect file.
     pub fn lone(&self) -> Option<&str> {
-        path::effect_name(&self.0.files.lone.as_ref()?.path)
+        self.0.files.lone.as_ref().and(self.effects().keys().next()).map(String::as_str)
     }
 
     /// The path that `relative` means in the file `from`. It cannot leave the pack.

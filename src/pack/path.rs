@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 pub(super) const MANIFEST: &str = "pack.ron";
 pub(super) const TIERS: &str = "tiers.ron";
 /// The files that are read from a folder. Others, such as layered originals, may lie beside them.
@@ -38,6 +40,11 @@ pub(super) fn join(from: &str, relative: &str) -> Result<String, String> {
 /// The path in a pack of the file at `relative` from its folder.
 pub fn from_native(relative: &Path) -> String {
     relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// A name as it is typed. macOS saves an `é` as an `e` and an accent.
+pub(super) fn composed(name: &str) -> String {
+    name.nfc().collect()
 }
 
 /// Where the file at a pack's `path` is, if `root` is the pack's folder.

@@ -209,11 +209,16 @@ impl Folders {
 }
 
 /// Whether a file has vanished or been emptied, as editors briefly leave one that they are saving.
-/// Delivering that would blank a running effect.
+/// Delivering that would blank a running effect. On Windows a new file may be locked instead, and
+/// no event need tell of the lock's end.
 fn looks_half_saved(before: &Reading, after: &Reading) -> bool {
     let (Ok(before), Ok(after)) = (before, after) else { return before.is_ok() };
     let has_content = |files: &Files, path| matches!(files.contents.get(path), Some(Ok(bytes)) if !bytes.is_empty());
     let is_needed = |path| after.lone.as_ref().is_none_or(|lone| lone.needs.contains(path));
     (before.contents.keys())
         .any(|path| is_needed(path) && has_content(before, path) && !has_content(after, path))
+        || after
+            .contents
+            .iter()
+            .any(|(path, it)| it.is_err() && !before.contents.contains_key(path))
 }

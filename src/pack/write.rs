@@ -4,12 +4,16 @@ use std::{
     fs,
     io::{self, Write},
     path::Path,
+    thread,
+    time::Duration,
 };
 
 use tempfile::NamedTempFile;
 
 use super::path;
 use crate::{Diagnostic, Diagnostics};
+
+const PAUSES_MS: [u64; 4] = [10, 40, 150, 400];
 
 /// Replaces or creates a file in one step: whenever the program is stopped, the file is either old
 /// or new, and whole. It keeps its permissions, and a symbolic link to it stays a link. Its folder is made
@@ -27,8 +31,16 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::
     if let Ok(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }
-    draft.persist(target)?;
-    Ok(())
+    // On Windows, `persist` fails while a watcher reads the old file, which `rename` does not.
+    // Both fail for the moment that a virus scanner or an indexer holds either file.
+    let draft = draft.into_temp_path();
+    for pause in if cfg!(windows) { &PAUSES_MS[..] } else { &[] } {
+        if fs::rename(&draft, &target).is_ok() {
+            return Ok(());
+        }
+        thread::sleep(Duration::from_millis(*pause));
+    }
+    fs::rename(&draft, &target)
 }
 
 /// Writes `files` under `folder`, or none of them if one is already there.

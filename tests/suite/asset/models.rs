@@ -164,6 +164,8 @@ fn a_small_file_cannot_ask_for_endless_work() {
         ("/scenes/0/nodes", (0..10_000).collect()),
     ];
     assert_refused(decode(&changes), "too large");
+    let nodes = format!(r#"{{"nodes": [{}{{}}]}}"#, "{},".repeat(1_100_000));
+    assert_refused(Model::decode(nodes.as_bytes(), |_| Err(String::new())), "1048576 values");
 }
 
 #[test]

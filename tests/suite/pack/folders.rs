@@ -144,3 +144,37 @@ fn an_atomic_write_keeps_links_and_permissions_and_leaves_no_draft() {
     assert!(link.is_symlink());
     assert_eq!(fs::read_dir(root.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn an_accent_may_be_saved_apart_from_its_letter() {
+    let root = folder(&[
+        ("pack.ron", r#"(ambient: ["fumée"])"#),
+        ("fume\u{301}e.fx", "use \"火 e\u{301}/Größe.fx\"\nemitter a { count = many }"),
+        ("火 é/Gro\u{308}ße.fx", "let many = 3"),
+    ]);
+    let pack = Pack::load(root.path()).unwrap();
+    assert!(pack.effects().keys().eq(["Größe", "fumée"]));
+    mizzle::check(&pack).unwrap();
+    assert_eq!(
+        Pack::load(root.path().join("fume\u{301}e.fx")).map(|it| it.lone() == Some("fumée")),
+        Ok(true)
+    );
+}
+
+#[test]
+fn an_atomic_write_never_touches_the_old_file_or_shows_a_part_of_the_new() {
+    let versions = [b'a', b'b'].map(|byte| vec![byte; 1 << 18]);
+    let root = folder(&[("tiers.ron", "old")]);
+    let (file, old) = (root.path().join("tiers.ron"), root.path().join("old"));
+    fs::hard_link(&file, &old).unwrap();
+    write_atomically(&file, &versions[0]).unwrap();
+    std::thread::scope(|scope| {
+        let writer = scope
+            .spawn(|| (0..20).for_each(|nth| write_atomically(&file, &versions[nth % 2]).unwrap()));
+        // What a reader sees at any moment is what a kill at that moment would leave.
+        while !writer.is_finished() {
+            assert!(versions.contains(&fs::read(&file).unwrap()));
+        }
+    });
+    assert_eq!(fs::read(old).unwrap(), b"old");
+}

@@ -109,6 +109,9 @@ fn one_load_reports_the_errors_of_every_file() {
 #[test]
 fn huge_or_deep_settings_are_refused() {
     assert_refused(with_manifest(" ".repeat(1 << 20) + "()"), "limit of 1 MiB");
+    let tiers = (0..33).map(|nth| format!("(name: \"t{nth}\", compute: true, burst_cap: 1),"));
+    let tiers = format!("[{}]", tiers.collect::<String>());
+    assert_refused(Pack::from_files([("tiers.ron", tiers)]), "limit of 32 tiers");
     for opening in ["[", "(", "(a:", "{1:", "Some("] {
         for field in ["step", "format: 2, other"] {
             assert!(with_manifest(format!("({field}: {}", opening.repeat(50_000))).is_err());
