@@ -2,9 +2,12 @@
 
 use std::{fmt, ops::Range, sync::Arc};
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::Serialize;
+
+/// In bytes. A hundred errors in a file of one line would each hold a copy of it.
+const LONGEST_QUOTED_LINE: usize = 1 << 16;
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -84,11 +87,12 @@ impl Source {
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let rest = after.lines().next().unwrap_or_default();
         let marked = &rest[..rest.floor_char_boundary(span.end.saturating_sub(start))];
+        let line = &self.text[line_start..start + rest.len()];
         Diagnostic {
             line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: before[line_start..].chars().count() + 1,
             length: marked.chars().count(),
-            source_line: self.text[line_start..start + rest.len()].into(),
+            source_line: if line.len() > LONGEST_QUOTED_LINE { "" } else { line }.into(),
             ..Diagnostic::in_file(&self.name, message)
         }
     }
@@ -110,7 +114,7 @@ pub struct Diagnostic {
     pub message: String,
     /// The fix.
     pub hint: Option<String>,
-    /// The text of the line.
+    /// The text of the line, or nothing if that is over 64 KiB.
     pub source_line: Box<str>,
 }
 
@@ -162,7 +166,11 @@ pub(crate) fn suggestion<'a>(
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
     const MOST_LISTED: usize = 14;
-    let known: Vec<_> = known.into_iter().collect();
+    // These bound the time, which grows with the square of a name's length.
+    const MOST_COMPARED: usize = 2000;
+    const LONGEST_NAME: usize = 100;
+    let known = known.into_iter().take(MOST_COMPARED);
+    let known: Vec<_> = known.filter(|known| known.len() <= LONGEST_NAME).collect();
     let lowered = name.to_lowercase();
     let tolerance = name.len().div_ceil(3).min(3);
     let nearest = known
@@ -185,6 +193,9 @@ impl fmt::Display for Diagnostic {
         let mut report = if self.line == 0 {
             let title = Level::ERROR.primary_title(format!("{}: {}", self.file, self.message));
             annotate_snippets::Group::with_title(title)
+        } else if self.source_line.is_empty() && self.column + self.length > 2 {
+            let origin = Origin::path(&*self.file).line(self.line).char_column(self.column);
+            Level::ERROR.primary_title(&self.message).element(origin)
         } else {
             let marked = self.marked(&self.source_line);
             let snippet = Snippet::source(&*self.source_line)
@@ -207,6 +218,11 @@ impl std::error::Error for Diagnostic {}
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostics {
+    /// Whether a limit was passed, which can take a large part of a second to find out again.
+    pub(crate) fn names_a_limit(&self) -> bool {
+        self.0.iter().any(|error| error.message.contains("the limit of"))
+    }
+
     /// All of them, in order, with one error for each place that several tiers or effects fail at.
     pub fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = rustc_hash::FxHashSet::default();

@@ -12,6 +12,10 @@ use crate::{
     },
 };
 
+/// Of one effect with all that it uses.
+const MOST_FILES: usize = 64;
+const MOST_BYTES: usize = 2 * syntax::MAX_SOURCE_BYTES;
+
 /// A parsed file.
 pub struct Module {
     pub path: String,
@@ -70,7 +74,10 @@ pub fn value_name(item: &Item) -> Option<&Name> {
 /// The effect's own file, then all that it uses.
 pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
     let source = files.source(path).map_err(|message| Diagnostic::in_file(path, message))?;
+    let mut bytes = source.text.len();
     let mut modules = vec![Module::parse(path, source)?];
+    // Each path that has been tried, and its module if it has one.
+    let mut tried = FxHashMap::from_iter([(Ok(path.to_owned()), Some(0))]);
     let mut errors = Vec::new();
     let mut next = 0;
     while let Some(module) = modules.get(next) {
@@ -81,17 +88,22 @@ pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
         });
         for name in used.collect::<Vec<_>>() {
             let here = |message| Diagnostics::from(source.error(name.span, message));
-            let found = files.resolve(&from, &name.text).map_err(here).and_then(|path| {
-                if let Some(known) = modules.iter().position(|module| module.path == path) {
-                    return Ok(known);
+            let path = files.resolve(&from, &name.text);
+            if !tried.contains_key(&path) {
+                let used = path.clone().and_then(|path| Ok((files.source(&path)?, path)));
+                bytes += used.as_ref().map_or(0, |(source, _)| source.text.len());
+                if tried.len() == MOST_FILES || bytes > MOST_BYTES {
+                    return Err(here(format!(
+                        "an effect and what it uses are over the limit of {MOST_FILES} files or {} MiB",
+                        MOST_BYTES >> 20
+                    )));
                 }
-                modules.push(Module::parse(&path, files.source(&path).map_err(here)?)?);
-                Ok(modules.len() - 1)
-            });
-            match found {
-                Ok(index) => modules[next].uses.push(index),
-                Err(found) => errors.extend(found.0),
+                let module = used.map_err(here).and_then(|(text, path)| Module::parse(&path, text));
+                tried.insert(path.clone(), module.is_ok().then_some(modules.len()));
+                module.map_or_else(|found| errors.extend(found.0), |module| modules.push(module));
             }
+            let uses = &mut modules[next].uses;
+            uses.extend(tried[&path].filter(|index| !uses.contains(index)));
         }
         next += 1;
     }

@@ -191,7 +191,13 @@ pub fn check(pack: &Pack) -> Result<(), Diagnostics> {
         Ok(())
     };
     let errors = pack.effects().par_iter().flat_map_iter(|(_, path)| {
-        pack.tiers().iter().filter_map(|tier| on_tier(path, tier).err())
+        let mut failures = Vec::<Diagnostics>::new();
+        for tier in pack.tiers() {
+            if !failures.last().is_some_and(Diagnostics::names_a_limit) {
+                failures.extend(on_tier(path, tier).err());
+            }
+        }
+        failures
     });
     let errors = Diagnostics::merged(errors.collect::<Vec<_>>());
     if errors.0.is_empty() { Ok(()) } else { Err(errors) }

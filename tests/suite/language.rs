@@ -3,6 +3,7 @@
 mod errors;
 mod generated;
 mod library;
+mod limits;
 mod random;
 mod statements;
 

@@ -9,6 +9,8 @@ use crate::{
     syntax::tree::{Argument, Expr, ExprKind, Function, Name},
 };
 
+const MOST_PARAMETERS: usize = 64;
+
 /// An argument's value, and where it is written.
 pub type Given = (Term, Span);
 
@@ -107,6 +109,11 @@ impl<'a> Checker<'a> {
                 .unwrap_or_else(own)
         };
         let parameters = &function.parameters;
+        if parameters.len() > MOST_PARAMETERS {
+            let message =
+                format!("`{}` is over the limit of {MOST_PARAMETERS} parameters", name.text);
+            return Err(self.fail_with(name.span, message, "split it into several functions"));
+        }
         let mut given = vec![None; parameters.len()];
         let mut sound = Ok(());
         for (position, Argument { label, value }) in arguments.iter().enumerate() {

@@ -136,6 +136,8 @@ impl<'a> Checker<'a> {
         }
         let amount = self.number(count.0.clone(), count.1)?;
         let amount = self.constant(amount, "a list's `count`", count.1)?.round();
+        // A point cloud gives all of its own.
+        let amount = if model.indices.is_empty() { model.vertices.len() as f64 } else { amount };
         if !(1.0..=List::MOST_POINTS as f64).contains(&amount) {
             let message = format!("a list holds from 1 to {} points", List::MOST_POINTS);
             return Err(self.fail(count.1, message));

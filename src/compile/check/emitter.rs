@@ -20,6 +20,7 @@ use crate::{
 };
 
 const MOST_EMITTERS: usize = 256;
+const MOST_DRAWS: usize = 32;
 const MOST_SLOTS: usize = 256;
 const BLOCKS: [&str; 3] = ["born", "update", "died"];
 
@@ -93,12 +94,18 @@ impl<'a> Checker<'a> {
             [Part::Born, Part::Update, Part::Died].map(|part| self.stage(emitter, part));
         let mut kinds_seen = FxHashMap::<&str, usize>::default();
         let mut draws = Vec::new();
-        for member in &emitter.members {
-            if let Member::Draw(kind, body) = member {
-                let ordinal = kinds_seen.entry(&kind.text).or_default();
-                *ordinal += 1;
-                draws.extend(self.check_draw(kind, *ordinal, body));
+        let written = emitter.members.iter().filter_map(|member| match member {
+            Member::Draw(kind, body) => Some((kind, body)),
+            _ => None,
+        });
+        for (nth, (kind, body)) in written.enumerate() {
+            if nth == MOST_DRAWS {
+                self.fail(kind.span, format!("an emitter may have at most {MOST_DRAWS} draws"));
+                break;
             }
+            let ordinal = kinds_seen.entry(&kind.text).or_default();
+            *ordinal += 1;
+            draws.extend(self.check_draw(kind, *ordinal, body));
         }
         let Particle { local, attributes, parent_reads, .. } = std::mem::take(&mut self.particle);
         lowered::Emitter {

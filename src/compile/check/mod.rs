@@ -29,11 +29,13 @@ use crate::{
 };
 
 const MOST_ERRORS: usize = 100;
+/// With those that are met again at one place. Working out a hint is slow.
+const MOST_FAILURES: usize = 500;
 /// How deep expressions and calls may be inside one another, after inlining.
 const MOST_DEPTH: usize = 200;
 /// Checking takes a few steps and nodes for each operation that it leaves.
 const EMITTER_WORK: usize = MOST_OPERATIONS * 16;
-const EFFECT_WORK: usize = EMITTER_WORK * 3;
+const EFFECT_WORK: usize = EMITTER_WORK * 3 / 2;
 const LIBRARY_MODULE: usize = usize::MAX;
 
 /// An error that has been reported. What depends on it fails in silence.
@@ -83,6 +85,7 @@ struct Checker<'a> {
     request: Request<'a>,
     errors: Vec<Diagnostic>,
     faulty_places: FxHashSet<(usize, Span)>,
+    failures: usize,
     /// By module and item; `None` while it is being worked out.
     globals: FxHashMap<(usize, usize), Option<Checked<Term>>>,
     params: Vec<Param>,
@@ -152,6 +155,7 @@ impl<'a> Checker<'a> {
             request,
             errors: Vec::new(),
             faulty_places: FxHashSet::default(),
+            failures: 0,
             globals: FxHashMap::default(),
             params: Vec::new(),
             lists: Vec::new(),
@@ -216,6 +220,7 @@ impl<'a> Checker<'a> {
     }
 
     fn report(&mut self, span: Span, mut message: String, mut hint: Option<String>) -> Reported {
+        self.failures += 1;
         let mut place = (self.frame().module, span);
         if let Some((module, call)) = self.library_call() {
             place = (module, call.span);
@@ -232,6 +237,10 @@ impl<'a> Checker<'a> {
         Reported
     }
 
+    fn has_given_up(&self) -> bool {
+        self.exhausted || self.errors.len() == MOST_ERRORS || self.failures >= MOST_FAILURES
+    }
+
     fn work(&self) -> usize {
         self.steps.max(self.graph.len())
     }
@@ -243,13 +252,13 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
         self.steps += 1;
-        if self.exhausted || self.errors.len() == MOST_ERRORS {
+        if self.has_given_up() {
             return Err(Reported);
         }
         if self.work() > self.work_limit {
             self.exhausted = true;
             let message = if self.work_limit == EFFECT_WORK {
-                "the effect's emitters together are too large to compile"
+                "the effect's emitters together are over the limit of operations, after inlining"
             } else {
                 "this is over the limit of 65,536 operations in an emitter, after inlining"
             };

@@ -109,7 +109,8 @@ impl<'a> Checker<'a> {
             let share = ramp(&mut self.graph, x, *from, *to);
             let change = self.zip(high, low, *span, Graph::subtract)?;
             let add = |graph: &mut Graph, sum, change| graph.multiply_add(share, change, sum);
-            result = self.zip(&result, &change, *span, add)?;
+            result =
+                self.within_limits(*span, |checker| checker.zip(&result, &change, *span, add))?;
         }
         Ok(Term::Numbers(result))
     }
@@ -178,7 +179,7 @@ impl<'a> Checker<'a> {
                     ));
                 }
                 // The sweep may visit the whole graph.
-                self.steps += self.graph.needed(&[of], |_| false).len() / 4;
+                self.steps += self.graph.needed(&[of], |_| false).len();
                 Ok(Term::Numbers(derivative(&mut self.graph, of, &by).into()))
             }
             _ => {

@@ -23,6 +23,10 @@ impl<'a> Checker<'a> {
         let outer = self.scope.len();
         let mut result = Ok(Term::Nothing);
         for (index, statement) in block.statements.iter().enumerate() {
+            if self.has_given_up() {
+                result = Err(Reported);
+                break;
+            }
             result = self.statement(statement, wanted && index + 1 == block.statements.len());
         }
         self.scope.truncate(outer);
@@ -160,6 +164,7 @@ impl<'a> Checker<'a> {
         });
         let (low, high, ()) = (low?, high?, named?);
         let (path, salt, outer) = (self.path, self.salt, self.scope.len());
+        let failures = self.failures;
         for turn in 0..(high - low) as u32 {
             let counter = self.graph.number(low + f64::from(turn));
             let counter = Term::from(counter).bound(&mut self.graph);
@@ -168,7 +173,8 @@ impl<'a> Checker<'a> {
             self.salt = self.path;
             self.within_limits(name.span, |checker| checker.block(body, false)).ok();
             self.scope.truncate(outer);
-            if self.exhausted || self.errors.len() == super::MOST_ERRORS {
+            // Later turns would only meet the same errors.
+            if self.has_given_up() || self.failures > failures {
                 break;
             }
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use mizzle::{Diagnostics, Loader, Options, Pack, check, explain};
+use mizzle::{Diagnostics, Loader, Options, Pack, check};
 
 use crate::rig::pack;
 
@@ -35,36 +35,6 @@ fn messages() {
         writeln!(rendered, "{}\n\n========", errors(text)).unwrap();
     }
     insta::assert_snapshot!(rendered);
-}
-
-#[test]
-fn each_limit_is_named() {
-    let doubling: String = (1..40)
-        .map(|n| format!("fn f{n}(x) {{ f{}(x) + f{}(x * x + {n}) }}\n", n - 1, n - 1))
-        .collect();
-    for (text, named) in [
-        ("emitter a { count = 2e9 }".into(), "2^30"),
-        ("emitter a { rate = 1e9; born { life = 5 } }".into(), "2^30"),
-        ("emitter a { count = 9; prewarm = 61; update { gravity() } }".into(), "60 s"),
-        (
-            "emitter a { burst = 1; update { for i in 0..1e9 { size = sin(size) } } }".into(),
-            "65,536",
-        ),
-        (
-            format!(
-                "fn f0(x) {{ sin(x) }}\n{doubling} emitter a {{ burst = 1; update {{ size = f39(size) }} }}"
-            ),
-            "65,536",
-        ),
-    ] {
-        let pack = pack(&text);
-        let Diagnostics(found) = explain(&pack, "test", &pack.tiers()[0], None).unwrap_err();
-        assert!(
-            found[0].message.contains(named) && &*found[0].file == "test.fx" && found[0].line > 0,
-            "{}",
-            found[0]
-        );
-    }
 }
 
 #[test]
