@@ -43,6 +43,15 @@ fn bounds(
             Node::Apply(Op::Select, [condition, yes, no]) if is_exact(graph, condition) => {
                 [0, 1].map(|end| graph.select(condition, found[&yes][end], found[&no][end]))
             }
+            Node::Apply(Op::Subtract, [a, b, _]) if graph.floored(b) == Some(a) => {
+                between(graph, 0.0, 1.0)
+            }
+            Node::Apply(Op::Subtract, [a, b, _]) if let Some(period) = period(graph, a, b) => {
+                let zero = graph.number(0.0);
+                let wrapped = union(graph, [zero; 2], found[&period]);
+                let plain = through(graph, Op::Subtract, [a, b, b].map(|it| found[&it]));
+                unless_near_zero(graph, found[&period], wrapped, plain)
+            }
             Node::Apply(op, operands) => {
                 let bounds = through(graph, op, operands.map(|operand| found[&operand]));
                 match op {
@@ -92,9 +101,7 @@ fn through(graph: &mut Graph, op: Op, [a, b, c]: [Bounds; 3]) -> Bounds {
         Op::Divide if b[0] == b[1] => corners(graph, op, a, b),
         Op::Divide => {
             let (apart, endless) = (corners(graph, op, a, b), between(graph, -FOREVER, FOREVER));
-            let (signs, zero) = (graph.multiply(b[0], b[1]), graph.number(0.0));
-            let clear_of_zero = graph.less(zero, signs);
-            [0, 1].map(|end| graph.select(clear_of_zero, apart[end], endless[end]))
+            unless_near_zero(graph, b, apart, endless)
         }
         Op::Select => union(graph, b, c),
         Op::Sin | Op::Cos => between(graph, -1.0, 1.0),
@@ -109,4 +116,21 @@ fn corners(graph: &mut Graph, op: Op, a: Bounds, b: Bounds) -> Bounds {
         [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(i, j)| graph.apply(op, &[a[i], b[j]]));
     let all = rest.into_iter().fold([first; 2], |all, corner| union(graph, all, [corner; 2]));
     all.map(|end| graph.clamp(end, -FOREVER, FOREVER))
+}
+
+/// `usual` if `divisor` cannot be 0, else `other`.
+fn unless_near_zero(graph: &mut Graph, divisor: Bounds, usual: Bounds, other: Bounds) -> Bounds {
+    let (signs, zero) = (graph.multiply(divisor[0], divisor[1]), graph.number(0.0));
+    let clear_of_zero = graph.less(zero, signs);
+    [0, 1].map(|end| graph.select(clear_of_zero, usual[end], other[end]))
+}
+
+/// The period, if `value - turns` is a remainder.
+fn period(graph: &Graph, value: Value, turns: Value) -> Option<Value> {
+    let Node::Apply(Op::Multiply, [a, b, _]) = graph.node(turns) else { return None };
+    [(a, b), (b, a)].into_iter().find_map(|(count, period)| {
+        let quotient = graph.node(graph.floored(count)?);
+        matches!(quotient, Node::Apply(Op::Divide, [a, b, _]) if [a, b] == [value, period])
+            .then_some(period)
+    })
 }

@@ -198,6 +198,19 @@ impl Graph {
         Some(self.select(overshot, lower, nearest))
     }
 
+    /// What `value` is the floor of, also in the form that `exact_quotient` gives it.
+    pub fn floored(&self, value: Value) -> Option<Value> {
+        match self.node(value) {
+            Node::Apply(Op::Floor, [of, ..]) => Some(of),
+            Node::Apply(Op::Select, [_, lower, nearest]) => {
+                let [from, offset] = self.operands_of(Op::Add, lower)?;
+                let [of, _] = self.operands_of(Op::Round, nearest)?;
+                (from == nearest && self.is(offset, -1.0)).then_some(of)
+            }
+            _ => None,
+        }
+    }
+
     /// Drops whole turns from the uniform part of an angle, so `sin(x + time)` stays smooth after
     /// days.
     fn small_phase(&mut self, op: Op, angle: Value) -> Option<Value> {

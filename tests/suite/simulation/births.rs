@@ -239,3 +239,13 @@ fn a_birth_can_inherit_the_velocity_of_a_turned_instance() {
         assert_at(rig.steps(1).particles("a")[0].velocity, [3.0, 0.0, 0.0], 1e-3);
     });
 }
+
+#[test]
+fn a_life_that_is_a_remainder_has_a_bound() {
+    for (life, alive) in [("index % 2", 90), ("mod(index, 2)", 90), ("fract(index / 2) * 2", 90)] {
+        on_both(&format!("emitter a {{ rate = 60; born {{ life = 0.995 + {life} }} }}"), |rig| {
+            let [found, born, dropped] = rig.steps(300).counts("a");
+            assert!(found.abs_diff(alive) <= 1 && (born, dropped) == (300, 0), "{life}: {found}");
+        });
+    }
+}
