@@ -6,6 +6,7 @@ mod library;
 mod limits;
 mod random;
 mod statements;
+mod whole_effects;
 
 use mizzle::Backend;
 

@@ -6,6 +6,7 @@ mod assist;
 #[cfg(feature = "cli")]
 mod command;
 mod drawing;
+mod generator;
 mod grids;
 mod host;
 mod language;

@@ -4,22 +4,13 @@
 
 use mizzle::{Backend, Options, Spawn};
 
+use crate::generator::{Dice, programs};
 use crate::rig::{Rig, gpu, pack};
 
 /// Programs that share one kernel.
 const BATCH: usize = 24;
 const PARTICLES: usize = 5;
 const STEPS: usize = 3;
-
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, count: usize) -> usize {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % count
-    }
-}
 
 /// A value, and how far single precision may honestly be from it.
 #[derive(Clone, Copy)]
@@ -226,7 +217,7 @@ fn run_batch(seed: u64) -> usize {
 
 #[test]
 fn generated_programs_give_what_a_plain_evaluator_does() {
-    let programs = std::env::var("MIZZLE_PROGRAMS").map_or(240, |count| count.parse().unwrap());
+    let programs = programs(240);
     let compared: usize = (0..programs / BATCH).map(|seed| run_batch(seed as u64)).sum();
     assert!(compared > programs * PARTICLES * 4, "only {compared} values were clear of a jump");
 }
