@@ -50,6 +50,11 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         slots.len()
     }
 
+    /// What `part` takes of each key, as of the last [`prune`](Self::prune) or later.
+    pub fn keys<T>(&self, part: impl Fn(&K) -> T) -> Vec<T> {
+        self.slots.lock().unwrap_or_else(PoisonError::into_inner).keys().map(part).collect()
+    }
+
     /// How many values it has ever built.
     pub fn builds(&self) -> usize {
         self.builds.load(Ordering::Relaxed)

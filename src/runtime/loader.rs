@@ -236,6 +236,19 @@ impl Loader {
         Arc::ptr_eq(&self.0.device, &other.0.device)
     }
 
+    /// Why every emitter runs on the CPU whatever the tier, if the device cannot run kernels.
+    pub fn lack(&self) -> Option<&'static str> {
+        self.0.bench.as_ref().err().copied()
+    }
+
+    /// The WGSL that it has put together for the pipelines in use, to give to other compilers.
+    pub fn shaders(&self) -> std::collections::BTreeSet<String> {
+        self.pipelines();
+        let kernels = self.0.bench.iter().flat_map(|it| it.pipelines.keys(|key| key.0.clone()));
+        let draws = self.0.kit.iter().flat_map(|it| it.pipelines.keys(|key| key.0.clone()));
+        kernels.chain(draws).collect()
+    }
+
     /// How many pipelines are in use, and how many have ever been built.
     pub(super) fn pipelines(&self) -> (usize, usize) {
         let compute = self

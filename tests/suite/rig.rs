@@ -61,6 +61,10 @@ impl Rig {
     pub fn on(gpu: Gpu, pack: &Pack, options: Options) -> Self {
         let loader = Loader::new(Some(&gpu.device), Some(TARGET), options);
         let fx = Effects::from_loaded(loader.load(pack, &pack.tiers()[0]).strict().unwrap());
+        Self::around(gpu, fx)
+    }
+
+    pub fn around(gpu: Gpu, fx: Effects) -> Self {
         Self { gpu, fx, handle: Handle::default(), stage: None }
     }
 
@@ -75,12 +79,7 @@ impl Rig {
     pub fn undrawn(pack: &Pack, backend: Option<Backend>) -> Self {
         let (gpu, options) = (gpu(), Options { backend, ambient: false, ..Options::default() });
         let loaded = Loader::new(Some(&gpu.device), None, options).load(pack, &pack.tiers()[0]);
-        Self {
-            gpu,
-            fx: Effects::from_loaded(loaded.strict().unwrap()),
-            handle: Handle::default(),
-            stage: None,
-        }
+        Self::around(gpu, Effects::from_loaded(loaded.strict().unwrap()))
     }
 
     pub fn started(text: &str, backend: impl Into<Option<Backend>>) -> Self {

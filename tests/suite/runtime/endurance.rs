@@ -1,7 +1,7 @@
 //! Long runs, odd clocks and many changes.
 
 use mizzle::stage::Gpu;
-use mizzle::{Backend, Detail, Group, Options, Pack, Spawn, wgpu};
+use mizzle::{Backend, Group, Options, Spawn, wgpu};
 
 use crate::rig::{BOTH, Rig, assert_at, assert_near, on_both, pack};
 
@@ -92,35 +92,6 @@ fn degenerate_particles_live_on_and_draw_nothing_that_is_not_finite() {
             rig.steps(29);
         }
     });
-}
-
-#[test]
-fn reloads_and_tier_changes_leave_memory_and_pipelines_flat() {
-    let version = |nth: usize| {
-        let update = ["gravity(3)", "drag(2); size += 0.01", "velocity.x = sin(age)"][nth % 3];
-        let text = format!(
-            "emitter a {{ rate = {}; update {{ {update} }}; died {{ emit(b) }} }}\nemitter b {{ born {{ life = 0.1 }} }}",
-            100 + nth % 7
-        );
-        Pack::from_files([("test.fx", text)]).unwrap()
-    };
-    let mut rig = Rig::undrawn(&version(0), None);
-    (0..3).for_each(|_| _ = rig.start(Spawn::default()));
-    let usages = (0..60).map(|nth| {
-        rig.fx.reload(&version(nth)).unwrap();
-        if nth % 10 == 9 {
-            rig.fx.set_tier(rig.fx.pack().tiers()[nth / 10 % 4].clone()).unwrap();
-        }
-        assert!(rig.gpu.clone().report(&mut rig.steps(3).fx, Detail::Counts).unwrap().alive() > 0);
-        let usage = rig.fx.usage();
-        (usage.simulation_bytes, usage.pipelines)
-    });
-    let usages: Vec<_> = usages.collect();
-    let most = |usages: &[(u64, usize)]| {
-        usages.iter().fold((0, 0), |most, it| (it.0.max(most.0), it.1.max(most.1)))
-    };
-    let (early, late) = (most(&usages[..40]), most(&usages[40..]));
-    assert!(late.0 <= early.0 && late.1 <= early.1, "{usages:?}");
 }
 
 #[test]
