@@ -92,6 +92,20 @@ impl<'a> Checker<'a> {
         self.report(name.span, format!("unknown function `{}`", name.text), hint)
     }
 
+    /// A hint, if `value` may be the `81` of `9,81`.
+    pub(super) fn decimal_comma_before(&self, value: &Expr) -> Option<String> {
+        let (before, after) =
+            self.module(self.frame().module).source.text.split_at_checked(value.span.start)?;
+        let whole = before
+            .strip_suffix(',')?
+            .rsplit(|it: char| !it.is_alphanumeric() && it != '.')
+            .next()?;
+        let fraction = after.split(|it: char| !it.is_ascii_digit()).next()?;
+        (whole.parse::<u32>().is_ok() && !fraction.is_empty()).then(|| {
+            format!("if `{whole},{fraction}` has a decimal comma, write `{whole}.{fraction}`")
+        })
+    }
+
     /// The argument for each parameter; none where its default applies.
     fn match_arguments(
         &mut self,
@@ -128,10 +142,20 @@ impl<'a> Checker<'a> {
                 _ => self.evaluate(value),
             };
             let place = match label.as_ref().map(|label| (label_text(label), label.span)) {
+                // `bounce: 0,35` would give 35 to the next parameter.
+                None if position > 0
+                    && arguments[position - 1].label.is_some()
+                    && let Some(hint) = self.decimal_comma_before(value) =>
+                {
+                    Err(self.fail_with(value.span, "a number cannot have a decimal comma", hint))
+                }
                 None if position < parameters.len() => Ok(position),
                 None => {
                     let message = format!("too many arguments for `{}`", name.text);
-                    Err(self.fail_with(value.span, message, usage(self)))
+                    let mut near = arguments.iter().take(MOST_PARAMETERS);
+                    let comma = near.find_map(|it| self.decimal_comma_before(&it.value));
+                    let hint = comma.map(|hint| hint + ". ").unwrap_or_default() + &usage(self);
+                    Err(self.fail_with(value.span, message, hint))
                 }
                 Some((label, span)) => parameters
                     .iter()

@@ -90,7 +90,11 @@ impl<'a> Checker<'a> {
         let x = self.evaluate_as(x, Shape::Numbers(1));
         let key = |Argument { label, value }: &'a Argument| {
             let Some(label) = label else {
-                let hint = "write `curve(t, 0: a, 1: b)`";
+                let hint = self.decimal_comma_before(value).or_else(|| {
+                    let mut labels = keys.iter().take(64).filter_map(|key| key.label.as_ref());
+                    labels.find_map(|label| self.decimal_comma_before(label))
+                });
+                let hint = hint.unwrap_or_else(|| "write `curve(t, 0: a, 1: b)`".into());
                 return Err(self.fail_with(value.span, "this value needs a key before it", hint));
             };
             let (at, term) = (self.evaluate_as(label, Shape::Numbers(1)), self.evaluate(value)?);

@@ -65,3 +65,20 @@ fn a_damaged_asset_is_an_error_at_the_line_that_names_it() {
         .collect();
     assert_eq!(named, [(2, true, false), (3, false, true)]);
 }
+
+#[test]
+fn a_decimal_comma_among_arguments_is_named() {
+    for (statement, fix) in [
+        ("gravity(9,81)", "`9.81`"),
+        ("size = rand(0,5, 2)", "`0.5`"),
+        ("collide(ground(), bounce: 0,35)", "`0.35`"),
+        ("size = curve(t, 0: 1, 0,25: 2)", "`0.25`"),
+        ("size = curve(t, 0: 1,5, 1: 2)", "`1.5`"),
+        ("position = (0,5, 1, 2)", "0.5"),
+    ] {
+        let shown =
+            errors(&format!("emitter a {{ burst = 1; update {{ {statement} }} }}")).to_string();
+        assert!(shown.contains("decimal comma") && shown.contains(fix), "{shown}");
+    }
+    check(&pack("emitter a { burst = rand(1,5); update { collide(ground(0),0,1) } }")).unwrap();
+}
