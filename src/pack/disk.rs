@@ -84,9 +84,7 @@ fn folder(root: &Path, label: &Path) -> Result<Files, String> {
 }
 
 fn lone(file: &Path, label: &Path) -> Result<Files, String> {
-    let is_pack = |folder: &&Path| {
-        [path::MANIFEST, path::TIERS].iter().any(|name| folder.join(name).is_file())
-    };
+    let is_pack = |folder: &&Path| settings(folder).iter().any(|name| folder.join(name).is_file());
     let root = file.ancestors().skip(1).find(is_pack).or(file.parent()).unwrap_or(file);
     let is_root =
         |folder: &&Path| Path::new(".").join(folder).canonicalize().is_ok_and(|real| real == root);
@@ -104,11 +102,20 @@ fn lone(file: &Path, label: &Path) -> Result<Files, String> {
     Ok(files)
 }
 
+/// The names of a pack's two files of settings, in whatever case they were saved in `folder`.
+fn settings(folder: &Path) -> [String; 2] {
+    let saved = neighbours(folder, path::MANIFEST);
+    [path::MANIFEST, path::TIERS].map(|name| {
+        saved.iter().find(|it| it.eq_ignore_ascii_case(name)).map_or(name, |it| it).into()
+    })
+}
+
 /// Reads the files that a lone effect depends on and does not hold yet, and no others.
 pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
     let Files { contents, root: Some(root), lone: Some(lone), .. } = files else { return Ok(()) };
     let mut allowance = Allowance::default();
-    let mut pending = vec![lone.path.clone(), path::MANIFEST.into(), path::TIERS.into()];
+    let mut pending = vec![lone.path.clone()];
+    pending.extend(settings(root));
     lone.needs.clear();
     while let Some(path) = pending.pop() {
         if !lone.needs.insert(path.clone()) {

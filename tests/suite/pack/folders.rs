@@ -178,3 +178,10 @@ fn an_atomic_write_never_touches_the_old_file_or_shows_a_part_of_the_new() {
     });
     assert_eq!(fs::read(old).unwrap(), b"old");
 }
+
+#[test]
+fn a_lone_effect_finds_settings_with_upper_case_names() {
+    let root = folder(&[("TIERS.RON", ONE_TIER), ("my effects/Sparks.FX", SPARKS)]);
+    let pack = Pack::load(root.path().join("my effects/Sparks.FX")).unwrap();
+    assert_eq!((pack.lone(), &*pack.tiers()[0].name), (Some("Sparks"), "only"));
+}
