@@ -85,6 +85,9 @@ impl<'a> Checker<'a> {
             "vec2" | "vec3" | "float2" | "float3" => {
                 Some("brackets make a vector: `(1, 2, 3)`".into())
             }
+            "rgb" | "rgba" | "Color" => {
+                Some("a colour is `#ff8033`, or linear light in brackets: `(1, 0.2, 0.03)`".into())
+            }
             "lerp" => Some("did you mean `mix`?".into()),
             "random" => Some("did you mean `rand`?".into()),
             other => suggestion(other, known.filter(|known| !known.starts_with('_'))),

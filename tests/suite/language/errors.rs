@@ -38,6 +38,12 @@ fn messages() {
 }
 
 #[test]
+fn a_colour_function_from_another_language_is_told_how_to_write_a_colour() {
+    let found = errors("emitter a { burst = 1; born { color = rgb(1, 0.5, 0) } }");
+    assert!(found.0[0].hint.as_ref().unwrap().contains("`#ff8033`"), "{found}");
+}
+
+#[test]
 fn an_effect_that_needs_too_much_memory_is_refused_at_load() {
     let pack =
         pack("emitter small { burst = 5 }\nemitter huge { count = 1e6; update { gravity() } }");
