@@ -4,7 +4,7 @@
 param width = 0.4 in 0.1..2
 
 emitter flames {
-    rate = tier(ultra: 400, low: 100) // Particles a second; lesser machines get fewer.
+    rate = tier(ultra: 400, medium: 250, low: 100) // Particles a second; lesser machines get fewer.
     prewarm = 1 // It is already burning when it appears.
 
     // Runs once for each particle.

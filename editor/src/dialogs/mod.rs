@@ -209,7 +209,7 @@ impl Dialog {
 
 fn template_list(ui: &mut Ui, chosen: &Template) -> Option<&'static Template> {
     let mut clicked = None;
-    ScrollArea::vertical().max_height(204.0).show(ui, |ui| {
+    ScrollArea::vertical().max_height(238.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
         ui.horizontal_wrapped(|ui| {
             for template in templates() {
