@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Renders the manual's pictures again: all of them, or those named (arena, tiers, loop, gallery, specks).
-# It needs ImageMagick and gifsicle. MIZZLE names a built command to use in place of `cargo run`.
+# Makes the manual's pictures again: all of them, or those named. It needs ImageMagick and gifsicle,
+# and for the editor's, Linux with Xvfb and xdotool. BUILT names a folder that already holds `mizzle`
+# and `mizzle-editor`.
 set -euo pipefail
 
 cd "$(dirname "$0")/../.."
 out=docs/pictures
+all=(arena tiers loop gallery specks editor code)
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
@@ -12,12 +14,14 @@ for tool in convert montage gifsicle; do
     command -v "$tool" >/dev/null || { echo "install ImageMagick and gifsicle: no $tool" >&2; exit 1; }
 done
 
-render() {
-    if [[ -n ${MIZZLE:-} ]]; then
-        "$MIZZLE" render "$@"
-    else
-        cargo run --quiet --release --package mizzle -- render "$@"
-    fi
+[[ -n ${BUILT:-} ]] || cargo build --quiet --release
+built=${BUILT:-${CARGO_TARGET_DIR:-target}/release}
+
+render() { "$built/mizzle" render "$@"; }
+
+# Saves what these arguments of `convert` give. Colour keeps its full resolution, for thin neon lines.
+keep() {
+    convert "${@:2}" -alpha off -strip -sampling-factor 1x1 -quality 88 "$out/$1.jpg"
 }
 
 brawl() { render effects/arena --scene brawl "$@"; }
@@ -30,19 +34,19 @@ sheet() {
         convert "$file" -resize "$size" -gravity SouthWest -pointsize 17 -fill white \
             -undercolor '#000a' -annotate +8+6 " ${name#*-} " "$file"
     done
-    montage "$folder"/*.png -tile "${columns}x" -geometry +2+2 -background black -depth 8 -alpha off \
-        -strip "$out/$(basename "$folder").png"
+    montage "$folder"/*.png -tile "${columns}x" -geometry +2+2 -background black miff:- |
+        keep "$(basename "$folder")" miff:-
 }
 
 picture_specks() {
     render effects/gallery/specks.fx --time 3.5 --stage black --size 1600x900 \
         --eye 0.2,2.6,7.4 --look 0.2,2.2,0 -o "$scratch/specks.png"
-    convert "$scratch/specks.png" -alpha off -strip "$out/specks.png"
+    keep specks "$scratch/specks.png"
 }
 
 picture_arena() {
     brawl --time 8.54 --eye 0.7,1.6,6.3 --look 0.6,1.4,0.5 --size 1280x720 -o "$scratch/arena.png"
-    convert "$scratch/arena.png" -alpha off -strip "$out/arena.png"
+    keep arena "$scratch/arena.png"
 }
 
 picture_tiers() {
@@ -97,10 +101,59 @@ SHOTS
     sheet "$scratch/gallery" 7 320x240
 }
 
-[[ $# -gt 0 ]] || set -- arena tiers loop gallery specks
+# Opens the editor with these settings on a display of its own, paused. Call it in a subshell, whose
+# end closes both.
+open_editor() {
+    local state
+    state=$(mktemp -d -p "$scratch")
+    echo "{\"app\": \"($1)\"}" >"$state/layout.ron"
+    Xvfb -displayfd 1 -nolisten tcp -screen 0 1600x900x24 >"$state/display" &
+    running=($!)
+    trap 'kill "${running[@]}"' EXIT
+    until [[ -s $state/display ]]; do sleep 1 && kill -0 "${running[0]}"; done
+    DISPLAY=:$(<"$state/display")
+    export DISPLAY WAYLAND_DISPLAY=
+    "$built/mizzle-editor" --state "$state" "${@:2}" &
+    running=($! "${running[@]}")
+    timeout 120 xdotool search --sync --onlyvisible --name '.fx' windowfocus --sync key space
+    until_idle
+}
+
+# A paused editor uses no processor time once it has caught up.
+until_idle() {
+    local before now=
+    while before=$now && now=$(cut -d ' ' -f 14,15 "/proc/${running[0]}/stat") && [[ $now != "$before" ]]; do
+        sleep 3
+    done
+}
+
+# Each step waits, since the editor sees only where the pointer is at the end of a frame.
+pointer() { xdotool "$@" && until_idle; }
+click() { pointer mousemove "$1" "$2" sleep 0.5 click 1; }
+
+picture_editor() (
+    open_editor 'scale: 1.0'
+    # Fold the inspector down to the sparks, and scrub to the heavy hit.
+    for y in 200 246 290 334; do click 1350 $y; done
+    click 673 660
+    pointer mousemove 600 10
+    keep editor x:root
+)
+
+picture_code() (
+    cp effects/starter/pop.fx "$scratch"
+    open_editor 'scale: 1.0, scenery: Grid, side: Some(Code), shows_generated: true' "$scratch/pop.fx"
+    click 310 660
+    pointer mousemove 1258 400 sleep 1 mousedown 1
+    pointer mousemove 1380 400 sleep 1 mouseup 1
+    pointer mousemove 600 10
+    sed -i 's/drag(1.8)/&\n        accelerate(velocty * 0.5)/' "$scratch/pop.fx"
+    until_idle
+    keep editor-code x:root -crop 1376x586+224+33 +repage
+)
+
+[[ $# -gt 0 ]] || set -- "${all[@]}"
 for picture; do
-    case $picture in
-        arena | tiers | loop | gallery | specks) "picture_$picture" ;;
-        *) echo "no picture '$picture': name arena, tiers, loop, gallery or specks" >&2; exit 2 ;;
-    esac
+    [[ " ${all[*]} " == *" $picture "* ]] || { echo "no picture '$picture': name some of ${all[*]}" >&2; exit 2; }
+    "picture_$picture"
 done
