@@ -14,6 +14,11 @@ fn clear_seat(seat: u32) {
     }
 }
 
+// FXC cannot store to `sums[channel]`.
+fn with_channel(sums: vec4u, channel: u32, sum: u32) -> vec4u {
+    return select(sums, vec4u(sum), vec4u(0u, 1u, 2u, 3u) == vec4u(channel));
+}
+
 fn mean_of(channels: vec3f) -> f32 {
     return dot(channels, vec3f(1.0 / 3.0));
 }
@@ -38,7 +43,7 @@ fn land(hit: Hit, again: bool) {
 fn empty_seat(seat: u32, address: u32, again: bool) {
     var amounts = vec4u();
     for (var channel = 0u; channel < CHANNELS; channel++) {
-        amounts[channel] = atomicLoad(&gathered[channel * SEATS + seat]);
+        amounts = with_channel(amounts, channel, atomicLoad(&gathered[channel * SEATS + seat]));
     }
     add_light(address, amounts);
 }

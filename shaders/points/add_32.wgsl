@@ -16,7 +16,7 @@ fn add_light(address: u32, amounts: vec4u) {
 fn take_light(address: u32) -> vec4u {
     var sums = vec4u();
     for (var channel = 0u; channel < CHANNELS; channel++) {
-        sums[channel] = take(channel, address);
+        sums = with_channel(sums, channel, take(channel, address));
     }
     return sums;
 }

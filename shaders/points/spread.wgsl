@@ -125,7 +125,9 @@ fn fill_row(tile: u32, channel: u32, row: u32) {
 fn blurred_at(corner: vec2u, place: vec2u, near: Around, scale: vec4f) -> vec4f {
     var sums = vec4f();
     for (var channel = 0u; near.reach != 0u && channel < CHANNELS; channel++) {
-        sums[channel] = f32(atomicLoad(&marks[channel * TILE * TILE + mark_of(place.x, place.y)]));
+        let sum = f32(atomicLoad(&marks[channel * TILE * TILE + mark_of(place.x, place.y)]));
+        // FXC cannot store to `sums[channel]`.
+        sums = select(sums, vec4f(sum), vec4u(0u, 1u, 2u, 3u) == vec4u(channel));
     }
     sums /= scale;
     if is_developed(near, vec2i()) {
