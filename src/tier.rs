@@ -47,8 +47,8 @@ impl Tier {
         use wgpu::{DeviceType, DownlevelFlags};
         let flags = adapter.get_downlevel_capabilities().flags;
         let compute = flags
-            .contains(DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::VERTEX_STORAGE)
-            && crate::gpu::Workbench::lack(&device.limits()).is_none();
+            .contains(DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::FRAGMENT_STORAGE)
+            && crate::gpu::Workbench::lack(device).is_none();
         let rank = match adapter.get_info().device_type {
             DeviceType::Cpu => 3,
             _ if !compute => 2,

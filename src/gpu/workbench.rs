@@ -60,22 +60,36 @@ pub fn filled_buffer(
 
 impl Workbench {
     /// Why a device cannot run kernels, if it cannot.
-    pub fn lack(limits: &wgpu::Limits) -> Option<&'static str> {
+    pub fn lack(device: &wgpu::Device) -> Option<&'static str> {
+        let limits = device.limits();
         let threads =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         if limits.max_compute_workgroups_per_dimension == 0 {
             Some("the device has no compute shaders")
         } else if limits.max_storage_buffers_per_shader_stage < STORAGE_BUFFERS {
             Some("the device has fewer than 6 storage buffers a stage")
+        } else if threads < GROUP_SIZE {
+            Some("the device has fewer than 256 threads a workgroup")
         } else {
-            (threads < GROUP_SIZE).then_some("the device has fewer than 256 threads a workgroup")
+            Self::lack_for_drawing(device)
         }
+    }
+
+    /// What the limits do not tell. Only the adapter has these flags, so the device is tried.
+    fn lack_for_drawing(device: &wgpu::Device) -> Option<&'static str> {
+        let entries = &[Self::storage_entry(0, wgpu::ShaderStages::VERTEX_FRAGMENT, true)];
+        let layout = wgpu::BindGroupLayoutDescriptor { label: None, entries };
+        if guarded(device, || device.create_bind_group_layout(&layout)).is_err() {
+            return Some("the device's vertex shaders cannot read storage buffers");
+        }
+        let indirect = || storage_buffer(device, wgpu::BufferUsages::INDIRECT, "mizzle trial", 0);
+        guarded(device, indirect).is_err().then_some("the device has no indirect draws")
     }
 
     /// An error says what the device lacks.
     pub fn new(device: &wgpu::Device) -> Result<Self, &'static str> {
         let limits = device.limits();
-        Self::lack(&limits).map_or(Ok(()), Err)?;
+        Self::lack(device).map_or(Ok(()), Err)?;
         let stage = wgpu::ShaderStages::COMPUTE;
         let storage =
             (1..=STORAGE_BUFFERS).map(|binding| Self::storage_entry(binding, stage, binding == 1));
