@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
-
 use super::{Fact, Graph, Input, Node, Op, Type, Value, Varies, word};
 
 /// Past this many in one program, numbers are built in: WebGL2's uniform blocks hold 4,096.
@@ -46,20 +44,25 @@ impl Program {
         is_leaf: impl Fn(Value) -> bool,
         mut leaf: impl FnMut(Value) -> Node,
     ) -> Self {
-        let mut program = Self::default();
-        let mut places = FxHashMap::default();
-        for value in graph.needed(outputs, &is_leaf) {
-            let node = match graph.node(value) {
-                _ if is_leaf(value) => leaf(value),
-                Node::Apply(op, operands) => Node::Apply(op, operands.map(|old| places[&old])),
-                node => node,
-            };
-            places.insert(value, Value(program.nodes.len() as u32));
-            program.nodes.push(node);
-            program.types.push(graph.ty(value));
+        let cone = graph.cone(outputs, &is_leaf);
+        let node = |(&value, operands)| match graph.node(value) {
+            _ if is_leaf(value) => leaf(value),
+            Node::Apply(op, _) => Node::Apply(op, operands),
+            node => node,
+        };
+        Self {
+            nodes: cone.values.iter().zip(cone.operands).map(node).collect(),
+            types: cone.values.iter().map(|&value| graph.ty(value)).collect(),
+            outputs: cone.roots,
         }
-        program.outputs = outputs.iter().map(|output| places[output]).collect();
-        program
+    }
+
+    /// The program for `outputs`, with each number that is known worked out.
+    pub fn settled(graph: &Graph, outputs: &[Value]) -> Self {
+        let number = |value| {
+            Node::Constant(graph.ty(value), graph.known(value).unwrap_or_default().to_bits())
+        };
+        Self::extract(graph, outputs, |value| graph.known(value).is_some(), number)
     }
 
     fn evaluate<'a>(
@@ -93,13 +96,7 @@ impl Program {
 
 impl Formula {
     pub fn new(graph: &Graph, outputs: &[Value]) -> Self {
-        let number = |value| {
-            Node::Constant(graph.ty(value), graph.known(value).unwrap_or_default().to_bits())
-        };
-        let extract = |outputs| {
-            Program::extract(graph, outputs, |value| graph.known(value).is_some(), number)
-        };
-        let whole = extract(outputs);
+        let whole = Program::settled(graph, outputs);
         let mut ticks: Vec<bool> = Vec::with_capacity(whole.nodes.len());
         for node in &whole.nodes {
             ticks.push(match *node {
@@ -111,7 +108,7 @@ impl Formula {
         let ticking_outputs: Vec<_> =
             (0..outputs.len()).filter(|&it| ticks[whole.outputs[it].index()]).collect();
         let ticking: Vec<_> = ticking_outputs.iter().map(|&output| outputs[output]).collect();
-        Self { ticking: extract(&ticking), whole, ticking_outputs }
+        Self { ticking: Program::settled(graph, &ticking), whole, ticking_outputs }
     }
 
     pub fn program(&self) -> &Program {

@@ -1,6 +1,8 @@
 //! The arena that an effect's values are built in. Equal values are one node.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
+
+use rustc_hash::FxHashMap;
 
 use super::{Fact, Input, Op, Type, Varies};
 
@@ -44,10 +46,24 @@ struct Entry {
 }
 
 /// Every value of one effect.
-#[derive(Default)]
 pub struct Graph {
     entries: Vec<Entry>,
     existing: FxHashMap<Node, Value>,
+    /// Where each value was in the last cone that had it. Nothing clears this, so a walk costs
+    /// only what it visits.
+    pub(super) places: Cell<Vec<u32>>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        // Few effects have fewer, and growing the table costs as much as filling it.
+        const USUAL_NODES: usize = 3500;
+        Self {
+            entries: Vec::with_capacity(USUAL_NODES),
+            existing: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
+            places: Cell::default(),
+        }
+    }
 }
 
 macro_rules! operations {
@@ -229,63 +245,10 @@ impl Graph {
         a.iter().zip(b).fold(self.number(0.0), |sum, (&a, &b)| self.multiply_add(a, b, sum))
     }
 
-    /// `roots` and all that they need, operands first. The operands of a value that `stop`
-    /// accepts are not followed.
-    pub fn needed(&self, roots: &[Value], stop: impl Fn(Value) -> bool) -> Vec<Value> {
-        let mut seen = FxHashSet::default();
-        let mut order = Vec::new();
-        let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
-        while let Some((value, operands_done)) = pending.pop() {
-            if operands_done {
-                order.push(value);
-            } else if seen.insert(value) {
-                pending.push((value, true));
-                if !stop(value) {
-                    let node = self.node(value);
-                    pending.extend(node.operands().iter().rev().map(|&operand| (operand, false)));
-                }
-            }
-        }
-        order
-    }
-
-    /// The inputs that `roots` read.
-    pub fn reads(&self, roots: &[Value]) -> impl Iterator<Item = Input> {
-        self.needed(roots, |_| false).into_iter().filter_map(|value| match self.node(value) {
-            Node::Input(input) => Some(input),
-            _ => None,
-        })
-    }
-
-    /// Rebuilds `roots` with some inputs replaced. The marks that derivatives need are dropped,
-    /// which lets the simplifier see through them.
-    pub fn substitute<'a>(
-        &mut self,
-        roots: impl IntoIterator<Item = &'a mut Value>,
-        mut replace: impl FnMut(&mut Graph, Input) -> Option<Value>,
-    ) {
-        let roots: Vec<_> = roots.into_iter().collect();
-        let order = self.needed(&roots.iter().map(|root| **root).collect::<Vec<_>>(), |_| false);
-        let mut rebuilt = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
-        for value in order {
-            let new = match self.node(value) {
-                Node::Input(input) => replace(self, input).unwrap_or(value),
-                Node::Apply(Op::Bind(_) | Op::Position(_), [operand, ..]) => rebuilt[&operand],
-                Node::Apply(op, operands) => match operands.map(|operand| rebuilt[&operand]) {
-                    same if same == operands => value,
-                    changed => self.apply(op, &changed),
-                },
-                Node::Constant(..) | Node::Literal(..) => value,
-            };
-            rebuilt.insert(value, new);
-        }
-        for root in roots {
-            *root = rebuilt[root];
-        }
-    }
-
     pub(super) fn intern(&mut self, node: Node) -> Value {
-        self.remembered(node, |graph| graph.push(node))
+        let next = Value(self.len() as u32);
+        let value = *self.existing.entry(node).or_insert(next);
+        if value == next { self.push(node) } else { value }
     }
 
     /// What `make` gave the first time that `node` was asked for.
@@ -309,7 +272,7 @@ impl Graph {
             }
             Node::Input(input) => (input.ty(), input.varies(), None),
             Node::Apply(op, operands) => {
-                let [a, b, c] = operands.map(|operand| self.entries[operand.index()]);
+                let [a, b, c] = operands.map(|operand| &self.entries[operand.index()]);
                 let own = match op {
                     Op::Fetch => Varies::STEP,
                     Op::Recall(_) => Varies::PARTICLE,

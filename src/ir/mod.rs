@@ -11,6 +11,7 @@ mod interval;
 mod op;
 mod room;
 mod simplify;
+mod walk;
 
 pub use code::{Code, Formula, Program};
 pub use draw::{Blend, Draw, DrawKind, Field, Paint};
