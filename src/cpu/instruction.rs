@@ -65,6 +65,12 @@ pub enum Action {
     SubtractProduct,
     /// `(a + b) * c`.
     AddMultiply,
+    /// `(a * b + c) * d`.
+    MultiplyAddMultiply,
+    /// `a * b + c * d`.
+    AddProducts,
+    /// `a * b - c * d`.
+    SubtractProducts,
     /// `max(a * b, c)`.
     MaxProduct,
     /// `c < a * b`.

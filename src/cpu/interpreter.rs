@@ -203,6 +203,15 @@ impl<'a> Memory<'a> {
             MultiplySubtract => each!(|a: f32x16 row, b: f32x16, c: f32x16| a.mul_sub(b, c)),
             SubtractProduct => each!(|a: f32x16 row, b: f32x16, c: f32x16| (-a).mul_add(b, c)),
             AddMultiply => each!(|a: f32x16 row, b: f32x16, c: f32x16| (a + b) * c),
+            MultiplyAddMultiply => {
+                each!(|a: f32x16 row, b: f32x16, c: f32x16, d: f32x16| a.mul_add(b, c) * d)
+            }
+            AddProducts => {
+                each!(|a: f32x16 row, b: f32x16, c: f32x16 row, d: f32x16| a.mul_add(b, c * d))
+            }
+            SubtractProducts => {
+                each!(|a: f32x16 row, b: f32x16, c: f32x16 row, d: f32x16| a.mul_sub(b, c * d))
+            }
             MaxProduct => each!(|a: f32x16 row, b: f32x16, c: f32x16| (a * b).max(c)),
             LessThanProduct => each!(|a: f32x16 row, b: f32x16, c: f32x16| c.simd_lt(a * b)),
             Wave => each!(|a: f32x16 row, b: f32x16, c: f32x16| maths::sin(a.mul_add(b, c))),

@@ -191,10 +191,26 @@ fn fuse(program: &Program, roots: &[usize]) -> (Vec<Step>, Vec<u32>) {
         }
         _ => None,
     };
+    let multiply_add = |value| {
+        let [left, right] = inner(Op::Add, value)?;
+        let with = |product, term| inner(Op::Multiply, product).map(|[x, y]| [x, y, term]);
+        with(left, right).or_else(|| with(right, left))
+    };
     let mut steps = Vec::new();
     for (result, node) in program.nodes.iter().enumerate().rev() {
         let (&Node::Apply(op, [a, b, c]), 1..) = (node, uses[result]) else { continue };
         let (action, operands): (_, &[Value]) = match op {
+            Op::Add | Op::Subtract
+                if let Some([x, y]) = inner(Op::Multiply, a)
+                    && let Some([z, w]) = inner(Op::Multiply, b) =>
+            {
+                let action =
+                    if op == Op::Add { Action::AddProducts } else { Action::SubtractProducts };
+                (action, &[x, y, z, w])
+            }
+            Op::Multiply if let Some([x, y, z]) = multiply_add(a) => {
+                (Action::MultiplyAddMultiply, &[x, y, z, b])
+            }
             Op::Add if let Some([x, y]) = inner(Op::Multiply, a) => {
                 (Action::MultiplyAdd, &[x, y, b])
             }
@@ -220,12 +236,7 @@ fn fuse(program: &Program, roots: &[usize]) -> (Vec<Step>, Vec<u32>) {
             Op::Less if let Some([x, y]) = inner(Op::Multiply, b) => {
                 (Action::LessThanProduct, &[x, y, a])
             }
-            Op::Sin
-                if let Some([product, z]) = inner(Op::Add, a)
-                    && let Some([x, y]) = inner(Op::Multiply, product) =>
-            {
-                (Action::Wave, &[x, y, z])
-            }
+            Op::Sin if let Some([x, y, z]) = multiply_add(a) => (Action::Wave, &[x, y, z]),
             Op::Unit if let Some([x, y]) = inner(Op::Mix, a) => (Action::Random, &[x, y]),
             _ => (Action::Apply(op), node.operands()),
         };
