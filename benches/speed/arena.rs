@@ -54,7 +54,10 @@ pub fn compiling() {
         let effect = |nth: usize| (format!("effect{nth}.fx"), ARENA[3 + nth % 5].1);
         let pack = Pack::from_files((0..count).map(effect)).unwrap();
         let checking = thread.install(|| once(|| mizzle::check(&pack).unwrap()));
-        println!("checking {count} effects on four tiers: {checking:.0} ms on one thread");
+        let packing = thread.install(|| once(|| drop(pack.to_archive().unwrap())));
+        println!(
+            "{count} effects, on one thread: checking on four tiers {checking:.0} ms, archiving {packing:.0} ms"
+        );
     }
 }
 

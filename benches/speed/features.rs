@@ -56,6 +56,9 @@ pub fn emit() {
 
 pub fn library() {
     rows("curl", &crowd("velocity = curl(position + time)", ""), 0.0, false);
+    let flock = crowd("deposit(flow, velocity); accelerate(flow.mean(position) - velocity)", "");
+    let grid = "grid flow { cells = (32, 32, 32); low = (-8, -6, -8); high = (8, 10, 8) }";
+    rows("grid", &format!("{grid}\n{flock}"), 0.0, false);
     rows(
         "collide",
         &crowd("gravity(); collide(min(ground(), sphere((0, 0, 0), 1), box((2, 0, 0), 1)))", ""),

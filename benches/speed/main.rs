@@ -3,6 +3,7 @@
 
 mod arena;
 mod cpu;
+mod effects;
 mod features;
 mod host;
 mod measure;
@@ -20,6 +21,7 @@ const SUITES: &[(&str, fn())] = &[
     ("kinds", features::kinds),
     ("emit", features::emit),
     ("library", features::library),
+    ("effects", effects::run),
 ];
 
 fn main() {

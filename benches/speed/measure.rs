@@ -20,8 +20,7 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(|| {
 
 /// Those of `counts` that the adapter can time in a few seconds.
 pub fn sizes<const N: usize>(counts: [u32; N]) -> impl Iterator<Item = u32> {
-    let is_software = GPU.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-    counts.into_iter().filter(move |&count| !is_software || count <= 10_000)
+    counts.into_iter().filter(|&count| !GPU.is_software() || count <= 10_000)
 }
 
 pub fn median(mut samples: Vec<f64>) -> f64 {
@@ -88,11 +87,18 @@ pub fn start_with(text: &str, gpu: Option<&Gpu>, options: Options, live: u32) ->
 }
 
 /// The GPU's milliseconds between the marks that `frame` sets, with several frames in flight.
-pub fn gpu_spans(mut frame: impl FnMut(&mut wgpu::CommandEncoder, &mut Timer)) -> Vec<f64> {
+pub fn gpu_spans(frame: impl FnMut(&mut wgpu::CommandEncoder, &mut Timer)) -> Vec<f64> {
+    spans_for(PATIENCE, frame)
+}
+
+fn spans_for(
+    patience: Duration,
+    mut frame: impl FnMut(&mut wgpu::CommandEncoder, &mut Timer),
+) -> Vec<f64> {
     let Gpu { device, queue, .. } = &*GPU;
     let mut timer = Timer::new(device, queue).expect("the adapter has timestamps");
     let (start, mut frames) = (Instant::now(), Vec::new());
-    while frames.is_empty() || start.elapsed() < PATIENCE {
+    while frames.is_empty() || start.elapsed() < patience {
         for _ in 0..5 {
             let mut encoder = device.create_command_encoder(&Default::default());
             frame(&mut encoder, &mut timer);
@@ -128,12 +134,21 @@ pub fn shot() -> Shot<'static> {
 
 /// Runs for `warm_up` seconds unseen, then measures.
 pub fn cost(fx: &mut Effects, warm_up: f64, draw: bool) -> Cost {
-    let Gpu { device, queue, .. } = &*GPU;
     (0..(warm_up / DT) as u32).for_each(|_| fx.update(DT));
+    cost_for(PATIENCE, fx, draw)
+}
+
+/// Over the next five frames alone, for effects that soon end.
+pub fn brief_cost(fx: &mut Effects) -> Cost {
+    cost_for(Duration::ZERO, fx, true)
+}
+
+fn cost_for(patience: Duration, fx: &mut Effects, draw: bool) -> Cost {
+    let Gpu { device, queue, .. } = &*GPU;
     let alive = GPU.report(fx, Detail::Counts).unwrap().alive();
     let (mut stage, mut cpu) =
         (draw.then(|| Stage::new(device, queue, Backdrop::Black)), Vec::new());
-    let spans = gpu_spans(|encoder, timer| {
+    let spans = spans_for(patience, |encoder, timer| {
         timer.mark(encoder);
         cpu.push(once(|| {
             fx.update(DT);

@@ -1,7 +1,8 @@
 //! From a changed text, or a scrub, to the finished frame that shows it: the arena's brawl at
-//! 1920x1080 on ultra. `cargo bench -p mizzle-editor`; a width after `--` makes it smaller.
+//! 1920x1080 on ultra, alone and in a pack of 500 effects. `cargo bench -p mizzle-editor`; a width
+//! after `--` makes it smaller.
 
-use std::{error::Error, sync::Arc, time::Instant};
+use std::{error::Error, fs, path::Path, sync::Arc, time::Instant};
 
 use mizzle::stage::{Backdrop, Gpu};
 use mizzle_editor::{
@@ -71,7 +72,20 @@ impl Bench {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let width = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(1920);
-    let (gpu, project) = (Gpu::open()?, Project::open(None, Setup::default())?);
+    let (gpu, folder) = (Gpu::open()?, tempfile::tempdir()?);
+    let arena = Project::open(None, Setup::default())?.pack().clone();
+    arena.write_to(folder.path())?;
+    run(gpu.clone(), folder.path(), width)?;
+    let paths = arena.effects().values();
+    for (nth, path) in (paths.len()..500).zip(paths.cycle()) {
+        fs::write(folder.path().join(format!("copy{nth}.fx")), arena.bytes(path)?)?;
+    }
+    run(gpu, folder.path(), width)
+}
+
+fn run(gpu: Gpu, folder: &Path, width: u32) -> Result<(), Box<dyn Error>> {
+    let started = Instant::now();
+    let project = Project::open(Some(folder), Setup::default())?;
     let preview = Preview::new(gpu.clone(), project.pack(), Backdrop::Arena, Arc::new(|| ()));
     let mut bench = Bench { gpu, project, preview, size: [width, width * 9 / 16] };
     println!("{} at {:?}", bench.gpu.adapter.get_info().name, bench.size);
@@ -80,6 +94,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     while !bench.preview.main().is_up_to_date() || bench.preview.main().report.alive() == 0 {
         bench.frame()?;
     }
+
+    let effects = bench.project.pack().effects().len();
+    println!("{effects} effects open in {:.0} ms", started.elapsed().as_secs_f64() * 1e3);
 
     bench.time("a frame, no change", 16.0, |_, _| {})?;
     bench.time("a number", 5.0, number)?;
