@@ -5,11 +5,12 @@ param density = 1 in 0..3
 let reach = 13
 let strands = 110
 
-fn flow(p) {
-    let swirl = curl(p.xz * 0.3 + time * 0.01) * 0.26 + (0.16, 0.04)
-    let lift = 0.13 * pow(saturate(0.4 + noise(p.xz * 0.5)), 3)
-    (swirl.x, lift, swirl.y)
+fn swirl(p) {
+    let level = curl(p.xz * 0.3 + time * 0.01) * 0.26 + (0.16, 0.04)
+    (level.x, 0, level.y)
 }
+
+fn lift(p) { (0, 0.13 * pow(saturate(0.4 + noise(p.xz * 0.5)), 3), 0) }
 
 emitter wisps {
     count = budget.fog
@@ -27,13 +28,14 @@ emitter wisps {
         let turn = hash(strand, index - nth) * tau
         position = home + rotate((place_in_line * 2, 0, 0), turn) + in_disc(0.14) - (1, 0, 0)
         position.y = rand(0.1, 0.2)
-        // Catch up with the flow, in eight long steps.
-        for i in 0..8 {
-            position += flow(position) * age / 8
+        // Catch up with the flow, in a few long steps.
+        for i in 0..4 {
+            position += swirl(position) * age / 4
         }
+        position += lift(position) * min(age, 6)
     }
 
-    update { velocity = flow(position) }
+    update { velocity = swirl(position) + lift(position) }
 
     draw streak {
         blend = translucent
