@@ -18,7 +18,9 @@ fn surface_at(in: Varyings) -> Surface {
         let ahead = scene_depth(vec2i(in.clip.xy)) - depth_of(in.world);
         share *= saturate(ahead / max(bitcast<f32>(call.extra.z), 1e-5));
     }
-    surface.color *= in.tint;
+    if TINTED {
+        surface.color *= in.tint;
+    }
     if LIT {
         let haze = haze_at(in.world);
         let light = host_light(in.world, normal, built_in_light(in.world, normal));

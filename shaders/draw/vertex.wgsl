@@ -45,7 +45,6 @@ fn finish(carried: Varyings, position: vec3f, uv: vec2f, dimming: f32, extra: f3
     out.at = vec4f(uv, dimming, extra);
     out.world = position;
     out.normal = normal;
-    out.tint = vec3f(1.0);
     return out;
 }
 

@@ -52,6 +52,14 @@ fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
     return select(otherwise, vector * inverseSqrt(square), square > 1e-20);
 }
 
+fn least_of(four: vec4f) -> f32 {
+    return min(min(four.x, four.y), min(four.z, four.w));
+}
+
+fn greatest_of(four: vec4f) -> f32 {
+    return max(max(four.x, four.y), max(four.z, four.w));
+}
+
 fn towards_eye(position: vec3f) -> vec3f {
     return select(direction_or(view.eye - position, -view.forward), -view.forward, view.pixel_slope == 0.0);
 }

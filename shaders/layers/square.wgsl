@@ -4,14 +4,6 @@ fn halved(four: vec4f, texel: vec2i) -> f32 {
     return select(least_of(four), greatest_of(four), ((texel.x ^ texel.y) & 1) == 0);
 }
 
-fn least_of(four: vec4f) -> f32 {
-    return min(min(four.x, four.y), min(four.z, four.w));
-}
-
-fn greatest_of(four: vec4f) -> f32 {
-    return max(max(four.x, four.y), max(four.z, four.w));
-}
-
 // The four texels from `first` on, row by row.
 fn loaded_square(depths: texture_2d<u32>, first: vec2i) -> vec4f {
     let low = max(first, vec2i());

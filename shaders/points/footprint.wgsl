@@ -1,18 +1,19 @@
 // Where a sprite or streak falls on the picture, and whether that is small enough for a kernel.
 
-// The most pixels that it may cover, and that the box around it may.
-const MOST_COVERED = 128.0;
-const MOST_SEARCHED = 1024.0;
+// The most pixels that it may cover.
+const MOST_COVERED = 256.0;
+// It is cut into pieces of at most this many pixels along and across, so that threads have like work.
+const PIECE = vec2f(8.0, 4.0);
+const MOST_PIECES = 32.0;
 
 struct Footprint {
-    small: bool,
+    // Along and across; none unless it is small and in view.
+    pieces: vec2u,
     large: bool,
     // Three corners: both low, then `uv.x` high, then `uv.y` high.
     first: Varyings,
     along: Varyings,
     across: Varyings,
-    low: vec2f,
-    high: vec2f,
 }
 
 fn place_of(clip: vec4f) -> vec2f {
@@ -25,7 +26,8 @@ fn beyond(clip: vec4f) -> u32 {
     return dot(sides, vec4u(1u)) | select(16u, 0u, clip.z >= 0.0) | select(32u, 0u, clip.z <= clip.w);
 }
 
-fn footprint_of(it: Particle) -> Footprint {
+fn footprint_of(element: u32) -> Footprint {
+    let it = shown_particle(spot_of(element), vec2f());
     let first = corner_of(it, vec2f(-1.0, -1.0));
     let along = corner_of(it, vec2f(1.0, -1.0));
     let across = corner_of(it, vec2f(-1.0, 1.0));
@@ -34,10 +36,9 @@ fn footprint_of(it: Particle) -> Footprint {
     let seen = it.shown != 0.0 && (outside.x & outside.y & outside.z & outside.w) == 0u;
     let whole = (outside.x | outside.y | outside.z | outside.w) < 16u;
 
-    let places = mat4x2f(place_of(first.clip), place_of(along.clip), place_of(across.clip), place_of(last));
-    let low = min(min(places[0], places[1]), min(places[2], places[3]));
-    let high = max(max(places[0], places[1]), max(places[2], places[3]));
-    let covered = abs(determinant(mat2x2f(places[3] - places[0], places[2] - places[1]))) * 0.5;
-    let small = whole && covered <= MOST_COVERED && (high.x - low.x + 1.0) * (high.y - low.y + 1.0) <= MOST_SEARCHED;
-    return Footprint(seen && small, seen && !small, first, along, across, low, high);
+    let origin = place_of(first.clip);
+    let sides = vec2f(distance(place_of(along.clip), origin), distance(place_of(across.clip), origin));
+    let pieces = max(ceil(sides / PIECE), vec2f(1.0));
+    let small = whole && sides.x * sides.y <= MOST_COVERED && pieces.x * pieces.y <= MOST_PIECES;
+    return Footprint(select(vec2u(), vec2u(pieces), seen && small), seen && !small, first, along, across);
 }

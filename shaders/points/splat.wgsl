@@ -1,59 +1,48 @@
-// Rasterizes a small quad as the hardware would: at the centre of each pixel, in perspective.
+// Rasterizes a piece of a small quad as the hardware would: at the centre of each pixel, in perspective.
 
 // A corner as a homogeneous point, measured from a pixel near it so that little is rounded away.
 fn from_origin(clip: vec4f, origin: vec2f) -> vec3f {
     return vec3f(place_of(clip) - origin, 1.0) * clip.w;
 }
 
-// The workgroup's entry in the list of leftovers.
-var<workgroup> entry: array<atomic<u32>, MASKS + 1u>;
-
-fn begin_group(place: u32) {
-    if place <= MASKS {
-        atomicStore(&entry[place], 0u);
-    }
-}
-
-fn end_group(group: u32, place: u32) {
-    if place <= MASKS && group < entry_count() {
-        notes[entry_of(group) + place] = atomicLoad(&entry[place]);
-    }
-}
-
-fn draw_element(element: u32, again: bool) {
-    let quad = footprint_of(shown_particle(spot_of(element), vec2f()));
-    if quad.large {
-        atomicAdd(&entry[0], 1u);
-        atomicOr(&entry[1u + element / 32u % MASKS], 1u << (element % 32u));
-    }
-    if !quad.small {
-        return;
-    }
-    let low = vec2i(max(ceil(quad.low - 0.5), vec2f(0.0, f32(band.top))));
-    let end = vec2i(min(floor(quad.high - 0.5) + 1.0, vec2f(view.size.x, min(view.size.y, f32(band.top + band.rows)))));
-    let origin = vec2f(low) + 0.5;
+fn draw_piece(quad: Footprint, nth: u32, element: u32) {
+    // All of a quad's pieces work out the same map, so that each pixel falls in just one of them.
+    let origin = floor(place_of(quad.first.clip)) + 0.5;
     let first = from_origin(quad.first.clip, origin);
     let along = from_origin(quad.along.clip, origin) - first;
     let across = from_origin(quad.across.clip, origin) - first;
-    // The inverse of the map from the quad to the picture, up to a factor.
+    // From the picture to the quad, up to a factor.
     let to_quad = mat3x3f(cross(across, first), cross(first, along), cross(along, across));
-    let columns = max(end.x - low.x, 0);
-    var offset = vec2i();
-    var left = columns * (end.y - low.y);
-    while left > 0 {
+
+    let pieces = vec2f(quad.pieces);
+    let piece = vec2f(vec2u(nth % quad.pieces.x, nth / quad.pieces.x));
+    let sides = mat2x3f(along / pieces.x, across / pieces.y);
+    let corner = first + sides * piece;
+    let corners = transpose(mat4x3f(corner, corner + sides[0], corner + sides[1], corner + sides[0] + sides[1]));
+    let x = corners[0] / corners[2];
+    let y = corners[1] / corners[2];
+    let top_left = vec2f(0.0, f32(band.top)) + 0.5 - origin;
+    let bottom_right = vec2f(view.size.x, min(view.size.y, f32(band.top + band.rows))) - 0.5 - origin;
+    let low = max(ceil(vec2f(least_of(x), least_of(y)) - 0.01), top_left);
+    let high = min(floor(vec2f(greatest_of(x), greatest_of(y)) + 0.01), bottom_right);
+
+    let extent = clamp(high - low + 1.0, vec2f(), vec2f(256.0));
+    var left = u32(extent.x * extent.y);
+    var next = low;
+    while left > 0u {
         // Each thread first finds its next pixel, so that all of a warp then shade together.
         var share = vec2f();
-        var pixel = vec2i();
+        var offset = vec2f();
         var covered = false;
-        for (; left > 0 && !covered; left--) {
-            let weights = vec3f(vec2f(offset), 1.0) * to_quad;
+        for (; left > 0u && !covered; left--) {
+            offset = next;
+            next = select(next + vec2f(1.0, 0.0), vec2f(low.x, next.y + 1.0), next.x >= high.x);
+            let weights = vec3f(offset, 1.0) * to_quad;
             share = weights.xy / weights.z;
-            pixel = low + offset;
-            covered = weights.z != 0.0 && all(share >= vec2f()) && all(share < vec2f(1.0));
-            offset = select(offset + vec2i(1, 0), vec2i(0, offset.y + 1), offset.x + 1 == columns);
+            covered = weights.z != 0.0 && all(floor(share * pieces) == piece);
         }
         if covered {
-            draw_pixel(quad, share, vec2u(pixel), element);
+            draw_pixel(quad, share, vec2u(origin + offset), element);
         }
     }
 }

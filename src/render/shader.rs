@@ -112,6 +112,7 @@ fn constants(draw: &Draw, paint: Paint) -> String {
         ("READS_SCENE", paint.reads_scene()),
         ("ENCODES", paint.encoded && !paint.is_layered()),
         ("LIT", paint.lit),
+        ("TINTED", paint.kind == DrawKind::Mesh),
         ("SHADED", paint.shaded),
         ("EVEN", paint.shaded && !draw.pixel.program.nodes.iter().any(is_of_pixel)),
         ("PLACED", paint.placed),

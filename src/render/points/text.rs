@@ -79,7 +79,7 @@ impl Ability {
         );
         let passes = shaders!("crowd", "points/hit", "points/rasterize", "points/develop");
         let element = if paint.splatted {
-            shaders!("points/footprint", "points/leftovers", "points/splat")
+            shaders!("points/footprint", "points/leftovers", "points/share", "points/splat")
         } else {
             shaders!("points/dot")
         };
