@@ -136,6 +136,26 @@ impl Paint {
         matches!(self.blend, Blend::Opaque | Blend::Nearest) && !self.blurred
     }
 
+    /// What keeps a sprite or streak from the compute rasterizer, if anything does.
+    pub fn hardware_because(
+        self,
+        textured: bool,
+        backend: Backend,
+        room: f64,
+    ) -> Option<&'static str> {
+        let causes = [
+            (backend == Backend::Cpu, "it runs on the CPU"),
+            (room < Draw::LEAST_SPLATTED.into(), "an instance has under 65,536 particles"),
+            (self.blend != Blend::Add, "its `blend` is not `add`"),
+            (
+                self.reduction > 0 || self.soft || self.lit,
+                "it is `soft`, `lit` or at a reduced `resolution`",
+            ),
+            (self.placed || textured, "it has a `place` block or a texture"),
+        ];
+        causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
+    }
+
     /// Whether it is drawn into a layer of its own, which has no depth buffer.
     pub fn is_layered(self) -> bool {
         self.reduction > 0 || self.blend == Blend::Translucent
@@ -151,19 +171,7 @@ impl Draw {
     /// Below this many particles, the rasterizer's own passes cost more than it saves.
     pub const LEAST_SPLATTED: u32 = 1 << 16;
 
-    /// What keeps a sprite or streak from the compute rasterizer, if anything does.
     pub fn hardware_because(&self, backend: Backend, room: f64) -> Option<&'static str> {
-        let paint = self.paint;
-        let causes = [
-            (backend == Backend::Cpu, "it runs on the CPU"),
-            (room < Self::LEAST_SPLATTED.into(), "an instance has under 65,536 particles"),
-            (paint.blend != Blend::Add, "its `blend` is not `add`"),
-            (
-                paint.reduction > 0 || paint.soft || paint.lit,
-                "it is `soft`, `lit` or at a reduced `resolution`",
-            ),
-            (paint.placed || !self.textures.is_empty(), "it has a `place` block or a texture"),
-        ];
-        causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
+        self.paint.hardware_because(!self.textures.is_empty(), backend, room)
     }
 }

@@ -204,6 +204,8 @@ pub struct Emitter {
     /// Why its motion has no closed form. With one, its columns of position and velocity hold
     /// those of its birth.
     pub stepped_because: Option<&'static str>,
+    /// For a large stream in closed form: that each draw works its births out again, or why not.
+    pub replay: Option<Result<(), &'static str>>,
     /// Whether its particles are born with no end to their life.
     pub immortal: bool,
     /// A hash of its name, which is mixed with an instance's seed.
@@ -230,6 +232,10 @@ pub struct Emitter {
 impl Emitter {
     pub fn is_standing(&self) -> bool {
         matches!(self.births, Births::Standing { .. })
+    }
+
+    pub fn is_replayed(&self) -> bool {
+        self.replay == Some(Ok(()))
     }
 
     /// Whether its particles count towards the burst cap.

@@ -428,7 +428,7 @@ impl Effects {
             let births = instance
                 .flows
                 .iter_mut()
-                .flat_map(|flow| &mut flow.birth)
+                .flat_map(|flow| &mut flow.births)
                 .map(|birth| &mut birth.state);
             births.chain([&mut *instance.stance.state]).for_each(|state| state.anchor += offset);
         }

@@ -217,15 +217,10 @@ impl Gathering<'_> {
         for (owner, instance) in
             self.instances.iter().enumerate().filter(|(_, instance)| instance.shows(self.index))
         {
-            let (facts, flow) =
-                (instance.display_facts(self.emitter, self.index), &instance.flows[self.index]);
-            let record = self.shop.record(
-                &mut frame.table,
-                &[&self.emitter.draws[draw].vertex],
-                facts,
-                self.data,
-            );
-            jobs.add(&flow.ring, flow.window.clone(), record, owner);
+            let mut subject = instance.subject(self.emitter, self.index, owner);
+            subject.facts.lead = instance.lead;
+            let codes = [&self.emitter.draws[draw].vertex];
+            self.shop.assign(&mut jobs, &mut frame.table, &codes, subject, self.data);
         }
         for ((page, jobs), heap) in jobs.pages().zip(layer.heap.iter().cycle()) {
             frame.pull(material, jobs, self.data.with(heap.buffers(page)))?;

@@ -89,7 +89,11 @@ fn rewrites(emitter: &Emitter, room: f64) -> Vec<String> {
         Some(cause) => format!("draw {nth} uses hardware quads alone: {cause}"),
         None => format!("the small quads of draw {nth} go through the compute rasterizer"),
     });
-    motion.into_iter().chain(draws).collect()
+    let replay = emitter.replay.map(|replay| match replay {
+        Ok(()) => "its births are worked out again for each draw, and not stored".into(),
+        Err(cause) => format!("its births are stored: {cause}"),
+    });
+    motion.into_iter().chain(replay).chain(draws).collect()
 }
 
 fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {

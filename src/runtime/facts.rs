@@ -50,33 +50,45 @@ pub struct Facts<'a> {
     pub shown: &'a Shown,
     pub emitting: bool,
     pub batch: Batch,
-    /// The moment of birth, for an emitter that has only one.
+    /// The moment of birth, where all of these particles share one that is remembered.
     pub birth: Option<&'a Snapshot>,
     /// The flow's memo, and the instance's version.
     pub memo: Option<(&'a Mutex<Memo>, u64)>,
 }
 
-#[derive(Clone, Default)]
+/// An instance at one batch of births.
 pub struct Snapshot {
     pub state: State,
     placement: Placement,
     step: i64,
-    batch: Batch,
+    pub batch: Batch,
+    /// Of the uniforms of these particles alone, where they are replayed.
+    pub memo: Mutex<Memo>,
 }
 
 impl<'a> Facts<'a> {
-    pub fn snapshot(&self) -> Snapshot {
+    pub fn snapshot(&self, memo: Mutex<Memo>) -> Snapshot {
         Snapshot {
             state: self.state.clone(),
             placement: *self.placement,
             step: self.step,
             batch: self.batch,
+            memo,
+        }
+    }
+
+    /// These facts for the particles of one remembered birth.
+    pub fn born_at(self, birth: &'a Snapshot) -> Self {
+        Self {
+            birth: Some(birth),
+            memo: self.memo.map(|(_, version)| (&birth.memo, version)),
+            ..self
         }
     }
 
     /// These facts as they were at the one moment of birth, if there was one.
     pub fn at_birth(&self) -> Self {
-        self.birth.map_or(*self, |Snapshot { state, placement, step, batch }| Self {
+        self.birth.map_or(*self, |Snapshot { state, placement, step, batch, .. }| Self {
             state,
             placement,
             step: *step,

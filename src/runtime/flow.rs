@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, ops::Range, sync::Mutex};
 
 use super::{
-    facts::Snapshot,
+    facts::{Facts, Snapshot},
     memo::Memo,
     schedule::{Batch, Batches, Interval, SLACK, Schedule},
 };
@@ -34,7 +34,10 @@ pub struct Flow {
     pub last_fed: Option<i64>,
     /// Whether such a ring holds particles that have been cleared.
     pub stale: bool,
-    pub birth: Option<Snapshot>,
+    /// Its single birth, or each of those in the window if they are replayed.
+    pub births: VecDeque<Snapshot>,
+    /// That of the last birth to leave the window, to spare the next one an allocation.
+    pub spare_memo: Mutex<Memo>,
     pub memo: Mutex<Memo>,
     pub pool: Pool,
     pub ring: Ring,
@@ -53,7 +56,8 @@ impl Flow {
     /// Makes it as new, keeping its allocations.
     pub fn reset(&mut self) {
         self.cohorts.clear();
-        (self.schedule, self.window, self.last_fed, self.stale, self.birth) = Default::default();
+        self.births.clear();
+        (self.schedule, self.window, self.last_fed, self.stale) = Default::default();
         self.longest_life = 0.0;
     }
 
@@ -99,12 +103,35 @@ impl Flow {
         {
             self.window.start = self.window.start.max(cohort.end);
         }
+        let has_left = |birth: &mut Snapshot| birth.batch.among(&self.window).is_empty();
+        while emitter.is_replayed()
+            && let Some(birth) = self.births.pop_front_if(has_left)
+        {
+            self.spare_memo = birth.memo;
+        }
+    }
+
+    /// These particles, in stretches that each have one set of facts.
+    pub fn stretches<'a>(
+        &'a self,
+        emitter: &Emitter,
+        particles: Range<u64>,
+        facts: Facts<'a>,
+    ) -> impl Iterator<Item = (Range<u64>, Facts<'a>)> + use<'a> {
+        let whole = (!emitter.is_replayed()).then(|| (particles.clone(), facts));
+        let births = self.births.iter().take(if whole.is_some() { 0 } else { usize::MAX });
+        let parts = births.map(move |birth| {
+            let Range { start, end } = birth.batch.among(&particles);
+            (start..end.min(particles.end), facts.born_at(birth))
+        });
+        whole.into_iter().chain(parts.filter(|(part, _)| !part.is_empty()))
     }
 
     pub fn clear(&mut self, emitter: &Emitter) {
         self.window = if emitter.is_standing() { 0..0 } else { self.window.end..self.window.end };
         self.cohorts.clear();
-        (self.last_fed, self.birth) = (None, None);
+        self.births.clear();
+        self.last_fed = None;
     }
 
     /// Empties it for good, so that its instance can finish.

@@ -75,12 +75,12 @@ impl Stance {
             shown: &self.shown,
             emitting: (step as f64 + SLACK) * self.dt < flow.amounts.end(self.state.stop),
             batch: Batch { size: flow.window.end, ..Batch::default() },
-            birth: flow.birth.as_ref(),
+            birth: flow.births.front().filter(|_| !emitter.is_replayed()),
             memo: Some((&flow.memo, self.state.version() + self.placement.version())),
         }
     }
 
-    /// The facts for one batch of births. A single birth is remembered.
+    /// The facts for one batch of births. A single birth is remembered, as is each that is replayed.
     pub fn birth_facts<'a>(
         &'a self,
         emitter: &Emitter,
@@ -90,8 +90,11 @@ impl Stance {
     ) -> Facts<'a> {
         let batch =
             if emitter.is_standing() { self.facts(emitter, flow, step).batch } else { batch };
-        if emitter.single_birth && flow.birth.is_none() {
-            flow.birth = Some(Facts { batch, ..self.facts(emitter, flow, step) }.snapshot());
+        if emitter.single_birth && flow.births.is_empty() || emitter.is_replayed() && batch.size > 0
+        {
+            let memo = std::mem::take(&mut flow.spare_memo);
+            let birth = Facts { batch, ..self.facts(emitter, flow, step) }.snapshot(memo);
+            flow.births.push_back(birth);
         }
         Facts { batch, ..self.facts(emitter, flow, step) }
     }

@@ -192,13 +192,11 @@ impl Port {
         let index = show.emitter_named(&self.emitter)?;
         let ((emitter, kernels), layer) = (show.built.on_gpu(index)?, &show.layers[index]);
         let instance = &show.instances[place];
-        let flow = Some(&instance.flows[index]).filter(|flow| !flow.is_empty())?;
-        let heap = layer.heap.as_ref().filter(|_| layer.fault.is_none())?;
-        let facts = instance.stance.facts(emitter, flow, instance.steps[emitter.group]);
-        let codes = [&emitter.census, &emitter.inspect];
-        let record = shop.record(&mut recorder.table, &codes, facts, &show.data);
-        let mut jobs = shop.take_jobs();
-        jobs.add(&flow.ring, flow.window.clone(), record, place);
+        let runs = layer.fault.is_none() && !instance.flows[index].is_empty();
+        let heap = layer.heap.as_ref().filter(|_| runs)?;
+        let (codes, mut jobs) = ([&emitter.census, &emitter.inspect], shop.take_jobs());
+        let subject = instance.subject(emitter, index, place);
+        shop.assign(&mut jobs, &mut recorder.table, &codes, subject, &show.data);
 
         let row_words = emitter.inspect.program.outputs.len() as u32;
         let row_bytes = u64::from(row_words) * 4;

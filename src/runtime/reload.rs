@@ -81,13 +81,12 @@ impl Show {
             heritage(&self, &built, emitter, same_device).filter(|_| layer.fault.is_none())
         });
         let mut heritages: Vec<_> = heritages.collect();
-        // Neither stepped columns nor those of a closed form can be made from the other's.
+        // Stepped columns, those of a closed form and replayed births cannot be made from one another.
         for members in &built.groups {
-            let is_stepped = |emitter: &Emitter| emitter.stepped_because.is_some();
+            let form = |it: &Emitter| (it.stepped_because.is_some(), it.is_replayed());
             let has_flipped = |&index: &usize| {
                 heritages[index].as_ref().is_some_and(|it| {
-                    is_stepped(&self.built.ir.emitters[it.emitter])
-                        != is_stepped(&built.ir.emitters[index])
+                    form(&self.built.ir.emitters[it.emitter]) != form(&built.ir.emitters[index])
                 })
             };
             if members.iter().any(has_flipped) {
@@ -175,7 +174,7 @@ impl Show {
         let births = instance
             .flows
             .iter_mut()
-            .flat_map(|flow| &mut flow.birth)
+            .flat_map(|flow| &mut flow.births)
             .map(|birth| &mut birth.state);
         for state in births {
             carry_params(state, &old.built.ir, &built.ir);

@@ -1,8 +1,11 @@
 //! One step of a group of emitters on the GPU: each dispatch covers all of the instances.
 
+use std::ops::Range;
+
 use super::{
     data::{Data, grids_of},
     facts::Facts,
+    flow::Flow,
     instance::Instance,
     loader::{Built, Engine},
     show::Layer,
@@ -34,6 +37,40 @@ impl Workshop {
                 .iter()
                 .for_each(|code| facts.write(&code.uniforms, &data.words, &mut self.numbers, words))
         })
+    }
+
+    /// Adds the jobs that run `codes` on a subject.
+    pub fn assign(
+        &mut self,
+        jobs: &mut Jobs,
+        table: &mut Table,
+        codes: &[&Code],
+        subject: Subject,
+        data: &Data,
+    ) {
+        let Subject { emitter, flow, particles, facts, owner } = subject;
+        for (particles, facts) in flow.stretches(emitter, particles, facts) {
+            jobs.add(&flow.ring, particles, self.record(table, codes, facts, data), owner);
+        }
+    }
+}
+
+/// One instance's particles of one emitter, for a dispatch or draw.
+pub struct Subject<'a> {
+    pub emitter: &'a Emitter,
+    pub flow: &'a Flow,
+    pub particles: Range<u64>,
+    pub facts: Facts<'a>,
+    /// The instance's place in its effect's list.
+    pub owner: usize,
+}
+
+impl Instance {
+    /// All of one emitter's particles, at its last step.
+    pub fn subject<'a>(&'a self, emitter: &'a Emitter, index: usize, owner: usize) -> Subject<'a> {
+        let flow = &self.flows[index];
+        let facts = self.stance.facts(emitter, flow, self.steps[emitter.group]);
+        Subject { emitter, flow, particles: flow.window.clone(), facts, owner }
     }
 }
 
@@ -173,19 +210,18 @@ impl<'a> GpuStep<'a> {
             let admission = flow.admission(count, most.min(flow.ring.len().into()));
             self.layers[index].tally.add(count, admission.skipped);
             if !admission.replaced.is_empty() {
-                let record = self.shop.record(
-                    table,
-                    &[&emitter.census],
-                    stance.facts(emitter, flow, step),
-                    self.data,
-                );
-                replaced.add(&flow.ring, admission.replaced.clone(), record, owner);
+                let (particles, facts) =
+                    (admission.replaced.clone(), stance.facts(emitter, flow, step));
+                let subject = Subject { emitter, flow, particles, facts, owner };
+                self.shop.assign(&mut replaced, table, &[&emitter.census], subject, self.data);
             }
             flow.admit(emitter, &admission, step);
             for batch in batches {
                 let facts = stance.birth_facts(emitter, flow, step, batch);
-                let record = self.shop.record(table, &[&emitter.born.code], facts, self.data);
-                jobs.add(&flow.ring, batch.among(&admission.fresh), record, owner);
+                if !emitter.born.code.program.outputs.is_empty() {
+                    let record = self.shop.record(table, &[&emitter.born.code], facts, self.data);
+                    jobs.add(&flow.ring, batch.among(&admission.fresh), record, owner);
+                }
             }
         }
         self.count_dropped(index, kernels, &replaced);

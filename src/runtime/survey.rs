@@ -150,18 +150,12 @@ impl Show {
             return;
         };
         let mut jobs = shop.take_jobs();
-        for (owner, Instance { stance, flows, steps, .. }) in self.instances.iter().enumerate() {
-            let flow = &flows[index];
-            if !flow.is_empty() && self.layers[index].fault.is_none() {
-                let codes = &[&emitter.census, &emitter.inspect]
-                    [..1 + usize::from(detail == Detail::Particles)];
-                let record = shop.record(
-                    &mut recorder.table,
-                    codes,
-                    stance.facts(emitter, flow, steps[emitter.group]),
-                    &self.data,
-                );
-                jobs.add(&flow.ring, flow.window.clone(), record, owner);
+        let codes =
+            &[&emitter.census, &emitter.inspect][..1 + usize::from(detail == Detail::Particles)];
+        for (owner, instance) in self.instances.iter().enumerate() {
+            if !instance.flows[index].is_empty() && self.layers[index].fault.is_none() {
+                let subject = instance.subject(emitter, index, owner);
+                shop.assign(&mut jobs, &mut recorder.table, codes, subject, &self.data);
             }
         }
         let row_words = if detail == Detail::Particles { entry.row_words as u64 } else { 0 };

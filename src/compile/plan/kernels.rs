@@ -25,6 +25,7 @@ pub struct Planner<'a> {
     pub backend: Backend,
     pub step: f64,
     pub births: Births,
+    single_birth: bool,
     pub storage: Storage,
     pub history: Option<History>,
     /// With these, position and velocity are stored only as they were at birth.
@@ -69,6 +70,7 @@ impl<'a> Planner<'a> {
         backend: Backend,
         step: f64,
         flights: Option<[Flight; 3]>,
+        replayed: bool,
     ) -> Self {
         let emitter = &emitters[index];
         let births = births(graph, emitter);
@@ -102,9 +104,14 @@ impl<'a> Planner<'a> {
             _ => false,
         };
         // A GPU waits for memory, and a CPU for its instructions.
-        let allowance = if backend == Backend::Gpu { 24 } else { 1 };
+        let allowance = match backend {
+            _ if replayed => usize::MAX,
+            Backend::Gpu => 24,
+            Backend::Cpu => 1,
+        };
         let standing = matches!(births, Births::Standing { .. });
-        let mut storage = Storage::new(birth, changing.clone(), single_birth, standing, allowance);
+        let mut storage =
+            Storage::new(birth, changing.clone(), single_birth || replayed, standing, allowance);
         for variable in changing {
             storage.read(graph, variable);
         }
@@ -116,6 +123,7 @@ impl<'a> Planner<'a> {
             backend,
             step,
             births,
+            single_birth,
             storage,
             history: None,
             flights,
@@ -243,7 +251,7 @@ impl<'a> Planner<'a> {
         };
         Programs {
             births,
-            single_birth: self.storage.single_birth,
+            single_birth: self.single_birth,
             columns,
             trail,
             born: born.finish(graph),

@@ -10,6 +10,7 @@ mod history;
 mod inlet;
 mod kernels;
 mod links;
+mod replay;
 mod step;
 mod storage;
 
@@ -17,7 +18,7 @@ use self::{birth::Passed, flight::Flight, kernels::Planner};
 use super::{MOST_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
     Diagnostic, Diagnostics,
-    ir::{Demand, ENDLESS, Effect, Emitter, Formula},
+    ir::{Demand, Draw, ENDLESS, Effect, Emitter, Formula},
 };
 
 fn error(place: &Diagnostic, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
@@ -56,8 +57,23 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             ),
             false => Err("rewrites are switched off"),
         };
-        let mut planner =
-            Planner::new(&mut graph, &emitters, index, backend, request.step, flights.ok());
+        let is_torrent = birth::has_stream(source) && rooms[index] >= Draw::LEAST_SPLATTED.into();
+        let life_steps = needs[index].at_rest.amounts.longest_life / request.step;
+        let replay = (is_torrent && flights.is_ok() && !source.settings.contains_key("count"))
+            .then(|| {
+                replay::stored_because(&graph, source, backend, life_steps, rooms[index])
+                    .map_or(Ok(()), Err)
+            });
+        let replayed = replay == Some(Ok(()));
+        let mut planner = Planner::new(
+            &mut graph,
+            &emitters,
+            index,
+            backend,
+            request.step,
+            flights.ok(),
+            replayed,
+        );
         let mut draws = planner.draws(request.motion).unwrap_or_else(|error| {
             errors.push(error);
             Vec::new()
@@ -78,6 +94,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             births: programs.births,
             single_birth: programs.single_birth,
             stepped_because: flights.err(),
+            replay,
             immortal: graph
                 .known(source.born.slots[lowered::LIFE])
                 .is_some_and(|life| life >= ENDLESS),

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::birth::Birth;
 use crate::{
     compile::lowered::Emitter,
-    ir::{Column, Fact, Formula, Graph, Input, Node, Op, Value},
+    ir::{Column, Fact, Graph, Input, Node, Op, Program, Value},
 };
 
 /// What a particle has beside its attributes.
@@ -38,7 +38,8 @@ pub struct Storage {
     pub birth: Birth,
     /// The variables that `update` changes.
     pub changing: Vec<Variable>,
-    pub single_birth: bool,
+    /// Whether the runtime keeps the facts of each birth.
+    pub remembered: bool,
     /// Whether the batch's size is the population's, and so still known after the birth.
     pub standing: bool,
     /// The most operations that are cheaper than a load.
@@ -51,14 +52,14 @@ impl Storage {
     pub fn new(
         birth: Birth,
         changing: Vec<Variable>,
-        single_birth: bool,
+        remembered: bool,
         standing: bool,
         allowance: usize,
     ) -> Self {
         Self {
             birth,
             changing,
-            single_birth,
+            remembered,
             standing,
             allowance,
             columns: Vec::new(),
@@ -123,7 +124,7 @@ impl Storage {
         let mut cost = 0;
         let available =
             graph.needed(&[value], |_| false).into_iter().all(|part| match graph.node(part) {
-                Node::Input(Input::Now(fact)) => self.single_birth || self.outlasts_birth(fact),
+                Node::Input(Input::Now(fact)) => self.remembered || self.outlasts_birth(fact),
                 Node::Input(Input::Parent(..) | Input::Sibling) | Node::Apply(Op::Fetch, _) => {
                     false
                 }
@@ -155,7 +156,7 @@ impl Storage {
         };
         Column {
             name,
-            origin: FxBuildHasher.hash_one((Formula::new(graph, &[first]), emitter.local)),
+            origin: FxBuildHasher.hash_one((Program::settled(graph, &[first]), emitter.local)),
         }
     }
 }
