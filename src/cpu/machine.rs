@@ -9,13 +9,13 @@ use std::{
 };
 
 use bytemuck::Zeroable;
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
 use super::{
     interpreter::{LANES, Memory, Row, finite},
     recipe::Recipe,
 };
-use crate::ir::{Input, Trail, Type};
+use crate::ir::{Input, Interval, Trail, Type};
 
 /// What a recipe reads beside its particles.
 #[derive(Clone, Copy)]
@@ -29,6 +29,7 @@ pub struct Surroundings<'a> {
 pub struct Machine {
     level: Level,
     registers: Vec<Row>,
+    pub(super) spare_block: Vec<Row>,
     /// While overflows are watched for: whether there has been one, here or in a twin.
     overflow: Option<Arc<AtomicBool>>,
 }
@@ -105,12 +106,41 @@ impl Machine {
             (widest, 256..) => widest.as_avx2().map_or(widest, Level::Avx2),
             _ => Level::baseline(),
         };
-        Self { level, registers: Vec::new(), overflow: None }
+        Self { level, registers: Vec::new(), spare_block: Vec::new(), overflow: None }
     }
 
     /// A machine of the same kind, for another thread.
     pub fn twin(&self) -> Self {
-        Self { level: self.level, registers: Vec::new(), overflow: self.overflow.clone() }
+        Self {
+            level: self.level,
+            registers: Vec::new(),
+            spare_block: Vec::new(),
+            overflow: self.overflow.clone(),
+        }
+    }
+
+    /// The least and greatest of those words whose `shown` is set, if any is. Each row pairs the two.
+    pub fn extent<'a>(
+        &self,
+        ty: Type,
+        rows: impl Iterator<Item = (&'a [u32], &'a [u32])>,
+    ) -> Option<Interval> {
+        // This puts words in the order of signed integers, whose comparisons vectorise, and undoes itself.
+        let (flip, mirror) = if ty == Type::Number { (0, i32::MAX) } else { (i32::MIN, 0) };
+        let ordered = move |word: i32| word ^ flip ^ (word >> 31 & mirror);
+        let (least, greatest) = dispatch!(self.level, _simd => {
+            let (mut least, mut greatest) = (i32::MAX, i32::MIN);
+            for (words, shown) in rows {
+                for (&word, &shown) in words.iter().zip(shown) {
+                    let (key, hidden) = (ordered(word as i32), -i32::from(shown == 0));
+                    least = least.min(key & !hidden | i32::MAX & hidden);
+                    greatest = greatest.max(key & !hidden | i32::MIN & hidden);
+                }
+            }
+            (least, greatest)
+        });
+        let end = |key| Interval::of_word(ty, ordered(key) as u32);
+        (least <= greatest).then(|| end(least).union(end(greatest)))
     }
 
     /// Starts or stops watching for overflows.

@@ -1,5 +1,6 @@
 //! The CPU back end: register code, run over blocks of particles on vector instructions.
 
+mod feed;
 mod instruction;
 mod interpreter;
 mod machine;

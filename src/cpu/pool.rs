@@ -62,7 +62,7 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn surroundings(&self) -> Surroundings<'a> {
+    pub(super) fn surroundings(&self) -> Surroundings<'a> {
         Surroundings { uniforms: self.uniforms, data: self.data, trail: self.emitter.trail }
     }
 
@@ -79,11 +79,11 @@ impl<'a> Run<'a> {
 }
 
 /// The part of a block that a range of particles covers.
-struct Span<'a> {
-    block: &'a mut [Row],
+pub(super) struct Span<'a> {
+    pub block: &'a mut [Row],
     /// The index of the block's first lane.
-    base: u64,
-    lanes: Range<usize>,
+    pub base: u64,
+    pub lanes: Range<usize>,
 }
 
 impl Span<'_> {
@@ -98,10 +98,17 @@ impl Span<'_> {
     }
 
     fn supply(&self, input: Input, words: &mut [u32; LANES]) {
-        let words = &mut words[self.lanes.clone()];
+        Self::supply_from(self.first_index(), input, &mut words[self.lanes.clone()]);
+    }
+
+    pub fn first_index(&self) -> u32 {
+        self.base as u32 + self.lanes.start as u32
+    }
+
+    /// An input that no column holds, for the particles from the `first` on.
+    pub fn supply_from(first: u32, input: Input, words: &mut [u32]) {
         match input {
             Input::Index => {
-                let first = self.base as u32 + self.lanes.start as u32;
                 words.iter_mut().enumerate().for_each(|(lane, word)| *word = first + lane as u32);
             }
             _ => words.fill(0),
@@ -144,7 +151,7 @@ impl Pool {
         self.blocks.resize_with(count, || spares.take(columns));
     }
 
-    fn spans(&mut self, particles: Range<u64>) -> impl Iterator<Item = Span<'_>> {
+    pub(super) fn spans(&mut self, particles: Range<u64>) -> impl Iterator<Item = Span<'_>> {
         let place = |block: u64| (block - self.first_block) as usize;
         let blocks = match particles.is_empty() {
             true => 0..0,
@@ -331,40 +338,6 @@ impl Pool {
             lanes.for_each(|lane| {
                 into.extend((0..recipe.outputs.len()).map(|output| results.finite(output, lane)))
             });
-        }
-    }
-
-    /// Writes a draw's feed from the start of `planes`, each `stride` long: one for each point of
-    /// its first output, then of its second, and so on.
-    pub fn feed(
-        &mut self,
-        run: Run,
-        draw: usize,
-        particles: Range<u64>,
-        machine: &mut Machine,
-        planes: &mut [u32],
-        stride: usize,
-    ) {
-        let (recipe, points) = (&run.recipes.feeds[draw], run.emitter.draws[draw].points);
-        let mut start = 0;
-        for span in self.spans(particles) {
-            let lanes = span.lanes.clone();
-            for trail_point in 0..points {
-                machine.supply(recipe, |input, words| match input {
-                    Input::TrailPoint => words.fill((trail_point as f32).to_bits()),
-                    _ => span.supply(input, words),
-                });
-                let results = machine.run(recipe, span.block, lanes.clone(), run.surroundings());
-                for output in 0..recipe.outputs.len() {
-                    let plane = output * points as usize + trail_point as usize;
-                    results.copy(
-                        output,
-                        lanes.start,
-                        &mut planes[plane * stride + start..][..lanes.len()],
-                    );
-                }
-            }
-            start += lanes.len();
         }
     }
 

@@ -8,6 +8,7 @@ use glam::DVec3;
 
 use super::facts::Facts;
 use crate::{
+    cpu::Machine,
     ir::{Code, Draw, DrawKind, Emitter, Fact, Field, Input, Interval, Kernel, Type},
     render::{Bounds, Material},
 };
@@ -72,6 +73,7 @@ impl Surveyor {
     /// The bounds of these `lanes` of a feed whose planes are `stride` long.
     pub fn measure(
         &mut self,
+        machine: &Machine,
         (draw, material): (&Draw, &Material),
         planes: &[u32],
         stride: usize,
@@ -80,13 +82,12 @@ impl Surveyor {
         let points = draw.points as usize;
         let plane = |plane: usize| {
             let rows = planes[plane * points * stride..].chunks(stride).take(points);
-            rows.flat_map(|row| &row[lanes.clone()])
+            rows.map(|row| &row[lanes.clone()])
         };
         let carried = |input| match input {
             Input::Carried(place, ty) => {
-                let shown = plane(place.into()).zip(plane(Draw::SHOWN)).filter(|it| *it.1 != 0);
-                let all = shown.map(|(&word, _)| Interval::of_word(ty, word));
-                Some(all.reduce(Interval::union).unwrap_or_default())
+                let rows = plane(place.into()).zip(plane(Draw::SHOWN));
+                Some(machine.extent(ty, rows).unwrap_or_default())
             }
             _ => constant(&draw.vertex, input),
         };
