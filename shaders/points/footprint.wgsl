@@ -1,10 +1,10 @@
 // Where a sprite or streak falls on the picture, and whether that is small enough for a kernel.
 
 // The most pixels that it may cover.
-const MOST_COVERED = 256.0;
+const MOST_COVERED = 512.0;
 // It is cut into pieces of at most this many pixels along and across, so that threads have like work.
 const PIECE = vec2f(8.0, 4.0);
-const MOST_PIECES = 32.0;
+const MOST_PIECES = 64.0;
 
 struct Footprint {
     // Along and across; none unless it is small and in view.

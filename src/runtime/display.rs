@@ -36,6 +36,9 @@ impl Effects {
             for instance in instances.iter_mut() {
                 instance
                     .look_ahead(*preview * instance.speed * speeds[usize::from(instance.group.0)]);
+                if loaded.loader.0.options.motion.is_some() {
+                    instance.remember_shown();
+                }
             }
             for index in built.as_declared() {
                 let (layer, emitter) = (&mut layers[index], &built.ir.emitters[index]);
@@ -115,7 +118,11 @@ impl Instance {
             (*self.stance.placement, self.placed) =
                 (Placement { velocity: self.stance.placement.velocity, ..still }, None);
         }
-        let time = self.target() as f64 * dt + self.lead;
+    }
+
+    /// Keeps how it is displayed, for the next frame's motion vectors.
+    fn remember_shown(&mut self) {
+        let time = self.target() as f64 * self.stance.dt + self.lead;
         let shown = Shown { time, frame: self.stance.placement.frame };
         self.stance.shown = self.shown.replace(shown).unwrap_or(shown);
     }
@@ -182,8 +189,13 @@ impl Gathering<'_> {
             let own = end..end + instance.flows[self.index].len() as usize + gap;
             end = own.end;
             if frame.may_cull(instance.track.latest().position)
-                && let Some(bounds) =
-                    self.shop.surveyor.measure(draw, frame.fed(), lanes, own.clone())
+                && let Some(bounds) = self.shop.surveyor.measure(
+                    &self.shop.machine,
+                    draw,
+                    frame.fed(),
+                    lanes,
+                    own.clone(),
+                )
             {
                 frame.bound(own.start as u32..own.end as u32, bounds);
             }

@@ -243,7 +243,7 @@ impl Effects {
         shop.room = self.loaded.loader.0.options.memory_limit.saturating_sub(used);
         loop {
             let running = shows.iter_mut().filter(|show| !show.instances.is_empty());
-            let stepped = running.fold(false, |stepped, show| show.round(shop) | stepped);
+            let is_behind = running.fold(false, |any, show| show.round(shop) | any);
             if shop.capped_births > 0 {
                 cap::enforce(shows, shop, candidates);
             }
@@ -253,7 +253,7 @@ impl Effects {
                 recorder.discard();
                 fail_on_gpu(shows, "too many steps have waited for `prepare`");
             }
-            if !stepped {
+            if !is_behind {
                 break;
             }
         }

@@ -145,10 +145,16 @@ impl Instance {
 
     pub fn advance(&mut self, seconds: f64) {
         let needed = (self.target() - 1) as f64 * self.stance.dt;
-        self.clock = later(self.clock, seconds, self.stance.dt);
-        let (moved, was_still) = (self.destination.is_some(), self.track.is_still());
+        let before = self.clock;
+        self.clock = later(before, seconds, self.stance.dt);
+        if self.track.is_still() {
+            if self.destination.is_none() {
+                return;
+            }
+            self.track.restart(before, *self.track.latest());
+        }
         self.track.extend(self.clock, self.destination.take(), needed);
-        if self.track.is_still() && (moved || !was_still) {
+        if self.track.is_still() {
             self.place(*self.track.latest());
         }
     }

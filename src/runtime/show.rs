@@ -137,10 +137,10 @@ impl Show {
         self.instances.binary_search_by_key(&serial, |instance| instance.serial).ok()
     }
 
-    /// Takes one step in each group of each instance that is behind its clock. False if none is.
+    /// Takes one step in each group of each instance that is behind its clock. True if any still is.
     pub fn round(&mut self, shop: &mut Workshop) -> bool {
         let Self { built, layers, instances, data, .. } = self;
-        let mut stepped = false;
+        let mut is_behind = false;
         for (group, members) in built.groups.iter().enumerate() {
             let backend = built.ir.emitters[members[0]].backend;
             let mut active = std::mem::take(&mut shop.indices);
@@ -156,11 +156,12 @@ impl Show {
                     instance.steps[group] = target;
                     continue;
                 }
-                stepped = true;
                 if backend == Backend::Cpu && shop.is_crowded() {
+                    is_behind = true;
                     break;
                 }
                 let step = instance.begin_step(built, group, &data.words, &mut shop.numbers);
+                is_behind |= step < target;
                 match backend {
                     Backend::Cpu => {
                         CpuStep { built, layers, instance, data, shop, step }.run(group)
@@ -190,7 +191,7 @@ impl Show {
             active.clear();
             shop.indices = active;
         }
-        stepped
+        is_behind
     }
 
     /// Removes the instances that `goes` picks, and tells `gone` of each.
