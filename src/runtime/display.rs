@@ -6,10 +6,10 @@ use glam::Vec3;
 
 use super::{
     Effects,
+    built::Built,
     data::Data,
     facts::{Facts, Shown},
     instance::Instance,
-    loader::Built,
     show::{Layer, Show},
     track::Placement,
     workshop::Workshop,
@@ -107,12 +107,17 @@ impl Built {
 }
 
 impl Instance {
-    /// Notes how the instance is at the moment of display, `extra` seconds past its clock.
-    fn look_ahead(&mut self, extra: f64) {
+    /// Seconds from its last step to `extra` past its clock.
+    pub(super) fn lead_at(&self, extra: f64) -> f64 {
         let dt = self.stance.dt;
         let lead = self.clock + extra - self.target() as f64 * dt;
         // What the clock's rounding leaves is no time, and a draw reads less for exactly none.
-        self.lead = if lead < dt * 1e-6 { 0.0 } else { lead.min(dt) };
+        if lead < dt * 1e-6 { 0.0 } else { lead.min(dt) }
+    }
+
+    /// Notes how the instance is at the moment of display, `extra` seconds past its clock.
+    fn look_ahead(&mut self, extra: f64) {
+        self.lead = self.lead_at(extra);
         if !self.track.is_still() {
             let still = Placement::still(self.track.latest(), self.stance.state.anchor);
             (*self.stance.placement, self.placed) =

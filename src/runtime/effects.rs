@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
 use super::{
-    Error, Handle, Loaded, Loader, Options, Signal, cap, control::Keyed, instance::Instance,
-    link::Port, show::Show, survey::Survey, workshop::Workshop,
+    Error, Handle, Loaded, Loader, Options, Signal, cap, instance::Instance, link::Port,
+    show::Show, start::Keyed, survey::Survey, workshop::Workshop,
 };
 use crate::{
     Camera, Detail, Diagnostic, Diagnostics, Light, Lighting, Motion, Pack, Param, Target, Tier,

@@ -1,7 +1,5 @@
 //! What the compiler makes of a pack, without a device.
 
-use rayon::prelude::*;
-
 use crate::{
     Backend, Diagnostics, Pack, Tier,
     compile::{Request, compile},
@@ -51,7 +49,7 @@ pub struct EmitterPlan {
     pub recipes: Vec<Listing>,
 }
 
-fn compile_for(
+pub(super) fn compile_for(
     pack: &Pack,
     path: &str,
     tier: &Tier,
@@ -96,7 +94,7 @@ fn rewrites(emitter: &Emitter, room: f64) -> Vec<String> {
     motion.into_iter().chain(replay).chain(draws).collect()
 }
 
-fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
+pub(super) fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
     let mut all =
         if emitter.backend == Backend::Gpu { Sources::new(emitter).listings() } else { Vec::new() };
     for (draw, nth) in
@@ -171,47 +169,4 @@ pub fn explain(
     }
     plans.sort_by_key(|(declared, _)| *declared);
     Ok(plans.into_iter().map(|(_, plan)| plan).collect())
-}
-
-/// Compiles every effect for every tier, and validates each shader that this makes.
-pub fn check(pack: &Pack) -> Result<(), Diagnostics> {
-    let validated = std::sync::Mutex::new(rustc_hash::FxHashSet::default());
-    let is_new = |text: &str| {
-        let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, text);
-        validated.lock().is_ok_and(|mut seen| seen.insert(hash))
-    };
-    let on_tier = |path: &str, tier| -> Result<(), Diagnostics> {
-        for emitter in &compile_for(pack, path, tier, None)?.emitters {
-            let mut shaders = wgsl(emitter).into_iter().filter(|(_, text)| is_new(text));
-            shaders.try_for_each(|(name, text)| {
-                validate(&text).map_err(|cause| {
-                    super::loader::fault(
-                        emitter,
-                        &format!("its `{name}` shader is not valid: {cause}"),
-                    )
-                })
-            })?;
-        }
-        Ok(())
-    };
-    let errors = pack.effects().par_iter().flat_map_iter(|(_, path)| {
-        let mut failures = Vec::<Diagnostics>::new();
-        for tier in pack.tiers() {
-            if !failures.last().is_some_and(Diagnostics::names_a_limit) {
-                failures.extend(on_tier(path, tier).err());
-            }
-        }
-        failures
-    });
-    let errors = Diagnostics::merged(errors.collect::<Vec<_>>());
-    if errors.0.is_empty() { Ok(()) } else { Err(errors) }
-}
-
-fn validate(text: &str) -> Result<(), String> {
-    let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
-    let mut validator = naga::valid::Validator::new(
-        naga::valid::ValidationFlags::all(),
-        naga::valid::Capabilities::default(),
-    );
-    validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(text))
 }

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::{
     Group, Handle, Pose,
+    built::Built,
     facts::{Facts, Shown, State},
     flow::Flow,
-    loader::Built,
     memo::Versioned,
     reach::Reach,
     schedule::{Batch, Interval, SLACK, later},

@@ -218,7 +218,7 @@ impl Port {
             to_world *= DAffine3::from_cols_array(&instance.stance.placement.frame);
         }
         let to_world: Mat4 = DMat4::from(to_world).as_mat4();
-        let lead = instance.clock - instance.target() as f64 * instance.stance.dt;
+        let lead = instance.lead_at(0.0);
         Some(Head { to_world: to_world.to_cols_array(), span, row_words, lead: lead as f32 })
     }
 }

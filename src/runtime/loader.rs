@@ -8,13 +8,16 @@ use std::sync::{
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Options;
+use super::{
+    Options,
+    built::{Built, Engine, Equipment, check_memory, fault},
+};
 use crate::{
     Diagnostic, Diagnostics, Pack, Target, Tier,
     compile::{Request, compile},
     cpu::Recipes,
     gpu::{Kernels, Workbench},
-    ir::{Backend, Demand, DrawKind, Effect, Emitter},
+    ir::{Backend, DrawKind, Effect, Emitter},
     render::{Kit, Material},
 };
 
@@ -52,69 +55,6 @@ pub struct Loaded {
     errors: Diagnostics,
     /// The same pack on every tier, if those were loaded with it.
     pub(super) every_tier: Arc<[Loaded]>,
-}
-
-pub(super) enum Engine {
-    Cpu(Box<Recipes>),
-    Gpu(Box<Kernels>),
-}
-
-pub(super) struct Equipment {
-    engine: Engine,
-    /// For each draw that has a pipeline.
-    pub materials: Vec<Option<Arc<Material>>>,
-    /// The same for counting overdraw, once that has been asked for.
-    pub counters: std::sync::OnceLock<Vec<Option<Arc<Material>>>>,
-}
-
-/// One effect on one tier.
-pub(super) struct Built {
-    pub name: String,
-    pub ir: Effect,
-    pub tier: Tier,
-    pub dt: f64,
-    /// For each emitter, or why it is switched off.
-    pub equipment: Vec<Result<Equipment, Diagnostic>>,
-    /// The emitters of each group.
-    pub groups: Vec<Vec<usize>>,
-    /// Whether only a parameter can change each emitter's amounts.
-    pub steady: Vec<bool>,
-    tier_names: Vec<String>,
-    /// The files that it was made from, if they are known.
-    sources: Option<Vec<(String, Arc<[u8]>)>>,
-}
-
-pub(super) fn fault(emitter: &Emitter, cause: &str) -> Diagnostic {
-    Diagnostic {
-        message: format!("`{}` is switched off: {cause}", emitter.name),
-        ..emitter.place.clone()
-    }
-}
-
-impl Built {
-    pub fn engine(&self, index: usize) -> Option<&Engine> {
-        self.equipment[index].as_ref().ok().map(|equipment| &equipment.engine)
-    }
-
-    /// The scratch words for each lane, if all of a group's dispatches were under way at once.
-    pub fn scratch_words(&self, group: usize) -> usize {
-        self.groups[group]
-            .iter()
-            .filter_map(|&index| self.on_gpu(index))
-            .map(|(_, kernels)| kernels.scratch_words())
-            .sum()
-    }
-
-    fn is_current(&self, pack: &Pack, path: &str, request: Request) -> bool {
-        let unchanged =
-            |(path, bytes): &(String, Arc<[u8]>)| pack.bytes(path).is_ok_and(|now| now == *bytes);
-        (&self.tier, self.dt) == (request.tier, request.step)
-            && request.tiers.iter().map(|tier| &tier.name).eq(&self.tier_names)
-            && self
-                .sources
-                .as_ref()
-                .is_some_and(|sources| sources[0].0 == path && sources.iter().all(unchanged))
-    }
 }
 
 impl Loaded {
@@ -370,27 +310,4 @@ impl Loader {
             rayon::join(engine, || materials.collect());
         Ok(Equipment { engine: engine?, materials: materials?, counters: Default::default() })
     }
-}
-
-fn check_memory(effect: &Effect, step: f64, limit: u64) -> Result<(), Diagnostics> {
-    let rooms = Demand::rooms(&effect.demands_at_rest(), step);
-    let needs = effect
-        .emitters
-        .iter()
-        .zip(rooms)
-        .map(|(emitter, room)| (emitter, room as u64 * emitter.particle_bytes()));
-    let total: u64 = needs.clone().map(|(_, bytes)| bytes).sum();
-    let Some((emitter, bytes)) = needs.max_by_key(|&(_, bytes)| bytes).filter(|_| total > limit)
-    else {
-        return Ok(());
-    };
-    let [bytes, total, limit] =
-        [bytes, total, limit].map(|bytes| bytes as f64 / f64::from(1 << 20));
-    let message = format!(
-        "`{}` needs {bytes:.1} MiB of the effect's {total:.1}, over the memory limit of {limit:.1} MiB",
-        emitter.name
-    );
-    Err(Diagnostic { message, ..emitter.place.clone() }
-        .hint("lower its amount or life, or set a `capacity`")
-        .into())
 }

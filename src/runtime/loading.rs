@@ -6,7 +6,7 @@ use std::sync::{
     mpsc::{self, Receiver, TryRecvError},
 };
 
-use super::{Loaded, Loader, loader::Built};
+use super::{Loaded, Loader, built::Built};
 use crate::{Pack, Tier};
 
 /// A pack on its way to being [`Loaded`], with the pipelines of every tier.

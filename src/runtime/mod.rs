@@ -1,6 +1,8 @@
 //! The clock, the instances and their births: the same code for both back ends.
 
+mod built;
 mod cap;
+mod check;
 mod control;
 mod data;
 mod display;
@@ -25,15 +27,17 @@ mod report;
 mod schedule;
 mod show;
 mod spawn;
+mod start;
 mod step_cpu;
 mod step_gpu;
 mod survey;
 mod track;
 mod workshop;
 
+pub use check::check;
 pub use effects::Effects;
 pub use error::Error;
-pub use explain::{EmitterPlan, Listing, check, explain};
+pub use explain::{EmitterPlan, Listing, explain};
 pub use governor::Governor;
 pub use link::Link;
 pub use loader::{Loaded, Loader};

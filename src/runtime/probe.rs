@@ -4,8 +4,8 @@ use std::{sync::Arc, time::Instant};
 
 use super::{
     Effects, Loader,
+    built::{Built, Equipment},
     instance::Instance,
-    loader::{Built, Equipment},
     show::Layer,
 };
 use crate::{

@@ -7,10 +7,10 @@
 use std::{mem, sync::Arc};
 
 use super::{
+    built::Built,
     data::Data,
     facts::{Facts, State},
     instance::Instance,
-    loader::Built,
     show::{Layer, Show},
     step_cpu::CpuStep,
     step_gpu::GpuStep,

@@ -6,10 +6,10 @@ use std::sync::{
 };
 
 use super::{
+    built::{Built, Engine},
     data::Data,
     flow::Flow,
     instance::Instance,
-    loader::{Built, Engine},
     step_cpu::CpuStep,
     step_gpu::GpuStep,
     workshop::Workshop,
@@ -58,7 +58,7 @@ impl Layer {
     }
 
     pub fn fail(&mut self, emitter: &Emitter, cause: &str) {
-        self.fault.get_or_insert_with(|| super::loader::fault(emitter, cause));
+        self.fault.get_or_insert_with(|| super::built::fault(emitter, cause));
     }
 
     /// Takes back a flow's memory.

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::{
     Signal,
+    built::{Built, Engine},
     data::{Data, grids_of},
     facts::Facts,
     flow::Admission,
     instance::Instance,
-    loader::{Built, Engine},
     schedule::Batch,
     show::Layer,
     workshop::Workshop,

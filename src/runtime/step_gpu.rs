@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::{
+    built::{Built, Engine},
     data::{Data, grids_of},
     facts::Facts,
     flow::Flow,
     instance::Instance,
-    loader::{Built, Engine},
     show::Layer,
     workshop::Workshop,
 };
