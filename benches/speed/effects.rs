@@ -7,10 +7,10 @@ use crate::measure::{DT, GPU, brief_cost, sizes};
 
 /// Seconds from an effect's start, at which both its bursts and its streams show.
 const MOMENT: f64 = 0.2;
-const MOST_COPIES: u64 = 4000;
+const MOST_COPIES: u64 = 2000;
 
 fn restart(fx: &mut Effects, effect: &str, copies: u64) {
-    fx.clear();
+    fx.restart(0, false);
     for nth in 0..copies {
         let place = [(nth % 64) as f32 * 4.0, 1.0, (nth / 64) as f32 * -4.0];
         fx.spawn(effect, Spawn::at(place)).unwrap();
@@ -26,7 +26,8 @@ pub fn run() {
             let loader = Loader::new(Some(&GPU.device), Some(TARGET), options);
             let mut fx =
                 Effects::from_loaded(loader.load(&pack, &pack.tiers()[0]).strict().unwrap());
-            for effect in pack.effects().keys() {
+            let names: Vec<_> = fx.effects().map(|(name, _)| name.to_string()).collect();
+            for effect in &names {
                 restart(&mut fx, effect, 1);
                 let alive = GPU.report(&mut fx, Detail::Counts).unwrap().alive().max(1);
                 let copies = sizes([100, 10_000, 1_000_000])

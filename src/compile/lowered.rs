@@ -70,6 +70,11 @@ impl Emitter {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
+    /// Whether it gives birth of its own accord.
+    pub fn has_amount(&self) -> bool {
+        AMOUNTS.iter().any(|name| self.settings.contains_key(name))
+    }
+
     /// Whether it goes on until it is stopped.
     pub fn is_endless(&self) -> bool {
         let has = |name| self.settings.contains_key(name);

@@ -38,6 +38,16 @@ impl Item {
     pub fn elements(&self) -> u32 {
         self.call.extra[0]
     }
+
+    /// Where its order starts among those of the CPU's sorted draws.
+    pub fn first_sorted(&self) -> u32 {
+        self.call.extra[1]
+    }
+
+    /// The elements of the same draw's earlier pages.
+    pub fn earlier_elements(&self) -> u32 {
+        self.call.extra[3]
+    }
 }
 
 pub struct Frame {
@@ -105,9 +115,9 @@ impl Frame {
 
     fn push(&mut self, material: &Arc<Material>, call: Call, buffers: Option<Buffers>) {
         let elements = call.lanes.saturating_mul(material.points);
-        // The elements of the same draw's earlier pages.
         let last = self.items.last().filter(|last| Arc::ptr_eq(&last.material, material));
-        let earlier = last.map_or(0, |last| last.call.extra[3].saturating_add(last.elements()));
+        let earlier =
+            last.map_or(0, |last| last.earlier_elements().saturating_add(last.elements()));
         let extra = [elements, self.sorted_elements, material.soft.to_bits(), earlier];
         let list = last.map_or(0, |last| last.call.scratch + list_words(last.elements()));
         let call =

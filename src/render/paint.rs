@@ -43,6 +43,10 @@ impl Lens {
     }
 }
 
+fn can_read_depth(view: &View) -> bool {
+    view.depth.is_none_or(|it| it.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING))
+}
+
 impl Frame {
     pub fn render(
         &mut self,
@@ -58,9 +62,7 @@ impl Frame {
         if self.items.is_empty() {
             return Ok(());
         }
-        let can_read = |depth: &&wgpu::TextureView| {
-            depth.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)
-        };
+
         let measure = self
             .items
             .iter()
@@ -72,7 +74,7 @@ impl Frame {
             .items
             .iter()
             .any(|item| item.material.rasterizer.is_some() && !item.material.paint.splatted);
-        if (measure.is_some() || rasterizes) && view.depth.is_some_and(|depth| !can_read(&depth)) {
+        if (measure.is_some() || rasterizes) && !can_read_depth(view) {
             return Err(Error::View("the depth texture needs `TEXTURE_BINDING`, for `points`, `soft`, `translucent` and `resolution`".into()));
         }
         let lens = self.lens(
@@ -141,9 +143,7 @@ impl Frame {
         (view, group): (&View, &wgpu::BindGroup),
         items: &[Item],
     ) -> Result<(), Error> {
-        let reads_depth = view
-            .depth
-            .is_none_or(|it| it.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING));
+        let reads_depth = can_read_depth(view);
         let has_quads = |item: &Item| {
             let pays = reads_depth && item.elements() >= Draw::LEAST_SPLATTED;
             item.material.rasterizer.is_none() || item.material.paint.splatted && !pays
@@ -255,7 +255,8 @@ impl Frame {
                 u64::from(key) << 32 | element as u64
             }));
             self.keyed.sort_unstable();
-            let range = item.call.extra[1] as usize..item.call.extra[1] as usize + self.keyed.len();
+            let first = item.first_sorted() as usize;
+            let range = first..first + self.keyed.len();
             self.order.resize(self.order.len().max(range.end), 0);
             self.order[range]
                 .iter_mut()

@@ -8,7 +8,7 @@ use crate::{
     compile::{
         Word,
         bounds::{Bounds, between, over_particles, union},
-        lowered::{AGE, AMOUNTS, Deed, Emitter, LIFE, ParentRead},
+        lowered::{AGE, Deed, Emitter, LIFE, ParentRead},
     },
     ir::{
         Births, Demand, ENDLESS, FOREVER, Formula, Graph, Input, MOST_PARTICLES, MOST_PREWARM,
@@ -43,7 +43,7 @@ pub struct Need {
 /// How an emitter gets its particles, before its columns and payload are known.
 pub fn births(graph: &Graph, emitter: &Emitter) -> Births {
     if !emitter.settings.contains_key("count") {
-        let has_amount = AMOUNTS.iter().any(|name| emitter.settings.contains_key(name));
+        let has_amount = emitter.has_amount();
         return if has_amount { Births::Scheduled } else { Births::Emitted { payload: 0 } };
     }
     let endless = graph.known(emitter.born.slots[LIFE]).is_some_and(|life| life >= ENDLESS);

@@ -3,10 +3,13 @@
 //! Their queue is copied into a grid, which a step empties. A hidden standing population has one
 //! particle for each place in the queue, and that emits whatever it finds there.
 
-use super::error;
+use super::{
+    error,
+    links::{emit_to, stand_in},
+};
 use crate::{
     Diagnostics,
-    compile::lowered::{AGE, Action, Deed, Emit, Emitter, LIFE, Stage},
+    compile::lowered::{AGE, Emitter, LIFE},
     ir::{FOREVER, Fact, Graph, Grid, Input, Op},
 };
 
@@ -58,26 +61,10 @@ fn parent(graph: &mut Graph, child: &Emitter, grid: u8, size: crate::ir::Value) 
         graph.select(is_filled, one, zero),
         graph.mix(key, stamp),
     ];
-    let emit = Action {
-        condition: graph.bool(true),
-        values: [given, &own].concat(),
-        deed: Deed::Emit(Emit { child: child.declared, place: child.place.clone() }),
-    };
-    let stored = (0..=AGE).map(|slot| graph.input(Input::Attribute(slot as u16))).collect();
-    let no = graph.bool(false);
-    let idle = Stage { slots: stored, dies: no, cuts: no, actions: Vec::new() };
-    let mut slots = vec![zero; AGE + 1];
-    slots[LIFE] = graph.number(FOREVER);
-    Emitter {
-        relay: true,
-        local: false,
-        settings: [("count", size)].into_iter().collect(),
-        attributes: child.attributes.iter().filter(|it| it.slots.end <= AGE + 1).cloned().collect(),
-        parent_reads: Vec::new(),
-        born: Stage { slots, ..idle.clone() },
-        update: Stage { actions: vec![emit], ..idle.clone() },
-        died: idle,
-        draws: Vec::new(),
-        ..child.clone()
-    }
+    let settings = [("count", size)].into_iter().collect();
+    let mut parent = Emitter { local: false, settings, ..stand_in(graph, child) };
+    parent.update.actions.push(emit_to(graph, child, [given, &own].concat()));
+    parent.born.slots.fill(zero);
+    parent.born.slots[LIFE] = graph.number(FOREVER);
+    parent
 }

@@ -22,7 +22,7 @@ pub fn link(graph: &mut Graph, mut emitters: Vec<Emitter>) -> Result<Vec<Emitter
     for index in order {
         let emitter = &mut emitters[index];
         simplify(graph, emitter);
-        let has_amount = AMOUNTS.iter().any(|name| emitter.settings.contains_key(name));
+        let has_amount = emitter.has_amount();
         let capacity = emitter.settings.get("capacity").and_then(|&it| graph.known(it));
         if !has_amount && !fed[index] || capacity.is_some_and(|slots| slots < 0.5) {
             continue;
@@ -118,7 +118,7 @@ fn check_families(emitters: &[Emitter]) -> Result<(), Diagnostics> {
                 error(&emit.place, message, "remove its `count`")
             }));
         }
-        let has_amount = AMOUNTS.iter().any(|name| child.settings.contains_key(name));
+        let has_amount = child.has_amount();
         for read in child.parent_reads.iter().filter(|read| read.component == 0) {
             let built_in = crate::compile::check::is_attribute(&read.name);
             let lacks = |parent: &&&Emitter| {
@@ -151,34 +151,45 @@ fn relay(graph: &mut Graph, child: &mut Emitter) -> Emitter {
     let timing = ["every", "delay", "duration", "prewarm"];
     let moved = AMOUNTS.iter().chain(&timing).filter_map(|name| child.settings.remove_entry(name));
     let settings = moved.collect();
-    let attributes: Vec<_> =
-        child.attributes.iter().filter(|it| it.slots.end <= AGE + 1).cloned().collect();
-    let defaults = attributes.iter().flat_map(|attribute| {
+    let mut relay = Emitter { settings, ..stand_in(graph, child) };
+    let defaults = relay.attributes.iter().flat_map(|attribute| {
         let default = crate::compile::Word::find(&attribute.name).and_then(|word| word.default);
         attribute.slots.clone().map(move |_| default.unwrap_or_default())
     });
     let mut slots: Vec<Value> = defaults.map(|default| graph.number(default)).collect();
-    let (zero, one, no) = (graph.number(0.0), graph.number(1.0), graph.bool(false));
+    let (zero, one) = (graph.number(0.0), graph.number(1.0));
     let [index, nth, key] = [Input::BirthNumber, Input::Nth, Input::Key].map(|it| graph.input(it));
-    let emit = Action {
-        condition: graph.bool(true),
-        values: [&slots[..], &[zero, index, nth, one, key]].concat(),
-        deed: Deed::Emit(Emit { child: child.declared, place: child.place.clone() }),
-    };
+    relay.born.actions.push(emit_to(
+        graph,
+        child,
+        [&slots[..], &[zero, index, nth, one, key]].concat(),
+    ));
     slots[LIFE] = zero;
+    relay.born.slots = slots;
+    relay
+}
+
+/// A hidden parent for `child`, which does nothing yet.
+pub fn stand_in(graph: &mut Graph, child: &Emitter) -> Emitter {
     let stored = (0..=AGE).map(|slot| graph.input(Input::Attribute(slot as u16))).collect();
+    let no = graph.bool(false);
     let idle = Stage { slots: stored, dies: no, cuts: no, actions: Vec::new() };
     Emitter {
         relay: true,
-        settings,
-        attributes,
+        attributes: child.attributes.iter().filter(|it| it.slots.end <= AGE + 1).cloned().collect(),
         parent_reads: Vec::new(),
-        born: Stage { slots, actions: vec![emit], ..idle.clone() },
+        born: idle.clone(),
         update: idle.clone(),
         died: idle,
         draws: Vec::new(),
         ..child.clone()
     }
+}
+
+/// The action with which a stand-in hands `values` on to its child.
+pub fn emit_to(graph: &mut Graph, child: &Emitter, values: Vec<Value>) -> Action {
+    let deed = Deed::Emit(Emit { child: child.declared, place: child.place.clone() });
+    Action { condition: graph.bool(true), values, deed }
 }
 
 /// Numbers the sets of emitters that `emit` or a grid joins, from 0.

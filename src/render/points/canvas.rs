@@ -90,7 +90,7 @@ impl Canvas {
         let notes = u64::from(columns * rows + lists).next_power_of_two() * 4;
         let notes = self.buffer(bench, 1, notes, indirect)?;
         let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * TILE_BYTES, plain)?;
-        let bands = bands(kit, band_rows * TILE, size[1], pages[0].call.extra[3]);
+        let bands = bands(kit, band_rows * TILE, size[1], pages[0].earlier_elements());
         let [light, detail] =
             [Role::Points(0), Role::Detail].map(|role| self.textures.get(kit, role, size));
         let stand_in = || texture(&kit.device, [1, 1], LAYER_FORMAT, wgpu::TextureUsages::empty());

@@ -85,6 +85,17 @@ fn a_hit_stop_freezes_one_group_while_the_rest_go_on() {
 }
 
 #[test]
+fn a_hidden_instance_is_not_drawn_and_goes_on() {
+    on_both(STREAM, |rig| {
+        rig.fx.set_visible(rig.handle, false);
+        assert_eq!(rig.steps(20).picture().lit(), 0);
+        assert_eq!(rig.counts("stream")[0], 20);
+        rig.fx.set_visible(rig.handle, true);
+        assert!(rig.picture().lit() > 50);
+    });
+}
+
+#[test]
 fn a_stall_is_caught_up_with_only_so_far() {
     on_both(DART, |rig| {
         [600.0, -1.0, f64::NAN].into_iter().for_each(|seconds| rig.fx.update(seconds));
