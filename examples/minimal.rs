@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fx.update(0.1);
     let mut encoder = device.create_command_encoder(&Default::default());
     fx.prepare(queue, &mut encoder);
-    let mut stage = Stage::new(device, queue, Backdrop::Arena);
+    let mut stage = Stage::new(device, Backdrop::Arena);
     stage.render(device, queue, &mut encoder, &Shot::default(), |encoder, view| {
         fx.render(queue, encoder, view).expect("the stage's views fit `TARGET`");
     })?;

@@ -64,7 +64,7 @@ pub fn compiling() {
 /// Drawing alone, with time standing still.
 fn drawing(fx: &mut Effects, shot: &Shot) -> f64 {
     let Gpu { device, queue, .. } = &*GPU;
-    let mut stage = Stage::new(device, queue, Backdrop::Black);
+    let mut stage = Stage::new(device, Backdrop::Black);
     let spans = gpu_spans(|encoder, timer| {
         fx.prepare(queue, encoder);
         let draw = |encoder: &mut mizzle::wgpu::CommandEncoder, view: &mizzle::View| {

@@ -93,7 +93,7 @@ fn round(fx: &mut Effects, stage: &mut Stage, frames: u32, counted: bool) {
 pub fn frames() {
     const FRAMES: u32 = 120;
     AllocationRegistry::set_global_tracker(Blame).unwrap();
-    let (pack, mut stage) = (arena(), Stage::new(&GPU.device, &GPU.queue, Backdrop::Black));
+    let (pack, mut stage) = (arena(), Stage::new(&GPU.device, Backdrop::Black));
     for tier in [&pack.tiers()[0], &pack.tiers()[2]] {
         let mut fx = Effects::new(&GPU.device, &pack, tier, TARGET).unwrap();
         // The first frame does allocate, which shows that the count can see ours.
@@ -159,7 +159,7 @@ fn twenty_effects() -> Pack {
 fn start_once(case: &str) {
     let gpu = Gpu::open().unwrap();
     let Gpu { device, queue, .. } = &gpu;
-    let (mut stage, mut fx) = (Stage::new(device, queue, Backdrop::Black), None);
+    let (mut stage, mut fx) = (Stage::new(device, Backdrop::Black), None);
     let ready = once(|| {
         let pack = if case.starts_with("arena") { arena() } else { twenty_effects() };
         let loader = Loader::new(Some(device), Some(TARGET), Options::default());

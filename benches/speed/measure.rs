@@ -146,8 +146,7 @@ pub fn brief_cost(fx: &mut Effects) -> Cost {
 fn cost_for(patience: Duration, fx: &mut Effects, draw: bool) -> Cost {
     let Gpu { device, queue, .. } = &*GPU;
     let alive = GPU.report(fx, Detail::Counts).unwrap().alive();
-    let (mut stage, mut cpu) =
-        (draw.then(|| Stage::new(device, queue, Backdrop::Black)), Vec::new());
+    let (mut stage, mut cpu) = (draw.then(|| Stage::new(device, Backdrop::Black)), Vec::new());
     let spans = spans_for(patience, |encoder, timer| {
         timer.mark(encoder);
         cpu.push(once(|| {

@@ -150,7 +150,7 @@ fn plain(count: u32) -> f64 {
     scatter(&mut encoder);
     (0..(STIRRED * 60.0) as u32).for_each(|_| step(&mut encoder));
     queue.submit([encoder.finish()]);
-    let mut stage = Stage::new(device, queue, Backdrop::Black);
+    let mut stage = Stage::new(device, Backdrop::Black);
     let spans = gpu_spans(|encoder, timer| {
         let draw = |encoder: &mut wgpu::CommandEncoder, view: &mizzle::View| {
             timer.mark(encoder);

@@ -4,7 +4,7 @@
 //! use mizzle::stage::{Backdrop, Gpu, Shot, Stage};
 //!
 //! let gpu = Gpu::open()?;
-//! let mut stage = Stage::new(&gpu.device, &gpu.queue, Backdrop::Arena);
+//! let mut stage = Stage::new(&gpu.device, Backdrop::Arena);
 //! let mut encoder = gpu.device.create_command_encoder(&Default::default());
 //! stage.render(&gpu.device, &gpu.queue, &mut encoder, &Shot::default(), |_encoder, _view| {
 //!     // Draw the effects here.
@@ -140,7 +140,7 @@ pub struct Stage {
 
 impl Stage {
     /// Builds the pipelines of this backdrop only.
-    pub fn new(device: &wgpu::Device, _queue: &wgpu::Queue, backdrop: Backdrop) -> Self {
+    pub fn new(device: &wgpu::Device, backdrop: Backdrop) -> Self {
         let kit = Kit::new(device);
         let sets = HashMap::from([(backdrop, Set::new(&kit, backdrop))]);
         Self { kit, backdrop, sets, canvas: PerSize::EMPTY }

@@ -60,7 +60,7 @@ fn toggle(stopwatch: &Mutex<Stopwatch>, encoder: &mut wgpu::CommandEncoder) {
 impl Profiler {
     /// For effects that were loaded for [`TARGET`](super::TARGET).
     pub fn new(gpu: &Gpu) -> Self {
-        let stage = Stage::new(&gpu.device, &gpu.queue, Backdrop::Black);
+        let stage = Stage::new(&gpu.device, Backdrop::Black);
         let total = stage.kit.pipeline(shader!("screen"; "total"), Recipe::FILTER);
         let timer = Timer::new(&gpu.device, &gpu.queue);
         let timer = timer.map(|timer| Arc::new(Mutex::new(Stopwatch { timer, is_running: false })));

@@ -37,7 +37,7 @@ fn overdraw_counts_shaded_pixels_and_can_be_switched_off() {
 #[test]
 fn the_heat_map_has_the_colours_of_its_scale() {
     let Rig { gpu, mut fx, .. } = Rig::started(LAYERS, Backend::Cpu);
-    let mut stage = Stage::new(&gpu.device, &gpu.queue, Backdrop::Overdraw);
+    let mut stage = Stage::new(&gpu.device, Backdrop::Overdraw);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     fx.set_overdraw(true);
     fx.prepare(&gpu.queue, &mut encoder);

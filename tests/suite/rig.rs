@@ -141,7 +141,7 @@ impl Rig {
 
     pub fn shoot(&mut self, shot: &Shot) -> Picture {
         let Gpu { device, queue, .. } = &self.gpu;
-        let stage = self.stage.get_or_insert_with(|| Stage::new(device, queue, Backdrop::Black));
+        let stage = self.stage.get_or_insert_with(|| Stage::new(device, Backdrop::Black));
         let mut encoder = device.create_command_encoder(&Default::default());
         self.fx.prepare(queue, &mut encoder);
         stage

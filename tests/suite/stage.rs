@@ -20,7 +20,7 @@ impl Studio {
 
     fn on(gpu: Result<Gpu, StageError>, backdrop: Backdrop) -> Self {
         let gpu = gpu.unwrap_or_else(|error| panic!("{error}"));
-        Self { stage: Stage::new(&gpu.device, &gpu.queue, backdrop), gpu }
+        Self { stage: Stage::new(&gpu.device, backdrop), gpu }
     }
 
     fn shoot(

@@ -74,7 +74,7 @@ impl Session {
             loaded: None,
             refusal: None,
             is_report_stale: false,
-            stage: Stage::new(&gpu.device, &gpu.queue, backdrop),
+            stage: Stage::new(&gpu.device, backdrop),
             timer: Timer::new(&gpu.device, &gpu.queue),
             busy: Duration::ZERO,
         }

@@ -153,7 +153,7 @@ impl Playback {
             setup.params.clone(),
         )?;
         player.set_stop(setup.stop);
-        let stage = gpu.zip(backdrop).map(|(gpu, it)| Stage::new(&gpu.device, &gpu.queue, it));
+        let stage = gpu.zip(backdrop).map(|(gpu, it)| Stage::new(&gpu.device, it));
         Ok(Self {
             effects,
             player,
