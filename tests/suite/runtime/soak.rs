@@ -31,16 +31,14 @@ fn arena() -> Pack {
     pack.with_file("tiers.ron", ron::to_string(&tiers).unwrap()).unwrap()
 }
 
-/// An edit, a change of tier and back, and the loss of the device.
+/// An edit, a return to the best tier, and the loss of the device.
 fn disturb(rig: &mut Rig, backend: Option<Backend>, nth: u32) {
     let pack = arena();
     let rain =
         pack.source("rain.fx").unwrap().text.replace("rand(0.25,", &format!("rand(0.25{nth},"));
     let pack = pack.with_file("rain.fx", rain).unwrap();
     rig.fx.reload(&pack).unwrap();
-    for tier in [2, 0] {
-        rig.steps(5).fx.set_tier(&pack.tiers()[tier]).unwrap();
-    }
+    rig.steps(5).fx.set_tier(&pack.tiers()[0]).unwrap();
     if backend.is_none() {
         rig.gpu.device.destroy();
         rig.steps(5).gpu = Gpu::open().unwrap();
@@ -71,20 +69,21 @@ fn measure(before: &[Particle], after: &[Particle]) -> [f64; 5] {
     ]
 }
 
-/// Plays for `seconds` with a blow in every fifth, and measures the rain and the fog over the last ten.
-fn play(rig: &mut Rig, seconds: u32) -> [[f64; 5]; 2] {
-    let mut means = [[0.0; 5]; 2];
+/// Plays with a blow in every second.
+fn pass(rig: &mut Rig, seconds: u32) {
     for second in 0..seconds {
-        if second % 5 == 0 {
-            let event =
-                if second % 120 == 0 { "ko" } else { ["hit", "block"][second as usize % 2] };
-            rig.fx.trigger(event, Spawn::at([0.0, 1.4, 0.0])).unwrap();
-        }
+        let event = if second % 120 == 0 { "ko" } else { ["hit", "block"][second as usize % 2] };
+        rig.fx.trigger(event, Spawn::at([0.0, 1.4, 0.0])).unwrap();
+        rig.gpu.clone().report(&mut rig.steps(60).fx, Detail::Counts).unwrap();
+    }
+}
+
+/// Plays for `seconds`, and measures the rain and the fog over the last ten.
+fn play(rig: &mut Rig, seconds: u32) -> [[f64; 5]; 2] {
+    pass(rig, seconds - 10);
+    let mut means = [[0.0; 5]; 2];
+    for _ in 0..10 {
         rig.steps(59);
-        if second + 10 < seconds {
-            rig.gpu.clone().report(&mut rig.steps(1).fx, Detail::Counts).unwrap();
-            continue;
-        }
         let [before, after] = [rig.report(), rig.steps(1).report()];
         for (means, name) in means.iter_mut().zip(["drops", "wisps"]) {
             let [before, after] = [&before, &after].map(|it| &it.emitter(name).unwrap().particles);
@@ -102,8 +101,12 @@ fn stays_as_it_began(backend: Option<Backend>) {
     let (first, bytes) = (play(&mut rig, amount(12, 60)), rig.fx.usage().simulation_bytes);
     println!("at first: {first:.5?}, {bytes} bytes");
     for period in 1..=hours().unwrap_or(1) {
+        // A software driver would take hours, so the kernels get the last minute of each.
+        let kept = if backend.is_none() { amount(12, 60) } else { amount(12, 3600) };
+        rig.fx.set_tier(&pack.tiers()[2]).unwrap();
+        pass(&mut rig, amount(13, 3601) - kept);
         disturb(&mut rig, backend, period);
-        let now = play(&mut rig, amount(12, 3600));
+        let now = play(&mut rig, kept);
         println!(
             "after period {period}: {now:.5?}, {} bytes, {}",
             rig.fx.usage().simulation_bytes,
