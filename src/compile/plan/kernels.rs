@@ -112,6 +112,8 @@ impl<'a> Planner<'a> {
         let standing = matches!(births, Births::Standing { .. });
         let mut storage =
             Storage::new(birth, changing.clone(), single_birth || replayed, standing, allowance);
+        let mut sizes = ["count", "capacity"].into_iter().filter_map(|it| emitter.settings.get(it));
+        storage.is_resizable = is_reborn && sizes.any(|&it| graph.varies(it).any(Varies::STEP));
         for variable in changing {
             storage.read(graph, variable);
         }

@@ -42,6 +42,8 @@ pub struct Storage {
     pub remembered: bool,
     /// Whether the batch's size is the population's, and so still known after the birth.
     pub standing: bool,
+    /// Whether the population's size, which a reborn particle's `index` comes from, can change.
+    pub is_resizable: bool,
     /// The most operations that are cheaper than a load.
     pub allowance: usize,
     pub columns: Vec<Variable>,
@@ -61,6 +63,7 @@ impl Storage {
             changing,
             remembered,
             standing,
+            is_resizable: false,
             allowance,
             columns: Vec::new(),
             read: FxHashMap::default(),
@@ -84,7 +87,8 @@ impl Storage {
             return value;
         }
         let mut value = self.at_birth(variable);
-        if self.changing.contains(&variable) || !self.can_recompute(graph, value) {
+        let would_change = self.is_resizable && variable == Variable::Hidden(Hidden::Number);
+        if would_change || self.changing.contains(&variable) || !self.can_recompute(graph, value) {
             self.columns.push(variable);
             value = graph.input(Input::Column(self.columns.len() as u16 - 1, graph.ty(value)));
         } else {

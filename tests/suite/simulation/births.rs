@@ -249,3 +249,16 @@ fn a_life_that_is_a_remainder_has_a_bound() {
         });
     }
 }
+
+#[test]
+fn the_reborn_keep_their_index_through_a_change_of_count() {
+    let text = "param n = 4 in 0..9
+        emitter a { count = n; born { life = 0.5; size = index }; update { alpha = index } }";
+    on_both(text, |rig| {
+        rig.steps(40).set("n", 3);
+        let particles = rig.steps(2).particles("a");
+        let found: Vec<_> =
+            particles.iter().map(|it| [it.index as f32, it.size, it.alpha]).collect();
+        assert_eq!(found, [[4.0; 3], [5.0; 3], [6.0; 3]]);
+    });
+}
