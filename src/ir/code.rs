@@ -1,7 +1,5 @@
 //! Finished programs, cut out of the graph by how often their values change.
 
-use std::fmt;
-
 use super::{Fact, Graph, Input, Node, Op, Type, Value, Varies, word};
 
 /// Past this many in one program, numbers are built in: WebGL2's uniform blocks hold 4,096.
@@ -236,11 +234,5 @@ impl Code {
 
     pub fn operations(&self) -> usize {
         self.program.operations() + self.uniforms.whole.operations()
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "v{}", self.0)
     }
 }

@@ -118,6 +118,8 @@ impl Draw {
     pub const SHOWN: usize = 3;
     /// Where a light's size is in its feed. Its colour follows.
     pub const LIGHT: usize = 5;
+    /// Below this many particles, the rasterizer's own passes cost more than it saves.
+    pub const LEAST_SPLATTED: u32 = 1 << 16;
 
     /// The words of `vertex` that are fields.
     pub fn field_words(&self) -> usize {
@@ -127,6 +129,10 @@ impl Draw {
     /// The code that reads particles and uniforms.
     pub fn first_stage(&self) -> &Code {
         self.feed.as_ref().unwrap_or(&self.vertex)
+    }
+
+    pub fn hardware_because(&self, backend: Backend, room: f64) -> Option<&'static str> {
+        self.paint.hardware_because(!self.textures.is_empty(), backend, room)
     }
 }
 
@@ -164,14 +170,5 @@ impl Paint {
     /// Whether its pixels compare their depth with the scene's.
     pub fn reads_scene(self) -> bool {
         self.is_layered() || self.soft && !self.is_solid()
-    }
-}
-
-impl Draw {
-    /// Below this many particles, the rasterizer's own passes cost more than it saves.
-    pub const LEAST_SPLATTED: u32 = 1 << 16;
-
-    pub fn hardware_because(&self, backend: Backend, room: f64) -> Option<&'static str> {
-        self.paint.hardware_because(!self.textures.is_empty(), backend, room)
     }
 }

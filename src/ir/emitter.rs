@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Code, Demand, Draw, ENDLESS, Formula};
+use super::{Code, Demand, Draw, Formula};
 use crate::{Diagnostic, asset::Point};
 
 /// Where an emitter's particles are simulated.
@@ -212,7 +212,7 @@ pub struct Emitter {
     pub seed: u32,
     /// Whether positions are in the instance's frame, and not relative to its anchor.
     pub local: bool,
-    /// Gives the fields of [`Amounts`], then the most children of each site.
+    /// Gives the fields of [`Amounts`](super::Amounts), then the most children of each site.
     pub amounts: Formula,
     pub sites: Vec<Site>,
     pub columns: Vec<Column>,
@@ -259,49 +259,6 @@ impl Emitter {
         match self.births {
             Births::Emitted { payload } => Some(payload),
             _ => None,
-        }
-    }
-}
-
-/// An emitter's settings at one moment, made safe to count with.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Amounts {
-    pub burst: f64,
-    /// 0 for a single burst.
-    pub every: f64,
-    pub rate: f64,
-    pub per_meter: f64,
-    pub count: f64,
-    pub delay: f64,
-    pub duration: f64,
-    pub prewarm: f64,
-    pub linger: f64,
-    /// Infinite where none is set, like the duration and the longest life.
-    pub capacity: f64,
-    pub priority: f64,
-    pub shortest_life: f64,
-    pub longest_life: f64,
-}
-
-impl Amounts {
-    /// Reads the fields in the order that they are declared in.
-    pub fn read(values: &mut impl Iterator<Item = f64>) -> Self {
-        let mut signed = || values.next().unwrap_or_default();
-        let size = |value: f64| if value >= ENDLESS { f64::INFINITY } else { value.max(0.0) };
-        Self {
-            burst: size(signed()).round(),
-            every: size(signed()),
-            rate: size(signed()),
-            per_meter: size(signed()),
-            count: size(signed()).round(),
-            delay: size(signed()),
-            duration: size(signed()),
-            prewarm: size(signed()),
-            linger: size(signed()),
-            capacity: size(signed()).round(),
-            priority: signed(),
-            shortest_life: size(signed()),
-            longest_life: size(signed()),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The arena that an effect's values are built in. Equal values are one node.
 
-use std::cell::Cell;
+use std::{cell::Cell, fmt};
 
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,12 @@ pub struct Value(pub(super) u32);
 impl Value {
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "v{}", self.0)
     }
 }
 

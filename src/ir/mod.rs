@@ -16,14 +16,14 @@ mod walk;
 pub use code::{Code, Formula, Program};
 pub use draw::{Blend, Draw, DrawKind, Field, Paint};
 pub use emitter::{
-    Amounts, Backend, Births, Column, Cue, Deposit, Effect, Emitter, Grid, Kernel, List, Param,
-    Phase, Site, Trail,
+    Backend, Births, Column, Cue, Deposit, Effect, Emitter, Grid, Kernel, List, Param, Phase, Site,
+    Trail,
 };
 pub use graph::{Graph, Node, Value};
 pub use input::{Fact, Input, Varies, ViewFact};
 pub use interval::Interval;
 pub use op::{GOLDEN, Op, Type, mix, word};
-pub use room::{Demand, horizon};
+pub use room::{Amounts, Demand, horizon};
 
 /// The life of an immortal particle, and the end of an interval that has none.
 pub const FOREVER: f64 = 1e30;

@@ -1,8 +1,51 @@
-//! How many slots an emitter needs so that nothing is dropped.
+//! What an emitter asks for, and how many slots it needs so that nothing is dropped.
 
 use smallvec::SmallVec;
 
-use super::{Amounts, Births, ENDLESS, Formula, Phase, Site};
+use super::{Births, ENDLESS, Formula, Phase, Site};
+
+/// An emitter's settings at one moment, made safe to count with.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Amounts {
+    pub burst: f64,
+    /// 0 for a single burst.
+    pub every: f64,
+    pub rate: f64,
+    pub per_meter: f64,
+    pub count: f64,
+    pub delay: f64,
+    pub duration: f64,
+    pub prewarm: f64,
+    pub linger: f64,
+    /// Infinite where none is set, like the duration and the longest life.
+    pub capacity: f64,
+    pub priority: f64,
+    pub shortest_life: f64,
+    pub longest_life: f64,
+}
+
+impl Amounts {
+    /// Reads the fields in the order that they are declared in.
+    pub fn read(values: &mut impl Iterator<Item = f64>) -> Self {
+        let mut signed = || values.next().unwrap_or_default();
+        let size = |value: f64| if value >= ENDLESS { f64::INFINITY } else { value.max(0.0) };
+        Self {
+            burst: size(signed()).round(),
+            every: size(signed()),
+            rate: size(signed()),
+            per_meter: size(signed()),
+            count: size(signed()).round(),
+            delay: size(signed()),
+            duration: size(signed()),
+            prewarm: size(signed()),
+            linger: size(signed()),
+            capacity: size(signed()).round(),
+            priority: signed(),
+            shortest_life: size(signed()),
+            longest_life: size(signed()),
+        }
+    }
+}
 
 /// What one emitter asks for, at its peak.
 #[derive(Clone, Debug)]
