@@ -75,11 +75,13 @@ impl Demand {
     /// Keeps the more demanding of each figure.
     pub fn raise_to(&mut self, other: &Demand) {
         let (own, new) = (self.amounts, other.amounts);
+        let repeats_sooner = own.every > 0.0 && (new.every == 0.0 || own.every < new.every);
         self.amounts = Amounts {
             burst: own.burst.max(new.burst),
-            every: if own.every > 0.0 && own.every < new.every { own.every } else { new.every },
+            every: if repeats_sooner { own.every } else { new.every },
             rate: own.rate.max(new.rate),
             count: own.count.max(new.count),
+            duration: own.duration.max(new.duration),
             shortest_life: own.shortest_life.min(new.shortest_life),
             longest_life: own.longest_life.max(new.longest_life),
             ..new

@@ -150,3 +150,20 @@ fn a_population_that_starts_part_way_needs_little_room_for_its_children() {
     );
     on_both(text, |rig| assert_eq!(rig.steps(180).counts("b"), [1000, 3000, 0]));
 }
+
+#[test]
+fn children_have_room_after_their_parents_have_ceased_to_come() {
+    for amount in ["burst = 10; every = 0.1 * on", "rate = 100; duration = 0.01 + 9 * on"] {
+        let text = format!(
+            "param on = 1 in 0..1
+            emitter a {{ {amount}; died {{ emit(b) }} }}
+            emitter b {{ born {{ life = 9 - 8.95 * on }} }}"
+        );
+        on_both(&text, |rig| {
+            rig.steps(57).set("on", 0);
+            let parents = rig.steps(90).counts("a")[1];
+            assert!(parents >= 95);
+            assert_eq!(rig.counts("b"), [parents, parents, 0], "{amount}");
+        });
+    }
+}
