@@ -39,6 +39,7 @@ mod render;
 mod runtime;
 #[cfg(feature = "stage")]
 pub mod smoke;
+mod source;
 #[cfg(feature = "stage")]
 pub mod stage;
 pub mod syntax;
@@ -50,7 +51,7 @@ pub mod vocabulary {
     pub use crate::compile::{LibraryEntry, Role, Shape, Word, draw_kinds, library};
 }
 
-pub use diagnostic::{Diagnostic, Diagnostics, Source, Span};
+pub use diagnostic::{Diagnostic, Diagnostics};
 pub use ir::{Backend, Param};
 pub use pack::Pack;
 pub use render::{Camera, Haze, HostLighting, Light, Lighting, Motion, Target, View};
@@ -59,6 +60,7 @@ pub use runtime::{
     Loaded, Loader, Loading, Options, Particle, Player, Pose, Report, Script, Signal, Spawn, Usage,
     check, explain,
 };
+pub use source::{Source, Span};
 pub use tier::Tier;
 pub use value::Value;
 pub use {glam, wgpu};

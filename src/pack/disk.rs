@@ -48,9 +48,8 @@ pub(super) fn open(location: &Path, label: &Path) -> Result<Files, Diagnostic> {
 fn folder(root: &Path, label: &Path) -> Result<Files, String> {
     let mut files = Files { label: label.into(), root: Some(root.into()), ..Files::default() };
     let mut allowance = Allowance::default();
-    let pack_path = |found: &Path| path::from_native(found.strip_prefix(root).unwrap_or(found));
     let walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
-        let path = pack_path(entry.path());
+        let path = pack_path(root, entry.path());
         let is_linked_folder = entry.path_is_symlink() && entry.file_type().is_dir();
         !path::is_ignored(&path) && (!is_linked_folder || confine(root, &path).is_ok())
     });
@@ -59,17 +58,16 @@ fn folder(root: &Path, label: &Path) -> Result<Files, String> {
             return Err(format!("the folder is past the limit of {MAX_ENTRIES} entries"));
         }
         let path = match entry {
-            Ok(entry) => pack_path(entry.path()),
+            Ok(entry) => pack_path(root, entry.path()),
             Err(error) => {
-                let path = error.path().map(pack_path).unwrap_or_default();
+                let path = error.path().map(|it| pack_path(root, it)).unwrap_or_default();
                 match error.io_error() {
-                    Some(error) if error.kind() != ErrorKind::NotFound => {
-                        if path::is_ignored(&path) {
-                            continue;
-                        }
+                    Some(error)
+                        if error.kind() != ErrorKind::NotFound && !path::is_ignored(&path) =>
+                    {
                         return Err(unreadable(&files.shown(&path), error));
                     }
-                    // A link that dangles or loops, or a file that has just been removed.
+                    // A link that dangles or loops, a file that has just been removed, or scratch.
                     _ => continue,
                 }
             }
@@ -93,7 +91,7 @@ fn lone(file: &Path, label: &Path) -> Result<Files, String> {
         label: label.ancestors().find(is_root).unwrap_or(root).into(),
         root: Some(root.into()),
         lone: Some(Lone {
-            path: path::from_native(file.strip_prefix(root).unwrap_or(file)),
+            path: pack_path(root, file),
             label: label.into(),
             needs: BTreeSet::new(),
         }),
@@ -192,10 +190,13 @@ pub(super) fn neighbours(root: &Path, path: &str) -> Vec<String> {
 
 /// The first few thousand paths under `root`, which may be a whole home folder.
 pub(super) fn nearby(root: &Path) -> Vec<String> {
-    let pack_path = |found: &Path| path::from_native(found.strip_prefix(root).unwrap_or(found));
     let walk = WalkDir::new(root).max_depth(4).sort_by_file_name().into_iter();
-    let kept = walk.filter_entry(|entry| !path::is_ignored(&pack_path(entry.path())));
-    kept.flatten().take(5000).map(|entry| pack_path(entry.path())).collect()
+    let kept = walk.filter_entry(|entry| !path::is_ignored(&pack_path(root, entry.path())));
+    kept.flatten().take(5000).map(|entry| pack_path(root, entry.path())).collect()
+}
+
+fn pack_path(root: &Path, file: &Path) -> String {
+    path::from_native(file.strip_prefix(root).unwrap_or(file))
 }
 
 fn unreadable(path: &str, error: &io::Error) -> String {

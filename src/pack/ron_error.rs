@@ -1,15 +1,15 @@
 //! Saying in plain words what `ron` found wrong.
 
-use ron::error::{Error, Position, SpannedError};
+use ron::error::{Error, SpannedError};
 
-use crate::{Diagnostic, Source, Span};
+use crate::{Diagnostic, Source, Span, source::offset_of};
 
 pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
     let text = &*source.text;
     // `ron` marks the last thing it read. That is the culprit if it made no sense; but where it
     // expected something else, the culprit comes next.
-    let last = Span { start: offset(text, error.span.start), end: offset(text, error.span.end) };
-    let last = with_opening_quote(text, last);
+    let [start, end] = [error.span.start, error.span.end].map(|it| offset_of(text, it));
+    let last = with_opening_quote(text, Span { start, end });
     let rest = &text[last.end..];
     let word =
         rest.find(|c: char| !c.is_alphanumeric() && !"_.-".contains(c)).unwrap_or(rest.len());
@@ -114,11 +114,4 @@ fn lookalike(rest: &str) -> Option<String> {
 fn with_opening_quote(text: &str, span: Span) -> Span {
     let is_string = text[..span.start].ends_with('"') && text[..span.end].ends_with('"');
     Span { start: span.start - usize::from(is_string), ..span }
-}
-
-fn offset(text: &str, position: Position) -> usize {
-    let lines = text.split_inclusive('\n').take(position.line.saturating_sub(1));
-    let start: usize = lines.map(str::len).sum();
-    let column = text[start..].char_indices().nth(position.col.saturating_sub(1));
-    column.map_or(text.len(), |(byte, _)| start + byte)
 }

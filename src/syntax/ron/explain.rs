@@ -4,6 +4,7 @@ use ron::error::{Error, SpannedError};
 
 use crate::{
     Span,
+    source::offset_of,
     syntax::{
         fault::{Fault, excerpt},
         text::look_alike,
@@ -18,10 +19,7 @@ const RAW_HINT: &str = "write a string that holds `\"` or `\\` as `r#\"...\"#`";
 
 /// Explains the `error` that reading `text[start..]` gave.
 pub(super) fn failure(text: &str, start: usize, error: &SpannedError) -> Fault {
-    let stop = error.span.end;
-    let line = start
-        + text[start..].split_inclusive('\n').take(stop.line - 1).map(str::len).sum::<usize>();
-    let at = line + text[line..].chars().take(stop.col - 1).map(char::len_utf8).sum::<usize>();
+    let at = start + offset_of(&text[start..], error.span.end);
     let last = |sign: &str| {
         let start = text[..at].rfind(sign).unwrap_or(at);
         Span { start, end: start + sign.len() }

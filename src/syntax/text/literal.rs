@@ -6,6 +6,7 @@ use crate::{
         fault::{Fault, excerpt},
         token::digits_length,
     },
+    value::hex_color,
 };
 
 /// A number with its unit applied. It must fit the 32-bit floats that particles are stored in.
@@ -50,13 +51,13 @@ pub(super) fn unit_hint(digits: &str, unit: &str, value: f64) -> String {
 
 /// The sRGB bytes of `#f36` or `#ff3366`.
 pub(super) fn color(text: &str, span: Span) -> Result<[u8; 3], Fault> {
-    let digits: Option<Vec<u8>> =
-        text[1..].chars().map(|digit| digit.to_digit(16).map(|value| value as u8)).collect();
-    let hint = match digits.as_deref() {
-        Some(&[r, g, b]) => return Ok([r * 17, g * 17, b * 17]),
-        Some(&[r1, r0, g1, g0, b1, b0]) => return Ok([r1 * 16 + r0, g1 * 16 + g0, b1 * 16 + b0]),
-        Some(digits @ ([_, _, _, _] | [_, _, _, _, _, _, _, _])) => {
-            format!("opacity is the separate `alpha`: write `{}`", &text[..=digits.len() / 4 * 3])
+    let digits = &text[1..];
+    if let Some(color) = hex_color(digits) {
+        return Ok(color);
+    }
+    let hint = match digits.len() {
+        length @ (4 | 8) if digits.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
+            format!("opacity is the separate `alpha`: write `{}`", &text[..=length / 4 * 3])
         }
         _ => "write 3 or 6 of the digits 0-9 and a-f, as in `#f36` or `#ff3366`".into(),
     };

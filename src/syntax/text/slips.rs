@@ -5,7 +5,7 @@ use crate::{
     Span,
     syntax::{
         fault::{Fault, excerpt},
-        token::{TokenKind, scan},
+        token::{Token, TokenKind, scan},
     },
 };
 
@@ -129,7 +129,7 @@ fn foreign_operator(stop: &Stop) -> Option<Fault> {
     let last = stop.before.last()?;
     let both = last.span.to(stop.found.span);
     let power = |symbol, span, base: Option<&_>| {
-        let simple = |token: &crate::syntax::token::Token| {
+        let simple = |token: &Token| {
             matches!(token.kind, TokenKind::Name | TokenKind::Number).then(|| excerpt(token.text))
         };
         let sides = base.and_then(simple).zip(scan(stop.after()).next().as_ref().and_then(simple));
@@ -140,9 +140,7 @@ fn foreign_operator(stop: &Stop) -> Option<Fault> {
     match (last.text, stop.found.text) {
         (_, "^") => power("^", stop.found.span, Some(last)),
         ("*", "*") => power("**", both, stop.before.iter().nth_back(1)),
-        (_, "+") if last.text == "+" => {
-            Some(Fault::new(both, "there is no `++` operator", "write `+= 1`"))
-        }
+        ("+", "+") => Some(Fault::new(both, "there is no `++` operator", "write `+= 1`")),
         ("=", "<" | ">") if both.end - both.start == 2 => {
             let (sign, hint) = (stop.found.text, format!("write `{}=`", stop.found.text));
             Some(Fault::new(both, format!("there is no `={sign}` operator"), hint))

@@ -1,0 +1,107 @@
+//! Text files as people save them, and places in them.
+
+use std::{ops::Range, sync::Arc};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::Diagnostic;
+
+/// In bytes. A hundred errors in a file of one line would each hold a copy of it.
+const LONGEST_QUOTED_LINE: usize = 1 << 16;
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    /// The first byte.
+    pub start: usize,
+    /// One past the last byte.
+    pub end: usize,
+}
+
+impl Span {
+    /// From the start of `self` to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    /// The same bytes, for slicing.
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+/// A text file. Cloning is cheap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The name that messages show.
+    pub name: Arc<str>,
+    /// The decoded text.
+    pub text: Arc<str>,
+}
+
+impl Source {
+    /// Names a text.
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+
+    /// Reads UTF-8, or whatever a byte-order mark says. Lines that all end in CR alone get LF, or
+    /// the first comment would swallow the file.
+    pub fn decode(name: &str, bytes: &[u8]) -> Self {
+        match UTF_8.decode(bytes).0 {
+            text if text.contains('\n') => Self::new(name, &text),
+            text => Self::new(name, &text.replace('\r', "\n")),
+        }
+    }
+
+    /// As [`decode`](Self::decode), for a file that will be written again: it refuses bytes that
+    /// decoding would lose.
+    pub fn decode_whole(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let (text, _, is_malformed) = UTF_8.decode(bytes);
+        let source = Self::decode(name, bytes);
+        let Some(start) = text.find('\u{fffd}').filter(|_| is_malformed) else { return Ok(source) };
+        let span = Span { start, end: start + '\u{fffd}'.len_utf8() };
+        let error = source.error(span, "this character is not UTF-8, and would be lost");
+        Err(error.hint("save the file as UTF-8"))
+    }
+
+    /// `text` in the encoding of `original`, with its byte-order mark if it has one, and with CR
+    /// again where [`decode`](Self::decode) put LF.
+    pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+        let before = UTF_8.decode(original).0;
+        let has_bare_returns = before.contains('\r') && !before.contains('\n');
+        let text = if has_bare_returns { text.replace('\n', "\r") } else { text.into() };
+        let Some((encoding, _)) = Encoding::for_bom(original) else { return text.into() };
+        let text = format!("\u{feff}{text}");
+        match encoding {
+            _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into(),
+        }
+    }
+
+    /// An error at `span`.
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        let start = self.text.floor_char_boundary(span.start);
+        let (before, after) = self.text.split_at(start);
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let rest = after.lines().next().unwrap_or_default();
+        let marked = &rest[..rest.floor_char_boundary(span.end.saturating_sub(start))];
+        let line = &self.text[line_start..start + rest.len()];
+        Diagnostic {
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+            length: marked.chars().count(),
+            source_line: if line.len() > LONGEST_QUOTED_LINE { "" } else { line }.into(),
+            ..Diagnostic::in_file(&self.name, message)
+        }
+    }
+}
+
+/// The byte at a line and a column of characters, which both count from 1, as `ron` gives them.
+pub(crate) fn offset_of(text: &str, position: ron::error::Position) -> usize {
+    let lines = text.split_inclusive('\n').take(position.line.saturating_sub(1));
+    let start: usize = lines.map(str::len).sum();
+    let column = text[start..].char_indices().nth(position.col.saturating_sub(1));
+    column.map_or(text.len(), |(byte, _)| start + byte)
+}
