@@ -24,15 +24,6 @@ fn origin_of(spot: Spot) -> Origin {
     return Origin(0u, child - first_sibling, low, true);
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn main(thread: Thread) {
-    clear_seats(thread.place);
-    let spot = locate(lane_of(thread));
-    if spot.lane < call.lanes {
-        clear_sites(spot);
-    }
-    if spot.live {
-        born(spot, origin_of(spot));
-    }
-    finish_deposits(thread.place);
+fn visit(spot: Spot) {
+    born(spot, origin_of(spot));
 }

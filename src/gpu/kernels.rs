@@ -13,7 +13,7 @@ use crate::ir::{Cue, Emitter, Kernel};
 type Pipeline = Arc<wgpu::ComputePipeline>;
 
 const PRELUDE: &str = shaders!("call", "sim/bindings", "jobs", "operations", "particles");
-const ACTIONS: &str = shaders!("sim/sites", "sim/actions");
+const ACTIONS: &str = shaders!("sim/pass", "sim/sites", "sim/actions");
 
 /// Each `emit` that a kernel runs, with its first plane in the scratch buffer.
 #[derive(Clone, Default)]
