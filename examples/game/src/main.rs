@@ -54,16 +54,18 @@ impl Game {
     fn load(&mut self) -> Outcome {
         if let Some(loaded) = self.loading.as_mut().and_then(Loading::poll) {
             self.loading = None;
-            eprint!("{}", loaded.errors());
             match &mut self.effects {
-                Some(effects) => effects.apply(loaded),
+                Some(effects) => {
+                    loaded.errors().0.iter().for_each(|error| eprintln!("{error}"));
+                    effects.apply(loaded);
+                }
                 None => self.effects = Some(Effects::from_loaded(loaded.strict()?)),
             }
         }
         let Some(effects) = &self.effects else { return Ok(()) };
         match self.watcher.poll() {
             Some(Ok(pack)) => self.loading = Some(effects.loader().start(&pack, effects.tier())),
-            Some(Err(errors)) => eprint!("{errors}"),
+            Some(Err(errors)) => eprintln!("{errors}"),
             None => {}
         }
         Ok(())
@@ -83,7 +85,7 @@ impl Game {
                 eprintln!("{error}");
             }
             if let Err(errors) = self.governor.observe(effects, seconds.as_secs_f64()) {
-                eprint!("{errors}");
+                eprintln!("{errors}");
             }
             effects.update(seconds.as_secs_f64());
         }
