@@ -5,21 +5,17 @@ use mizzle::syntax::tokens;
 use mizzle::vocabulary::{Role, Word, draw_kinds};
 use mizzle::{Backend, Pack, Player, Report, Script, Spawn, check};
 
-use crate::rig::{BOTH, Rig, assert_near, gpu};
-
-fn load(path: &str) -> Pack {
-    Pack::load(format!("{}/effects/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
+use crate::rig::{BOTH, Rig, assert_near, gpu, shipped};
 
 /// The arena with thin ambient layers, which a debug build steps quickly.
 fn small_arena() -> Pack {
-    let tiers = load("arena")
+    let tiers = shipped("arena")
         .source("tiers.ron")
         .unwrap()
         .text
         .replace("8000", "400")
         .replace("4000", "100");
-    load("arena").with_file("tiers.ron", tiers).unwrap()
+    shipped("arena").with_file("tiers.ron", tiers).unwrap()
 }
 
 fn play(pack: &Pack, script: Script, backend: Option<Backend>, fps: u32, seconds: f64) -> Report {
@@ -69,7 +65,7 @@ fn the_arena_is_the_same_on_both_back_ends() {
 
 #[test]
 fn fireworks_have_the_same_counts_on_both_back_ends() {
-    let pack = load("gallery/fireworks.fx");
+    let pack = shipped("gallery/fireworks.fx");
     assert_agree(&pack, "fireworks", 4.0);
     let report = play(&pack, Script::of(&pack), Some(Backend::Gpu), 60, 4.0);
     assert!(report.emitters.len() >= 3 && report.emitters.iter().all(|it| it.born > 0));
@@ -101,10 +97,13 @@ fn the_brawl_is_the_same_at_any_frame_rate_and_after_a_seek() {
 #[test]
 fn in_a_knockout_debris_comes_to_rest_smoke_slows_and_all_of_it_ends() {
     for backend in BOTH {
-        let text =
-            load("arena").source("ko_blowout.fx").unwrap().text.replace("budget.burst_cap", "60");
+        let text = shipped("arena")
+            .source("ko_blowout.fx")
+            .unwrap()
+            .text
+            .replace("budget.burst_cap", "60");
         let mut rig = Rig::undrawn(
-            &load("arena/ko_blowout.fx").with_file("ko_blowout.fx", text).unwrap(),
+            &shipped("arena/ko_blowout.fx").with_file("ko_blowout.fx", text).unwrap(),
             Some(backend),
         );
         rig.handle = rig.fx.spawn("ko_blowout", Spawn::at([0.0, 1.2, 0.0])).unwrap();
@@ -122,7 +121,7 @@ fn in_a_knockout_debris_comes_to_rest_smoke_slows_and_all_of_it_ends() {
 
 #[test]
 fn one_number_makes_a_knockout_of_two_hundred_thousand_on_the_gpu() {
-    let pack = load("arena/ko_blowout.fx");
+    let pack = shipped("arena/ko_blowout.fx");
     let text = pack
         .source("ko_blowout.fx")
         .unwrap()
@@ -146,14 +145,14 @@ fn one_number_makes_a_knockout_of_two_hundred_thousand_on_the_gpu() {
 
 #[test]
 fn both_packs_check_on_every_tier() {
-    check(&load("arena")).unwrap();
-    check(&load("gallery")).unwrap();
-    assert!(load("gallery").effects().len() >= 14);
+    check(&shipped("arena")).unwrap();
+    check(&shipped("gallery")).unwrap();
+    assert!(shipped("gallery").effects().len() >= 14);
 }
 
 #[test]
 fn the_gallery_uses_every_word_of_the_language() {
-    let pack = load("gallery");
+    let pack = shipped("gallery");
     let sources: Vec<_> = pack.effects().values().map(|path| pack.source(path).unwrap()).collect();
     let texts = sources.iter().map(|source| &*source.text);
     let used: Vec<_> =

@@ -141,9 +141,11 @@ fn a_closed_pipe_is_no_failure() {
 
 #[test]
 fn the_manual_names_every_flag() {
-    let (desk, manual) = (Desk::new(&[]), include_str!("../../docs/command.md"));
-    for command in "new check explain sim render bench pack convert fmt lsp completions".split(' ')
-    {
+    let desk = Desk::new(&[]);
+    let manual =
+        concat!(include_str!("../../docs/command.md"), include_str!("../../docs/tiers.md"));
+    let commands = "new check explain sim render bench smoke pack convert fmt lsp completions";
+    for command in commands.split(' ') {
         assert!(manual.contains(&format!("`{command}")), "{command}");
         let help = desk.ok(&format!("{command} --help"));
         for flag in help.split_whitespace().filter(|word| word.starts_with("--")) {

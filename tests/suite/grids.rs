@@ -123,6 +123,7 @@ fn both_back_ends_give_the_sums_that_the_particles_do() {
         }";
     on_both(text, |rig| {
         let particles = rig.steps(2).particles("crowd");
+        assert_eq!(particles.len(), 6000);
         for one in particles.iter().step_by(23) {
             let fellows = particles.iter().filter(|other| other.position == one.position);
             let angles: Vec<_> = fellows.map(|other| f64::from(other.angle)).collect();
@@ -143,7 +144,9 @@ fn cohesion_brings_a_crowd_to_its_mean_velocity_wherever_it_is() {
     for backend in BOTH {
         let mut rig = Rig::new(&pack(text), backend);
         rig.start(Spawn::at([900.0, 0.0, 0.0]));
-        for particle in rig.steps(20).particles("crowd") {
+        let particles = rig.steps(20).particles("crowd");
+        assert_eq!(particles.len(), 400);
+        for particle in particles {
             assert_at(particle.velocity, [3.0, 0.0, 0.0], 1e-2);
         }
     }

@@ -27,6 +27,7 @@ fn assert_values(top: &str, cases: &[(&str, &[f64])], tolerance: f64) {
             "{top}\nemitter a {{ burst = 1\n{attributes} born {{ let X = {one}\n{assignments} }} }}"
         );
         let particle = &Rig::started(&text, backend).particles("a")[0];
+        assert_eq!(particle.custom.len(), cases.len());
         let wrong = cases.iter().zip(&particle.custom).filter(|((_, expected), (_, found))| {
             !expected
                 .iter()

@@ -12,6 +12,7 @@ mod host;
 mod language;
 mod manual;
 mod pack;
+mod plumbing;
 mod points;
 mod profile;
 mod rig;

@@ -1,11 +1,10 @@
-//! The manual's snippets compile, its links lead somewhere, and its reference is the compiler's own.
+//! The manual's snippets compile, and its links lead somewhere.
 
+mod reference;
 #[rustfmt::skip]
 mod snippets;
 
-use std::{fmt::Write, path::Path};
-
-use mizzle::vocabulary::{Role, Shape, Word, draw_kinds, library};
+use std::path::Path;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -79,65 +78,4 @@ fn every_link_in_the_manual_leads_to_a_file() {
         );
     }
     assert_eq!(broken, Vec::<std::path::PathBuf>::new());
-}
-
-fn table(page: &mut String, heading: &str, role: Role) {
-    writeln!(page, "\n## {heading}\n\n| Name | Type | Default | Meaning |\n|---|---|---|---|")
-        .unwrap();
-    for word in Word::all(role) {
-        let shape = match word.shape {
-            Shape::Numbers(1) => "number".into(),
-            Shape::Numbers(width) => format!("vec{width}"),
-            Shape::Bool => "bool".into(),
-            Shape::Choice(words) => format!("`{}`", words.join("`, `")),
-            Shape::Group => String::new(),
-        };
-        let default = match (word.shape, word.default) {
-            (Shape::Bool, Some(default)) => (default != 0.0).to_string(),
-            (_, default) => default.map(|it| it.to_string()).unwrap_or_default(),
-        };
-        let draws: Vec<_> = word.draws().collect();
-        let only = if draws.is_empty() {
-            String::new()
-        } else {
-            format!(" For `{}`.", draws.join("`, `"))
-        };
-        writeln!(page, "| `{}` | {shape} | {default} | {}{only} |", word.name, word.meaning)
-            .unwrap();
-    }
-}
-
-#[test]
-fn the_reference_is_up_to_date() {
-    let mut page = String::from(
-        "# Reference\n\nEvery name of [the language](language.md). The page is made from the compiler's own tables by\n\
-         `MIZZLE_UPDATE=1 cargo test --test suite manual`.\n",
-    );
-    table(&mut page, "Settings of an emitter", Role::Setting);
-    table(&mut page, "Attributes", Role::Attribute);
-    table(&mut page, "Read-only attributes", Role::Identity);
-    table(&mut page, "Built-in values", Role::BuiltIn);
-    page += "\n## Kinds of draw\n\n| Kind | Shape |\n|---|---|\n";
-    draw_kinds().for_each(|(kind, meaning)| writeln!(page, "| `{kind}` | {meaning} |").unwrap());
-    table(&mut page, "Settings of a draw", Role::DrawSetting);
-    table(&mut page, "Attributes of a draw", Role::DrawAttribute);
-    for group in library().collect::<Vec<_>>().chunk_by(|a, b| a.group == b.group) {
-        writeln!(
-            page,
-            "\n## Library: {}\n\n| Name | Meaning |\n|---|---|",
-            group[0].group.to_lowercase()
-        )
-        .unwrap();
-        group.iter().for_each(|entry| {
-            writeln!(page, "| `{}` | {} |", entry.signature, entry.meaning).unwrap()
-        });
-    }
-    let path = Path::new(ROOT).join("docs/reference.md");
-    if std::env::var_os("MIZZLE_UPDATE").is_some() {
-        std::fs::write(&path, &page).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(path).unwrap().replace("\r\n", "\n") == page,
-        "see the top of docs/reference.md"
-    );
 }

@@ -37,13 +37,19 @@ pub fn assert_refused<T>(result: Result<T, impl ToString>, words: &str) {
     assert!(error.to_string().contains(words), "lacks {words:?}:\n{}", error.to_string());
 }
 
+/// The line and column of the `§` in `text`.
+pub fn marked_place(text: &str) -> (usize, usize) {
+    let before = &text[..text.find('§').unwrap()];
+    let line = before.matches('\n').count() + 1;
+    let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
+    (line, column)
+}
+
 /// Checks that `text`, beside the effect `sparks`, has one error, which starts at its `§` and
 /// renders with `words`.
 #[track_caller]
 fn assert_error(path: &str, text: &str, words: &str) {
-    let before = &text[..text.find('§').unwrap()];
-    let line = before.matches('\n').count() + 1;
-    let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
+    let (line, column) = marked_place(text);
     let files = [(path, &*text.replace('§', "")), ("sparks.fx", SPARKS)];
     let errors = Pack::from_files(files).expect_err(text);
     let places: Vec<_> = errors.0.iter().map(|error| (error.line, error.column)).collect();

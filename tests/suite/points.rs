@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use mizzle::{
-    Backend, Effects, Loader, Options, Pack, Spawn, Target,
+    Backend, Effects, Options, Pack, Spawn, Target,
     asset::Point,
     glam::Vec3,
     stage::{Gpu, TARGET},
@@ -52,10 +52,7 @@ impl Path {
     fn load(self, pack: &Pack, target: Target) -> (Gpu, Effects) {
         let gpu = self.gpu();
         let backend = (self != Self::Quads).then_some(Backend::Gpu);
-        let loader =
-            Loader::new(Some(&gpu.device), Some(target), Options { backend, ..Options::default() });
-        let fx = Effects::from_loaded(loader.load(pack, &pack.tiers()[0]).strict().unwrap());
-        assert_eq!(fx.faults().next(), None);
+        let fx = rig::load(&gpu, pack, target, Options { backend, ..Options::default() });
         (gpu, fx)
     }
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use mizzle::glam::{DVec3, Vec3};
 use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET};
 use mizzle::{
-    Backend, Detail, Effects, EmitterReport, Handle, Loader, Options, Pack, Particle, Report, Spawn,
+    Backend, Detail, Effects, EmitterReport, Handle, Loader, Options, Pack, Particle, Report,
+    Spawn, Target,
 };
 
 pub const BOTH: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
@@ -21,6 +22,19 @@ pub fn gpu() -> Gpu {
 /// A pack whose one effect is named `test`.
 pub fn pack(text: &str) -> Pack {
     Pack::from_files([("test.fx", text)]).unwrap()
+}
+
+/// A pack or an effect of the `effects` folder.
+pub fn shipped(path: &str) -> Pack {
+    Pack::load(format!("{}/effects/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// The pack's best tier, none of whose layers may fail.
+pub fn load(gpu: &Gpu, pack: &Pack, target: Target, options: Options) -> Effects {
+    let loader = Loader::new(Some(&gpu.device), Some(target), options);
+    let fx = Effects::from_loaded(loader.load(pack, &pack.tiers()[0]).strict().unwrap());
+    assert_eq!(fx.faults().next(), None);
+    fx
 }
 
 /// Runs `check` with one instance of `text` at the origin, on each back end.
@@ -70,9 +84,9 @@ impl Rig {
 
     /// With no instance yet. A `backend` of `None` leaves the choice to the compiler.
     pub fn new(pack: &Pack, backend: impl Into<Option<Backend>>) -> Self {
-        let rig = Self::on(gpu(), pack, Options { backend: backend.into(), ..Options::default() });
-        assert_eq!(rig.fx.faults().next(), None);
-        rig
+        let (gpu, options) = (gpu(), Options { backend: backend.into(), ..Options::default() });
+        let fx = load(&gpu, pack, TARGET, options);
+        Self::around(gpu, fx)
     }
 
     /// Without pipelines to draw with, which take the longest to build.
@@ -179,16 +193,17 @@ impl Picture {
 
     /// How many pixels are not black.
     pub fn lit(&self) -> usize {
-        self.0.pixels().filter(|pixel| pixel.0[..3].iter().any(|&channel| channel > 1e-3)).count()
+        self.lit_places().count()
+    }
+
+    fn lit_places(&self) -> impl Iterator<Item = (u32, u32)> {
+        let is_lit = |pixel: &image::Rgba<f32>| pixel.0[..3].iter().any(|&channel| channel > 1e-3);
+        self.0.enumerate_pixels().filter(move |it| is_lit(it.2)).map(|(x, y, _)| (x, y))
     }
 
     /// The first and last lit column, then row.
     pub fn bounds(&self) -> [u32; 4] {
-        let lit = self
-            .0
-            .enumerate_pixels()
-            .filter(|(_, _, pixel)| pixel.0[..3].iter().any(|&channel| channel > 1e-3));
-        lit.fold([u32::MAX, 0, u32::MAX, 0], |[left, right, top, bottom], (x, y, _)| {
+        self.lit_places().fold([u32::MAX, 0, u32::MAX, 0], |[left, right, top, bottom], (x, y)| {
             [left.min(x), right.max(x), top.min(y), bottom.max(y)]
         })
     }

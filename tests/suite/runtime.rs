@@ -1,4 +1,4 @@
-//! Tiers, the burst cap, reloading and failing layers.
+//! Tiers, the burst cap, reloading, failing layers and long runs.
 
 mod endurance;
 mod pitfalls;

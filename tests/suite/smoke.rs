@@ -8,10 +8,13 @@ use std::ops::ControlFlow;
 use mizzle::{
     Backend, Pack,
     smoke::{self, Error, Outcome, Settings},
-    stage::Backdrop,
+    stage::{
+        Backdrop,
+        export::{Framing, Playback, Setup},
+    },
 };
 
-use crate::rig::{assert_near, gpu};
+use crate::rig::{assert_near, gpu, shipped};
 
 const TIERS: &str = r#"[
     (name: "high", compute: true, burst_cap: 50, budget: {"dust": 12}),
@@ -84,13 +87,10 @@ fn a_sound_pack_passes_on_every_tier_and_under_webgl2() {
 
 #[test]
 fn a_run_can_be_cancelled_and_refuses_unknown_names() {
-    let (pack, stop) =
-        (
-            pack(&[]),
-            |share: f64, _: &str| {
-                if share > 0.2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            },
-        );
+    let pack = pack(&[]);
+    let stop = |share: f64, _: &str| {
+        if share > 0.2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
     assert!(matches!(smoke::run(&gpu(), &pack, &settings(&["low"]), stop), Err(Error::Cancelled)));
     let refusal = |settings| smoke::run(&gpu(), &pack, &settings, stop).unwrap_err().to_string();
     assert!(refusal(settings(&["lwo"])).contains("did you mean `low`?"));
@@ -118,8 +118,7 @@ fn the_report_holds_its_pictures_and_keeps_names_as_text() {
 
 #[test]
 fn the_arenas_rain_and_fog_are_as_bright_on_any_budget() {
-    use mizzle::stage::export::{Framing, Playback, Setup};
-    let arena = Pack::load(concat!(env!("CARGO_MANIFEST_DIR"), "/effects/arena")).unwrap();
+    let arena = shipped("arena");
     for (effect, budgets) in [("rain", [1000, 8000]), ("fog", [600, 4000])] {
         let [thin, dense] = budgets.map(|budget| {
             let tiers = format!(

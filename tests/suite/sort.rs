@@ -8,6 +8,8 @@ use mizzle::{
     wgpu,
 };
 
+use crate::plumbing::readback;
+
 type Pair = [u32; 2];
 
 fn random(seed: u32) -> u32 {
@@ -49,12 +51,7 @@ fn assert_sorts(lists: impl IntoIterator<Item = (Vec<Pair>, u32)>) {
 }
 
 fn download(gpu: &Gpu, buffer: &wgpu::Buffer) -> Vec<Pair> {
-    let readback = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: buffer.size(),
-        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    });
+    let readback = readback(&gpu.device, buffer.size());
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     encoder.copy_buffer_to_buffer(buffer, 0, &readback, 0, buffer.size());
     gpu.queue.submit([encoder.finish()]);

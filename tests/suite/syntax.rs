@@ -31,9 +31,7 @@ fn refused(name: &str, text: &str) -> Diagnostics {
 /// Checks that `text` has one error, which starts at its `§` and renders with `message` and `hint`.
 #[track_caller]
 fn assert_error(name: &str, text: &str, message: &str, hint: &str) {
-    let before = &text[..text.find('§').unwrap()];
-    let line = before.matches('\n').count() + 1;
-    let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
+    let (line, column) = crate::pack::marked_place(text);
     let errors = refused(name, &text.replace('§', ""));
     let rendered = errors.to_string();
     assert_eq!(errors.0.len(), 1, "{text}\n{rendered}");

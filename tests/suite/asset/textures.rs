@@ -1,21 +1,15 @@
 //! PNG images and their mipmaps.
 
-use std::{io::Cursor, sync::Arc};
+use std::sync::Arc;
 
-use image::{DynamicImage, GrayImage, ImageBuffer, ImageFormat, Rgb, RgbaImage};
+use image::{GrayImage, ImageBuffer, Rgb, RgbaImage};
 use mizzle::{Pack, asset::Texture};
 
-use crate::pack::assert_refused;
+use crate::{pack::assert_refused, plumbing::png};
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 const WHITE: [u8; 4] = [255; 4];
 const BLACK: [u8; 4] = [0, 0, 0, 255];
-
-fn png(image: impl Into<DynamicImage>) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.into().write_to(&mut bytes, ImageFormat::Png).unwrap();
-    bytes.into_inner()
-}
 
 fn rgba(width: u32, texels: &[[u8; 4]]) -> Vec<u8> {
     png(RgbaImage::from_raw(width, texels.len() as u32 / width, texels.concat()).unwrap())

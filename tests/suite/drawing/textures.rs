@@ -2,18 +2,16 @@
 
 use mizzle::{Pack, Spawn};
 
+use crate::plumbing::png;
 use crate::rig::{BOTH, Picture, Rig, assert_at};
 
 const QUARTERS: [[u8; 4]; 4] =
     [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [188, 188, 188, 128]];
 
 fn drawn(draw: &str, pixel: fn(u32, u32) -> [u8; 4], check: impl Fn(&Picture)) {
-    let mut png = std::io::Cursor::new(Vec::new());
-    image::RgbaImage::from_fn(64, 64, |x, y| pixel(x, y).into())
-        .write_to(&mut png, image::ImageFormat::Png)
-        .unwrap();
+    let png = png(image::RgbaImage::from_fn(64, 64, |x, y| pixel(x, y).into()));
     let text = format!("emitter a {{ burst = 1; draw sprite {{ size = 4; {draw} }} }}");
-    let pack = Pack::from_files([("test.fx", text.into()), ("a.png", png.into_inner())]).unwrap();
+    let pack = Pack::from_files([("test.fx", text.into()), ("a.png", png)]).unwrap();
     for backend in BOTH {
         let mut rig = Rig::new(&pack, backend);
         rig.start(Spawn::default());

@@ -3,10 +3,10 @@
 use mizzle::glam::Vec3;
 use mizzle::stage::{Gpu, StageError};
 use mizzle::wgpu::{Limits, TextureFormat};
-use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Spawn, Target, Tier};
+use mizzle::{Backend, Detail, Effects, Loader, Options, Spawn, Target, Tier};
 
 use super::{screen::*, targets::*};
-use crate::rig::{DT, gpu, pack};
+use crate::rig::{DT, gpu, pack, shipped};
 
 fn presets() -> [(Limits, Backend); 3] {
     [
@@ -30,7 +30,7 @@ fn each_preset_of_limits_draws_the_same_picture() {
 
 #[test]
 fn the_arena_plays_under_each_preset_of_limits() {
-    let arena = Pack::load(concat!(env!("CARGO_MANIFEST_DIR"), "/effects/arena")).unwrap();
+    let arena = shipped("arena");
     for (limits, _) in presets() {
         let gpu = Gpu::open_with(limits).unwrap();
         let mut fx = load(&gpu, &arena, FLAT, Options::default());

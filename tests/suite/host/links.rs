@@ -5,6 +5,7 @@ use mizzle::stage::Gpu;
 use mizzle::wgpu::{self, BufferUsages};
 use mizzle::{Error, Link, Options, Spawn};
 
+use crate::plumbing::{buffer, readback};
 use crate::rig::{DT, Rig, assert_at, assert_near, pack};
 
 const CRUMBS: &str = "emitter crumbs { inlet = 8; attr heat = 0
@@ -58,19 +59,9 @@ fn run(rig: &Rig, link: &Link, threads: u32, body: &str) -> Vec<[f32; 4]> {
         compilation_options: Default::default(),
         cache: None,
     });
-    let usages = [
-        BufferUsages::STORAGE | BufferUsages::COPY_SRC,
-        BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-    ];
-    let [found, readback] = usages.map(|usage| {
-        let size = u64::from(threads) * 16;
-        device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size,
-            usage,
-            mapped_at_creation: false,
-        })
-    });
+    let size = u64::from(threads) * 16;
+    let found = buffer(device, size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+    let readback = readback(device, size);
     let entries = &[wgpu::BindGroupEntry { binding: 0, resource: found.as_entire_binding() }];
     let group =
         device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &own, entries });

@@ -3,8 +3,10 @@
 use mizzle::glam::{Mat4, Vec3, Vec4};
 use mizzle::stage::Gpu;
 use mizzle::wgpu::{self, TextureFormat, TextureUsages};
-use mizzle::{Camera, Effects, Lighting, Loader, Options, Pack, Spawn, Target, View};
+use mizzle::{Camera, Effects, Lighting, Options, Spawn, Target, View};
 
+use crate::plumbing::{attachment, readback};
+pub use crate::rig::load;
 use crate::rig::pack;
 
 pub const SIZE: u32 = 64;
@@ -47,13 +49,6 @@ pub fn front_from(x: f32, y: f32) -> Camera {
     Camera { view: Mat4::from_translation(-Vec3::new(x, y, 10.0)), ..front() }
 }
 
-pub fn load(gpu: &Gpu, pack: &Pack, target: Target, options: Options) -> Effects {
-    let loader = Loader::new(Some(&gpu.device), Some(target), options);
-    let fx = Effects::from_loaded(loader.load(pack, &pack.tiers()[0]).strict().unwrap());
-    assert_eq!(fx.faults().next(), None);
-    fx
-}
-
 /// One instance of `text`, at the origin.
 pub fn started(gpu: &Gpu, text: &str, target: Target, options: Options) -> Effects {
     let mut fx = load(gpu, &pack(text), target, options);
@@ -76,19 +71,8 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(gpu: &Gpu, target: Target) -> Self {
-        let texture = |format, sample_count, usage| {
-            let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-                label: None,
-                size: wgpu::Extent3d { width: SIZE, height: SIZE, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: usage | TextureUsages::RENDER_ATTACHMENT,
-                view_formats: &[],
-            });
-            texture.create_view(&Default::default())
-        };
+        let texture =
+            |format, samples, usage| attachment(&gpu.device, [SIZE; 2], format, samples, usage);
         let (many, is_gl) =
             (target.samples > 1, gpu.adapter.get_info().backend == wgpu::Backend::Gl);
         let unless = |condition, usage| if condition { TextureUsages::empty() } else { usage };
@@ -168,12 +152,7 @@ impl Screen {
     pub fn read(&self) -> Pixels {
         let texture = self.resolved.as_ref().unwrap_or(&self.color).texture();
         let pixel_bytes = texture.format().block_copy_size(None).unwrap();
-        let buffer = self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: (SIZE * SIZE * pixel_bytes).into(),
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let buffer = readback(&self.gpu.device, (SIZE * SIZE * pixel_bytes).into());
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let resolve = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
         drop(encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -102,13 +102,11 @@ fn the_games_lighting_and_shadows_reach_lit_particles() {
         entries,
     });
     let lighting = |body: &str| {
-        HostLighting {
-        wgsl: format!(
+        let wgsl = format!(
             "@group(3) @binding(0) var<uniform> host_lamp: vec4f;
             fn host_light(position: vec3f, normal: vec3f, built_in: vec3f) -> vec3f {{ return {body}; }}"
-        ),
-        layout: Some(layout.clone()),
-    }
+        );
+        HostLighting { wgsl, layout: Some(layout.clone()) }
     };
     let text = "emitter a { count = 1; born { size = 4 }; draw sprite { lit = true; shade { } } }";
     for backend in BOTH {

@@ -148,6 +148,7 @@ fn noise_is_smooth_bounded_and_the_same_on_both_back_ends() {
             divergence = gradient(flow.x, p).x + gradient(flow.y, p).y + gradient(flow.z, p).z
         } }";
     let [cpu, gpu] = BOTH.map(|backend| Rig::started(text, backend).particles("a"));
+    assert_eq!([cpu.len(), gpu.len()], [2000; 2]);
     for (cpu, gpu) in cpu.iter().zip(&gpu) {
         assert_at(cpu.color, gpu.color.as_dvec3().into(), 1e-4);
         assert!(cpu.color.abs().max_element() <= 1.0 && cpu.alpha.abs() <= 1.0);

@@ -48,8 +48,10 @@ fn random_places_are_uniform_and_agree_on_both_back_ends() {
     });
     let text: String = emitters.collect();
     let [cpu, gpu] = BOTH.map(|backend| Rig::started(&text, backend).report().emitters);
+    assert_eq!([cpu.len(), gpu.len()], [cases.len(); 2]);
     for (((place, always, half), cpu), gpu) in cases.iter().zip(cpu).zip(gpu) {
         println!("{place}");
+        assert_eq!([cpu.particles.len(), gpu.particles.len()], [2500; 2]);
         assert!(cpu.particles.iter().all(|it| always(it.position)));
         assert_near(
             cpu.particles.iter().filter(|it| half(it.position)).count() as f64,
@@ -69,6 +71,7 @@ fn an_edit_does_not_reshuffle_the_other_values() {
     let after = "// More.\nemitter first { burst = 3 }\nemitter a {\n burst = 9\n born {\n alpha = rand()\n velocity = on_sphere()\n size = rand() } }";
     let [before, after] =
         [before, after].map(|text| Rig::started(text, Backend::Cpu).particles("a"));
+    assert_eq!([before.len(), after.len()], [9; 2]);
     assert!(
         before
             .iter()

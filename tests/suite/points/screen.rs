@@ -8,6 +8,7 @@ use mizzle::{
 };
 
 use super::Dot;
+use crate::plumbing::{attachment, readback};
 use crate::rig::Picture;
 
 pub const NEAR: f32 = 0.1;
@@ -101,20 +102,8 @@ impl Screen {
     fn record(&mut self, encoder: &mut wgpu::CommandEncoder, lens: Lens) -> wgpu::Buffer {
         let (Gpu { device, queue, .. }, target) = (&self.gpu, self.target);
         let [width, height] = lens.size;
-        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        let texture = |format, sample_count, usage: TextureUsages| {
-            let texture = device.create_texture(&wgpu::TextureDescriptor {
-                label: None,
-                size,
-                mip_level_count: 1,
-                sample_count,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: usage | TextureUsages::RENDER_ATTACHMENT,
-                view_formats: &[],
-            });
-            texture.create_view(&Default::default())
-        };
+        let texture =
+            |format, samples, usage| attachment(device, lens.size, format, samples, usage);
         let resolved = texture(target.color, 1, TextureUsages::COPY_SRC);
         let samples = (target.samples > 1)
             .then(|| texture(target.color, target.samples, TextureUsages::empty()));
@@ -138,15 +127,11 @@ impl Screen {
         );
 
         let row = (width * 8).next_multiple_of(256);
-        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: u64::from(row * height),
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let buffer = readback(device, u64::from(row * height));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(resolved.texture().as_image_copy(), to, size);
+        let picture = resolved.texture();
+        encoder.copy_texture_to_buffer(picture.as_image_copy(), to, picture.size());
         buffer
     }
 }

@@ -12,7 +12,7 @@ use super::{
     exact::{WALLED, glowing, scattered, sum},
     screen::{LENS, Lens, Screen},
 };
-use crate::rig::{BOTH, DT, Rig, on_both, pack};
+use crate::rig::{BOTH, DT, Rig, on_both, pack, shipped};
 
 #[test]
 fn every_kind_of_target_gets_the_same_picture() {
@@ -158,9 +158,7 @@ fn an_instance_that_leaves_the_view_leaves_nothing_behind() {
 
 #[test]
 fn the_showpiece_runs_with_fewer_specks_without_compute() {
-    let pack =
-        mizzle::Pack::load(concat!(env!("CARGO_MANIFEST_DIR"), "/effects/gallery/specks.fx"))
-            .unwrap();
+    let pack = shipped("gallery/specks.fx");
     let gpu = Path::Quads.gpu();
     let tier = mizzle::Tier::detect(&gpu.adapter, &gpu.device);
     let mut fx = mizzle::Effects::new(&gpu.device, &pack, tier, TARGET).unwrap();

@@ -8,6 +8,7 @@ use mizzle::stage::{Gpu, TARGET};
 use mizzle::{Backend, Camera, Effects, Loader, Options, Pack, Spawn, Target, View, wgpu};
 
 use crate::pack::{folder, write};
+use crate::plumbing::{attachment, readback};
 use crate::rig::{BOTH, Rig, assert_near, gpu, on_both, pack};
 
 #[test]
@@ -80,26 +81,13 @@ fn points_reach_the_last_pixel_of_an_8k_picture_under_the_default_limits() {
     let loader = Loader::new(Some(&gpu.device), Some(target), Options::default());
     let mut fx = Effects::from_loaded(loader.load(&pack, &pack.tiers()[0]));
     fx.spawn("test", Spawn::default()).unwrap();
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: target.color,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    });
-    let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: 8,
-        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    });
+    let usage = wgpu::TextureUsages::COPY_SRC;
+    let color = attachment(&gpu.device, [width, height], target.color, 1, usage);
+    let buffer = readback(&gpu.device, 8);
     let projection = Mat4::from_scale(Vec3::new(2.0 / width as f32, 2.0 / height as f32, -0.1));
     let view = View {
         camera: Camera { view: Mat4::IDENTITY, projection },
-        color: &texture.create_view(&Default::default()),
+        color: &color,
         depth: None,
         lighting: &Default::default(),
     };
@@ -108,7 +96,7 @@ fn points_reach_the_last_pixel_of_an_8k_picture_under_the_default_limits() {
     fx.render(&gpu.queue, &mut encoder, &view).unwrap();
     let origin = wgpu::Origin3d { x: width - 2, y: height - 1, z: 0 };
     encoder.copy_texture_to_buffer(
-        wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+        wgpu::TexelCopyTextureInfo { origin, ..color.texture().as_image_copy() },
         wgpu::TexelCopyBufferInfo { buffer: &buffer, layout: Default::default() },
         wgpu::Extent3d { width: 2, ..Default::default() },
     );

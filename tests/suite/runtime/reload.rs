@@ -3,6 +3,7 @@
 use mizzle::pack::Watcher;
 use mizzle::{Backend, Pack, Spawn};
 
+use crate::plumbing::png;
 use crate::rig::{BOTH, Rig, assert_at, assert_near, on_both, pack};
 
 #[test]
@@ -118,13 +119,7 @@ fn saving_an_effect_a_used_file_or_a_texture_changes_the_picture() {
         std::fs::write(folder.path().join("saving.tmp"), bytes).unwrap();
         std::fs::rename(folder.path().join("saving.tmp"), folder.path().join(name)).unwrap();
     };
-    let png = |color| {
-        let mut png = std::io::Cursor::new(Vec::new());
-        image::RgbaImage::from_pixel(2, 2, image::Rgba(color))
-            .write_to(&mut png, image::ImageFormat::Png)
-            .unwrap();
-        png.into_inner()
-    };
+    let png = |color| png(image::RgbaImage::from_pixel(2, 2, image::Rgba::<u8>(color)));
     let effect = |size| {
         format!(
             "use \"tone.fx\"\nemitter a {{ count = 1; draw sprite {{ size = {size}; shade {{ color = sample(\"a.png\", uv) * tone }} }} }}"

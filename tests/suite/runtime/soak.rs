@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use mizzle::stage::Gpu;
 use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Particle, Spawn, Usage};
 
-use crate::rig::{BOTH, DT, Rig, assert_near, gpu};
+use crate::rig::{BOTH, DT, Rig, assert_near, gpu, shipped};
 
 fn hours() -> Option<u32> {
     std::env::var("MIZZLE_SOAK").ok().map(|hours| hours.parse().unwrap())
@@ -25,7 +25,7 @@ fn resident() -> String {
 
 /// The arena with a tenth of its rain and fog.
 fn arena() -> Pack {
-    let pack = Pack::load(concat!(env!("CARGO_MANIFEST_DIR"), "/effects/arena")).unwrap();
+    let pack = shipped("arena");
     let mut tiers = pack.tiers().to_vec();
     tiers.iter_mut().flat_map(|tier| tier.budget.values_mut()).for_each(|it| *it /= 10.0);
     pack.with_file("tiers.ron", ron::to_string(&tiers).unwrap()).unwrap()

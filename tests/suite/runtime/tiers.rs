@@ -3,6 +3,7 @@
 use mizzle::stage::{Gpu, TARGET};
 use mizzle::{Backend, Effects, Options, Pack, Spawn, explain, wgpu};
 
+use crate::plumbing::png;
 use crate::rig::{Rig, gpu, pack};
 
 #[test]
@@ -114,12 +115,10 @@ fn a_tier_change_keeps_ambient_layers_running_builds_nothing_and_frees_memory() 
 
 #[test]
 fn a_layer_that_fails_on_the_device_is_switched_off_alone() {
-    let mut png = std::io::Cursor::new(Vec::new());
-    image::RgbaImage::new(4096, 1).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let png = png(image::RgbaImage::new(4096, 1));
     let text = "emitter good { count = 1; draw sprite { size = 1; shade {} } }
         emitter bad { burst = 1; draw sprite { shade { alpha = sample_alpha(\"wide.png\", uv) } } }";
-    let pack =
-        Pack::from_files([("test.fx", text.into()), ("wide.png", png.into_inner())]).unwrap();
+    let pack = Pack::from_files([("test.fx", text.into()), ("wide.png", png)]).unwrap();
     let gpu = Gpu::open_with(wgpu::Limits { max_texture_dimension_2d: 2048, ..Default::default() })
         .unwrap();
     let mut rig = Rig::on(gpu, &pack, Options::default());

@@ -45,6 +45,7 @@ fn closed_forms_match_stepping_for_any_order_of_forces() {
             rig.start(Spawn::at([1.0, 2.0, 3.0]));
             rig.steps(110).report().emitters
         });
+        assert_eq!([closed.len(), stepped.len()], [9; 2]);
         for (closed, stepped) in closed.iter().zip(&stepped) {
             assert!(
                 closed.alive > 0 && (closed.alive, closed.born) == (stepped.alive, stepped.born)

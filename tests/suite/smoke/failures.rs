@@ -9,6 +9,7 @@ use mizzle::{
 };
 
 use super::{POP, pack, run, settings, with_dust};
+use crate::plumbing::png;
 
 /// The one run that fails does so for this reason alone.
 #[track_caller]
@@ -55,11 +56,9 @@ fn a_lost_device() {
 
 #[test]
 fn a_layer_that_webgl2_cannot_run() {
-    let mut png = std::io::Cursor::new(Vec::new());
-    image::RgbaImage::new(4096, 1).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let png = png(image::RgbaImage::new(4096, 1));
     let wide = "emitter wide { burst = 1; born { life = 0.1 }; draw sprite { shade { alpha = sample_alpha(\"wide.png\", uv) } } }";
-    let pack =
-        pack(&[("pop.fx", &format!("{POP}\n{wide}"))]).with_file("wide.png", png.into_inner());
+    let pack = pack(&[("pop.fx", &format!("{POP}\n{wide}"))]).with_file("wide.png", png);
     let outcome = run(&pack.unwrap(), &settings(&["low", "webgl2"]));
     assert_fails(&outcome, "webgl2", LayerOff, "`wide` is switched off: a texture is 4096x1");
 }
