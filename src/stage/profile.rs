@@ -144,12 +144,13 @@ impl Profiler {
                 cost.cpu_ms += started.elapsed().as_secs_f64() * 1e3;
             }
             let mut drawn = Ok(());
-            self.stage.render(device, queue, &mut encoder, shot, |encoder, view| {
+            let staged = self.stage.render(device, queue, &mut encoder, shot, |encoder, view| {
                 timer.iter().for_each(|timer| toggle(timer, encoder));
                 drawn = fx.render(queue, encoder, view);
                 timer.iter().for_each(|timer| toggle(timer, encoder));
-            })?;
+            });
             queue.submit([encoder.finish()]);
+            staged?;
             drawn.map_err(|error| StageError::Device(error.to_string()))?;
         }
         cost.pixels = self.sum_of_counts(gpu)?;

@@ -3,8 +3,9 @@
 mod arena;
 
 use mizzle::glam::Vec3;
+use mizzle::stage::export::{Framing, Playback, Setup};
 use mizzle::stage::{Backdrop, Fighter, Gpu, Shot, Stage, StageError, TARGET, Timer};
-use mizzle::{Light, View, wgpu};
+use mizzle::{Backend, Detail, Light, View, wgpu};
 
 const BACKDROPS: [Backdrop; 3] = [Backdrop::Black, Backdrop::Grid, Backdrop::Arena];
 
@@ -151,15 +152,23 @@ fn every_backdrop_takes_any_size_under_webgl2_limits() {
 }
 
 #[test]
+fn a_shot_that_is_refused_loses_none_of_the_simulation() {
+    let text = "emitter a { burst = 1; born { size = 0 }; update { size += 1 } }";
+    let (gpu, pack) = (crate::rig::gpu(), crate::rig::pack(text));
+    let mut setup = Setup { script: mizzle::Script::Effect("test".into()), ..Setup::new(&pack) };
+    setup.options.backend = Some(Backend::Gpu);
+    let mut playback = Playback::new(Some(&gpu), &pack, &setup, Some(Backdrop::Black)).unwrap();
+    playback.player.advance(&mut playback.effects, 0.11).unwrap();
+    let too_wide = Framing { size: [u32::MAX, 1], ..Framing::default() };
+    assert!(playback.submit(Some(&too_wide), None).is_err());
+    let report = playback.report(Detail::Particles).unwrap();
+    assert_eq!(report.emitters[0].particles.iter().map(|it| it.size).collect::<Vec<_>>(), [6.0]);
+}
+
+#[test]
 fn a_validation_error_is_a_value() {
     let Studio { gpu, .. } = Studio::new(Backdrop::Black);
-    let usage = wgpu::BufferUsages::empty();
-    let _unusable = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: 4,
-        usage,
-        mapped_at_creation: false,
-    });
+    let _unusable = crate::plumbing::buffer(&gpu.device, 4, wgpu::BufferUsages::empty());
     assert!(matches!(gpu.check(), Err(StageError::Device(_))));
 }
 

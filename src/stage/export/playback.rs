@@ -202,18 +202,20 @@ impl Playback {
         mark(&mut encoder);
         effects.prepare(queue, &mut encoder);
         mark(&mut encoder);
-        let mut drawn = Ok(());
+        let (mut staged, mut drawn) = (Ok(()), Ok(()));
         if let Some((stage, framing)) = stage.as_mut().zip(framing) {
             let (fighters, lights) = (player.fighters(), effects.lights().to_vec());
             let shot = Shot { fighters: &fighters, lights: &lights, ..framing.shot(player) };
-            stage.render(device, queue, &mut encoder, &shot, |encoder, view| {
+            staged = stage.render(device, queue, &mut encoder, &shot, |encoder, view| {
                 mark(encoder);
                 drawn = drawn.clone().and(effects.render(queue, encoder, view));
                 mark(encoder);
-            })?;
+            });
         }
+        // The steps are in the encoder, so it is submitted even if the shot was refused.
         timer.iter_mut().for_each(|timer| timer.resolve(&mut encoder));
         self.in_flight.push_back(queue.submit([encoder.finish()]));
+        staged?;
         Ok(drawn?)
     }
 
