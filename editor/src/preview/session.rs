@@ -234,7 +234,9 @@ impl Session {
             |encoder, view| {
                 mark(encoder);
                 let started = Instant::now();
-                drawn = effects.as_mut().map_or(Ok(()), |fx| fx.render(queue, encoder, view));
+                if let Some(fx) = effects {
+                    drawn = drawn.clone().and(fx.render(queue, encoder, view));
+                }
                 *busy += started.elapsed();
                 mark(encoder);
             },
