@@ -1,5 +1,5 @@
 // Serves the page on loopback, and checks what Chromium shows under each graphics API.
-// usage: node check.js CHROMIUM FOLDER_FOR_PICTURES
+// usage: node check.js CHROMIUM FOLDER_FOR_PICTURES FOLDER_OF_SHADERS
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -8,8 +8,9 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 import sirv from "sirv";
+import { checkShaders } from "./shaders.js";
 
-const [executablePath, pictures] = process.argv.slice(2);
+const [executablePath, pictures, shaders] = process.argv.slice(2);
 const SOFTWARE_RENDERING = [
   "--enable-unsafe-webgpu",
   "--enable-unsafe-swiftshader",
@@ -86,6 +87,7 @@ const { port } = /** @type {import("node:net").AddressInfo} */ (server.address()
 const origin = `http://127.0.0.1:${port}`;
 const browser = await chromium.launch({ executablePath, args: SOFTWARE_RENDERING });
 try {
+  await checkShaders(browser, origin, shaders);
   checkArena("WebGPU with kernels", await shoot(browser, origin, "WebGPU", "ultra"));
   const onWebGpu = await shoot(browser, origin, "WebGPU", "medium");
   const onWebGl = await shoot(browser, origin, "WebGL2", "medium");

@@ -14,6 +14,7 @@ mod manual;
 mod pack;
 mod plumbing;
 mod points;
+mod portability;
 mod profile;
 mod rig;
 mod runtime;
