@@ -29,7 +29,10 @@ pub fn effect(name: &str, bytes: &[u8]) -> Option<()> {
     if let Some(tidy) = shown(syntax::format(&source)) {
         assert_eq!(syntax::format(&mizzle::Source::new(name, &tidy)).unwrap(), tidy);
     }
-    shown(syntax::convert(&source, if Form::of(name) == Form::Ron { Form::Text } else { Form::Ron }));
+    shown(syntax::convert(
+        &source,
+        if Form::of(name) == Form::Ron { Form::Text } else { Form::Ron },
+    ));
 
     let pack = Pack::from_files([
         (name, bytes),
