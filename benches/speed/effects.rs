@@ -1,4 +1,6 @@
 //! Every effect that ships, in as many copies as make each size, on both back ends.
+//!
+//! Five frames are too few to raise an idle card's clock, so the times of drawing are upper bounds.
 
 use mizzle::stage::TARGET;
 use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Spawn};
