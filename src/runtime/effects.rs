@@ -345,7 +345,7 @@ impl Effects {
 
     /// Shows or hides an emitter in all instances. It is still simulated.
     pub fn set_shown(&mut self, effect: &str, emitter: &str, shown: bool) {
-        for show in self.shows.iter_mut().filter(|show| show.built.name == effect) {
+        if let Some(show) = self.show_named(effect).map(|place| &mut self.shows[place]) {
             let layers = show.layers.iter_mut().zip(&show.built.ir.emitters);
             layers
                 .filter(|(_, it)| it.name == emitter)

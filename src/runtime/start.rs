@@ -19,7 +19,7 @@ pub struct Keyed {
 }
 
 impl Effects {
-    fn show_named(&self, name: &str) -> Option<usize> {
+    pub(super) fn show_named(&self, name: &str) -> Option<usize> {
         self.shows.binary_search_by(|show| (*show.built.name).cmp(name)).ok()
     }
 
