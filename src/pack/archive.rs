@@ -15,6 +15,7 @@ use zip::{
 use super::{
     files::{Allowance, Files},
     manifest::{FORMAT, check_format},
+    path::MANIFEST,
 };
 use crate::Diagnostic;
 
@@ -83,7 +84,18 @@ fn unpack(reader: impl Read + Seek) -> Result<Vec<(String, Vec<u8>)>, String> {
     if format.is_some_and(|format| stated != comment(format, paths)) {
         return Err(damaged("its list of files has changed"));
     }
-    Ok(unpacked)
+    Ok(if format.is_some() { unpacked } else { out_of_its_folder(unpacked) })
+}
+
+/// A file manager zips a folder with the folder's name before each path.
+fn out_of_its_folder(files: Vec<(String, Vec<u8>)>) -> Vec<(String, Vec<u8>)> {
+    let manifests = files.iter().filter_map(|(name, _)| {
+        let (folder, file) = name.split_at(name.find('/').map_or(0, |slash| slash + 1));
+        file.eq_ignore_ascii_case(MANIFEST).then_some(folder)
+    });
+    let folder = manifests.min_by_key(|folder| folder.len()).unwrap_or_default().to_string();
+    let inside = |(name, bytes): (String, _)| Some((name.strip_prefix(&folder)?.into(), bytes));
+    files.into_iter().filter_map(inside).collect()
 }
 
 fn damaged(reason: impl Display) -> String {

@@ -99,6 +99,11 @@ fn a_newer_archive_is_refused_and_a_plain_zip_opens() {
     let with_comment = |comment| Pack::from_bytes(&zip(comment, &FILES, Default::default()));
     assert_refused(with_comment("mizzle pack format 2, of a new kind"), "needs a newer Mizzle");
     assert_eq!(with_comment("").unwrap().name(), "duel");
+    let paths = FILES.map(|(path, _)| format!("My pack/{path}"));
+    let in_folder: Vec<_> =
+        paths.iter().zip(FILES).map(|(path, (_, text))| (&**path, text)).collect();
+    let pack = Pack::from_bytes(&zip("", &in_folder, Default::default())).unwrap();
+    assert_eq!((pack.name(), pack.effects()), ("duel", with_comment("").unwrap().effects()));
 }
 
 #[test]
