@@ -138,7 +138,9 @@ impl<'a> Planner<'a> {
         let (now, back) = (self.graph.fact(Fact::Stamp), self.graph.whole(back));
         let then = self.graph.whole_subtract(now, back);
         let steps = self.graph.whole_subtract(then, born);
-        self.graph.number_of(steps)
+        let (steps, none) = (self.graph.number_of(steps), self.graph.number(0.0));
+        // An ended particle's stamp would give it an age that overflows whatever grows with age.
+        self.is_unmarked().map_or(steps, |unmarked| self.graph.select(unmarked, steps, none))
     }
 
     /// A slot as a step would have stored it, `back` steps ago.

@@ -91,6 +91,14 @@ fn a_number_that_overflows_in_any_block() {
 }
 
 #[test]
+fn a_particle_that_has_ended_overflows_nothing() {
+    let brief = "emitter brief { burst = 5; priority = 1; born { velocity.x = 9; life = 0.3 }
+    update { drag(4); if age > index * 0.04 { die() } }; draw sprite { size = exp(-age) * exp(-age) } }";
+    let outcome = on_low(&format!("{POP}\n{brief}"));
+    assert!(outcome.ok, "{:#?}", outcome.failures);
+}
+
+#[test]
 fn an_effect_that_draws_nothing() {
     let drawn = |settings| on_low(&POP.replace("size = 3", settings));
     assert_fails(
