@@ -1,6 +1,6 @@
 // Forces, solids and bounds, for `update`.
 
-// Pulls down at `g` metres a second each second.
+// Pulls down at `g` metres a second each second. For another direction, use `accelerate`.
 fn gravity(g = 9.81) { velocity.y -= g * dt }
 
 // Slows the particle: after a second it has exp(-k) of its speed.

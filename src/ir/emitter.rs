@@ -147,6 +147,7 @@ pub enum Phase {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     pub child: usize,
+    /// One that runs only together with `die()` counts as being in `died`.
     pub phase: Phase,
     /// Whether it runs only under a condition.
     pub conditional: bool,

@@ -125,6 +125,14 @@ pub fn explain(
     let effect = compile_for(pack, pack.effects().get(effect).ok_or_else(unknown)?, tier, forced)?;
     let demands = effect.demands_at_rest();
     let rooms = Demand::rooms(&demands, pack.step());
+    let capped = effect.emitters.iter().zip(&rooms).filter(|(emitter, _)| emitter.is_capped());
+    let capped: f64 = capped.map(|(_, room)| room).sum();
+    let crowding = (capped > tier.burst_cap.into()).then(|| {
+        format!(
+            "; the effect may need {capped} particles there, and the tier's `burst_cap` keeps {}",
+            tier.burst_cap
+        )
+    });
     let mut births = vec![[f64::INFINITY, 0.0]; demands.len()];
     let mut plans = Vec::new();
     for (index, (emitter, Demand { amounts, .. })) in
@@ -150,7 +158,8 @@ pub fn explain(
             name: emitter.name.clone(),
             line: emitter.place.line,
             backend: emitter.backend,
-            reason: emitter.reason.clone(),
+            reason: emitter.reason.clone()
+                + crowding.as_deref().filter(|_| emitter.is_capped()).unwrap_or_default(),
             rewrites: rewrites(emitter, rooms[index]),
             capacity: rooms[index] as u64,
             columns: emitter.columns.iter().map(|column| column.name.clone()).collect(),

@@ -10,6 +10,8 @@ use crate::{
 };
 
 const MOST_PARAMETERS: usize = 64;
+/// The first whole number past a turn in radians.
+const LEAST_DEGREES: f64 = 7.0;
 
 /// An argument's value, and where it is written.
 pub type Given = (Term, Span);
@@ -34,6 +36,9 @@ impl<'a> Checker<'a> {
             return result;
         }
         let given = self.match_arguments(name, module, function, arguments)?;
+        if module == LIBRARY_MODULE {
+            self.refuse_degrees(function, &given)?;
+        }
         let is_open = |frame: &Frame| {
             frame.module == module && frame.call.is_some_and(|call| call.text == name.text)
         };
@@ -65,6 +70,19 @@ impl<'a> Checker<'a> {
         inlined.unwrap_or_else(|| {
             self.native(name, &values.into_iter().collect::<Checked<Vec<_>>>()?, callee)
         })
+    }
+
+    /// Degrees where a cone takes radians would quietly make it a whole sphere.
+    fn refuse_degrees(&mut self, function: &Function, given: &[Option<Given>]) -> Checked<()> {
+        for ((parameter, _), given) in function.parameters.iter().zip(given) {
+            if let ("half_angle", Some((Term::Numbers(angle), span))) = (&*parameter.text, given)
+                && let Some(angle) = self.graph.known(angle[0]).filter(|&it| it >= LEAST_DEGREES)
+            {
+                let message = format!("angles are radians, and {angle} is over a whole turn");
+                return Err(self.fail_with(*span, message, format!("write `{angle}deg`")));
+            }
+        }
+        Ok(())
     }
 
     /// Tells this call apart from every other in the block, whatever is edited around it.

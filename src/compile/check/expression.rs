@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
             1..=3 => Ok(Term::Numbers(numbers)),
             width => {
                 let message = format!("a vector has 2 or 3 components, not {width}");
-                let hint = "write 0.5, without a decimal comma; opacity is the separate `alpha`";
+                let hint = "a colour has three, since opacity is the separate `alpha`; and 0.5 has no decimal comma";
                 Err(self.fail_with(span, message, hint))
             }
         }

@@ -29,6 +29,10 @@ fn usual_name(name: &str) -> Option<&'static str> {
         "speed" => "a particle has a `velocity`, and its speed is `length(velocity)`",
         "radius" | "width" => "a particle has a `size`, which is its full width",
         "intensity" | "brightness" => "multiply the `color`, which may exceed 1",
+        "red" | "green" | "blue" | "white" | "black" | "yellow" | "orange" => {
+            "a colour is written as in `#ff8033`"
+        }
+        "up" | "down" => "up is `(0, 1, 0)`, and down `(0, -1, 0)`",
         "texture" => "read one in `shade`: `color *= sample(\"a.png\", uv)`",
         _ => return None,
     })
@@ -111,6 +115,10 @@ impl<'a> Checker<'a> {
         let copy = format!("copy it to change it: `let my_{name} = {name}`");
         let (message, hint) = match (self.find_own(name), role) {
             (_, Some(Role::Identity)) => (format!("`{name}` is read-only"), copy),
+            _ if name == "angle" && self.particle.draw == Some(DrawKind::Mesh) => (
+                "`angle` does not turn a mesh".into(),
+                "write `rotation = (0, 1, 0) * angle`, with the axis that you want".into(),
+            ),
             _ if name == "age" && self.part != Part::Born => {
                 ("`age` can be set only in `born`".into(), "change `life`, or call `die()`".into())
             }
@@ -176,7 +184,14 @@ impl<'a> Checker<'a> {
         let hint = usual_name(name)
             .map(Into::into)
             .or_else(|| suggestion(name, known))
-            .unwrap_or_else(|| format!("declare it first: `let {name} = ...`"));
+            .unwrap_or_else(|| {
+                let shared = if self.part.has_particle() {
+                    ", directly in the emitter if two blocks share it"
+                } else {
+                    ""
+                };
+                format!("declare it first: `let {name} = ...`{shared}")
+            });
         self.fail_with(span, format!("unknown name `{name}`"), hint)
     }
 

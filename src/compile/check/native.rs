@@ -23,6 +23,15 @@ impl<'a> Checker<'a> {
     ) -> Option<Checked<Term>> {
         Some(match (&*name.text, arguments) {
             ("tier", _) => self.for_tier(name, arguments, Self::evaluate),
+            ("curve", [Argument { label: Some(label), .. }, ..])
+                if label_text(label) != Some("x") =>
+            {
+                Err(self.fail_with(
+                    label.span,
+                    "`curve` needs what to follow before its keys",
+                    "write `curve(t, 0: a, 1: b)`",
+                ))
+            }
             ("curve", [x, keys @ ..]) if !keys.is_empty() => self.curve(&x.value, keys),
             ("min" | "max", [_, _, _, ..]) | ("pick", [_, ..]) => self.over_list(name, arguments),
             ("curve" | "pick", _) => Err(self.misused(name, "needs more arguments")),

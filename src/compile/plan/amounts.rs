@@ -1,6 +1,6 @@
 //! The formulas that tell the runtime how many particles to expect, and for how long.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{error, refuse_if_any};
 use crate::{
@@ -77,6 +77,29 @@ pub fn can_die_early(graph: &Graph, emitter: &Emitter) -> bool {
     graph.known(emitter.update.dies) != Some(0.0) || !is_kept(graph, emitter, LIFE)
 }
 
+/// Whether `consequence` is certain wherever `condition` holds, going by their logic alone.
+fn implies(graph: &mut Graph, condition: Value, consequence: Value) -> bool {
+    let is_joined_by =
+        |ops: &[Op], value| matches!(graph.node(value), Node::Apply(op, _) if ops.contains(&op));
+    let mut certain: FxHashSet<_> =
+        graph.needed(&[condition], |it| !is_joined_by(&[Op::And], it)).into_iter().collect();
+    for value in
+        graph.needed(&[consequence], |it| !is_joined_by(&[Op::And, Op::Or, Op::Select], it))
+    {
+        let holds = match graph.node(value) {
+            Node::Apply(Op::And, [a, b, _]) => certain.contains(&a) && certain.contains(&b),
+            Node::Apply(Op::Or, [a, b, _]) => certain.contains(&a) || certain.contains(&b),
+            Node::Apply(Op::Select, [test, yes, no]) => {
+                let sides = [[test, yes], [graph.not(test), no], [yes, no]];
+                sides.iter().any(|both| both.iter().all(|it| certain.contains(it)))
+            }
+            _ => graph.known(value) == Some(1.0),
+        };
+        certain.extend(holds.then_some(value));
+    }
+    certain.contains(&consequence)
+}
+
 pub fn needs(
     graph: &mut Graph,
     emitters: &[Emitter],
@@ -96,11 +119,14 @@ pub fn needs(
         let group = (0..emitters.len()).filter(|&other| groups[other] == groups[index]);
         let prewarm = demands[index].amounts.prewarm;
         if rooms[index].is_infinite() && !inherited {
-            let cause = match demands[index].amounts.longest_life {
-                f64::INFINITY => "its particles' `life` has no upper bound",
-                _ => "nothing bounds how often it is emitted",
+            let (cause, other_way) = match demands[index].amounts.longest_life {
+                f64::INFINITY => ("its particles' `life` has no upper bound", ""),
+                _ => (
+                    "nothing bounds how often it is emitted",
+                    ", or have each `emit` on the way to it run once: in `born`, in `died`, or beside `die()`",
+                ),
             };
-            let hint = format!("give `{name}` a `capacity`, such as `capacity = 1000`");
+            let hint = format!("give `{name}` a `capacity`, such as `capacity = 1000`{other_way}");
             errors.push(error(place, format!("`{name}` could grow without end: {cause}"), hint));
         } else if rooms[index] > MOST_PARTICLES.into() && !inherited {
             let message =
@@ -160,6 +186,9 @@ impl Ranges<'_> {
             for action in &stage.actions {
                 if let Deed::Emit(emit) = &action.deed {
                     let conditional = self.graph.known(action.condition).is_none();
+                    let is_last =
+                        phase == Phase::Update && implies(self.graph, action.condition, stage.dies);
+                    let phase = if is_last { Phase::Died } else { phase };
                     sites.push(Site { child: emit.child, phase, conditional });
                     values.push(self.value(index, action.own::<2>()[0])[1]);
                 }

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use mizzle::{Diagnostics, Loader, Options, Pack, check};
+use mizzle::{Diagnostics, Loader, Options, Pack, check, explain};
 
-use crate::rig::pack;
+use crate::rig::{on_both, pack};
 
 fn errors(text: &str) -> Diagnostics {
     check(&pack(text)).expect_err(text)
@@ -38,9 +38,59 @@ fn messages() {
 }
 
 #[test]
-fn a_colour_function_from_another_language_is_told_how_to_write_a_colour() {
-    let found = errors("emitter a { burst = 1; born { color = rgb(1, 0.5, 0) } }");
-    assert!(found.0[0].hint.as_ref().unwrap().contains("`#ff8033`"), "{found}");
+fn a_newcomers_mistake_is_told_what_to_write() {
+    for (mistake, fix) in [
+        ("born { color = rgb(1, 0.5, 0) }", "`#ff8033`"),
+        ("born { color = red }", "`#ff8033`"),
+        ("born { velocity = up }", "`(0, 1, 0)`"),
+        ("born { velocity = cone((0, 1, 0), 30) }", "`30deg`"),
+        ("born { let r = 1 }; draw sprite { size = r }", "directly in the emitter"),
+        ("update { gravity((0, -9.8, 0)) }", "`accelerate`"),
+        ("draw sprite { alpha = curve(0: 1, 1: 0) }", "`curve(t, "),
+        ("draw sprite { size = (1, 2) }", "`place { }`"),
+        ("draw mesh { angle = 1 }", "`rotation = "),
+        ("loop = true", "`every = 1`"),
+    ] {
+        let found = errors(&format!("emitter a {{ burst = 1; {mistake} }}"));
+        assert!(found.0[0].hint.as_ref().unwrap().contains(fix), "{found}");
+    }
+}
+
+#[test]
+fn an_emit_needs_a_capacity_unless_it_ends_its_particle() {
+    let text = |update| {
+        format!(
+            "emitter a {{ burst = 9; born {{ life = 5 }}; update {{ {update} }} }}
+    emitter b {{ born {{ emit(c, 3) }} }}
+    emitter c {{}}"
+        )
+    };
+    for update in [
+        "if age > rand(0.1, 0.3) { emit(b); die() }",
+        "if age > 0.1 { if age > index * 0.02 { die(); emit(b) } }; if age > 4 { die() }",
+        "if age < 0.1 { size = 2 } else { emit(b); die() }",
+    ] {
+        on_both(&text(update), |rig| {
+            assert_eq!(rig.steps(30).counts("c"), [27, 27, 0], "{update}")
+        });
+    }
+    for update in [
+        "if age > 0.1 { emit(b) }; if age > 0.2 { die() }",
+        "if age > 0.1 { emit(b); if size > age { die() } }",
+    ] {
+        assert!(errors(&text(update)).0[0].message.contains("could grow without end"), "{update}");
+    }
+}
+
+#[test]
+fn explain_says_where_the_burst_cap_cuts_an_effect() {
+    let pack = pack("emitter a { burst = 200 }\nemitter b { burst = 200 }");
+    let is_cut = |tier| {
+        explain(&pack, "test", pack.tier(tier).unwrap(), None).unwrap()[0]
+            .reason
+            .contains("may need 400 particles")
+    };
+    assert_eq!(["medium", "low"].map(is_cut), [false, true]);
 }
 
 #[test]
