@@ -67,7 +67,15 @@ impl<'a> Checker<'a> {
     pub(super) fn slots(&mut self) -> Vec<Value> {
         let mut slots = Vec::new();
         for (index, attribute) in self.particle.attributes.iter().enumerate() {
+            let untouched = attribute.is_bool.then(|| {
+                let stored = self.graph.input(Input::Attribute(attribute.slots.start as u16));
+                (stored, Term::load(&mut self.graph, [stored][..].into(), true))
+            });
             match self.scope.get(FIRST_ATTRIBUTE + index) {
+                // Turned back into a number, it would pass for changed.
+                Ok(term) if let Some((stored, _)) = untouched.filter(|it| it.1 == term) => {
+                    slots.push(stored)
+                }
                 Ok(term) if !attribute.slots.is_empty() => {
                     slots.extend(term.stored(&mut self.graph))
                 }
