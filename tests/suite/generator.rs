@@ -103,7 +103,7 @@ const GRAMMAR: &[(char, usize, &[&str])] = &[
 ];
 
 const TOP: &str =
-    "param p = 0.3 in 0..1\nparam w = (1, 0, -1)\nparam never = 0\nlet shared = rand()
+    "param p = 0.3 in 0..1\nparam w = (1, 0, -1)\nparam never = 0\nparam flood = 1\nlet shared = rand()
 fn shape(x, by = 1) { for i in 0..2 { x = x * 0.5 + sin(by + i) * 0.3 }; x }
 fn push(a) { if marked { velocity += a * dt } else { goal -= a * dt } }\n";
 const OWN: &str = "attr heat = 0.5; attr goal = (0, 1, 0); attr marked = false; let own = rand()";
@@ -116,6 +116,21 @@ const STORE_ALL_HERE: &str = "/**/";
 /// The effect that has this seed.
 pub fn effect(seed: u64) -> String {
     Writer(Dice(seed)).effect()
+}
+
+/// A stream in closed form. It is a large one unless `flood` is set to 0.
+pub fn torrent(seed: u64) -> String {
+    let body = "rate = 30 + p * 50 + flood * 2e6; burst = 3; $O\nborn { $L; $S; $S }\nupdate { gravity(7); drag(1.5) }";
+    Writer(Dice(seed)).lone(body)
+}
+
+/// A crowd of small additive quads, of which few are visible.
+pub fn crowd(seed: u64) -> String {
+    let shape = ["sprite { angle = $N", "sprite { face = $V", "streak { stretch = $N * 0.1"]
+        [seed as usize % 3];
+    let born = "born { $S; position = in_box(3); velocity += on_sphere(4) }";
+    let draw = "$d; size = 0.02 + 0.3 * abs(sin($N)); visible = visible && index % 256 == 0; $c";
+    Writer(Dice(seed)).lone(&format!("count = 66000\n{born}\ndraw {shape}; {draw} }}"))
 }
 
 /// The same effect, for which the compiler can take no shortcut in what it stores.
@@ -138,6 +153,10 @@ impl Writer {
             expanded += &(self.expand(rule, depth.saturating_sub(1)) + &piece[1..]);
         }
         expanded
+    }
+
+    fn lone(&mut self, body: &str) -> String {
+        self.expand(&format!("{TOP}emitter e0 {{\n{OWN}\n{body}\n}}"), 3)
     }
 
     fn effect(&mut self) -> String {

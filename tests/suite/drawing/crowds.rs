@@ -4,7 +4,8 @@ use mizzle::glam::Vec3;
 use mizzle::stage::{Gpu, Shot};
 use mizzle::{Options, Spawn, explain, wgpu};
 
-use crate::rig::{Rig, assert_near, gpu, pack};
+use crate::generator::{crowd, programs};
+use crate::rig::{Picture, Rig, assert_near, gpu, pack};
 
 #[test]
 fn the_rasterizer_gives_the_picture_that_hardware_quads_do() {
@@ -37,11 +38,30 @@ fn the_rasterizer_gives_the_picture_that_hardware_quads_do() {
         (0..3).for_each(|channel| {
             assert_near(rasterized.sum()[channel] / hardware.sum()[channel], 1.0, 0.005)
         });
-        let apart = hardware
-            .0
-            .iter()
-            .zip(rasterized.0.iter())
-            .filter(|(a, b)| (*a - *b).abs() > 0.01 + *a * 0.01);
-        assert!(apart.count() < 40);
+        assert!(pixels_apart(&hardware, &rasterized) < 40);
     }
+}
+
+#[test]
+fn generated_crowds_look_the_same_through_the_rasterizer() {
+    let shot =
+        Shot { size: [96, 96], eye: Vec3::new(1.0, 1.0, 7.0), look: Vec3::ZERO, ..Shot::default() };
+    let mut lit = 0;
+    for text in (0..programs(200) as u64 / 64).map(crowd) {
+        let [rasterized, hardware] = [true, false].map(|rewrites| {
+            let mut rig = Rig::on(gpu(), &pack(&text), Options { rewrites, ..Options::default() });
+            rig.start(Spawn::default());
+            rig.shoot(&shot)
+        });
+        let apart = pixels_apart(&hardware, &rasterized);
+        assert!(apart <= 10 + hardware.lit() / 50, "{apart} of {}\n{text}", hardware.lit());
+        lit += hardware.lit();
+    }
+    assert!(lit > 500);
+}
+
+/// How many channels of pixels differ by more than rounding does.
+fn pixels_apart(hardware: &Picture, rasterized: &Picture) -> usize {
+    let pairs = hardware.0.iter().zip(rasterized.0.iter());
+    pairs.filter(|(a, b)| (*a - *b).abs() > 0.01 + *a * 0.01).count()
 }

@@ -1,9 +1,9 @@
 //! Generated effects, in every way that they can be run, against the plainest way.
 
 use mizzle::glam::{Quat, Vec3};
-use mizzle::{Backend, Effects, Loader, Options, Particle, Report, Spawn};
+use mizzle::{Backend, Effects, Loader, Options, Particle, Report, Spawn, explain};
 
-use crate::generator::{effect, programs, storing_everything};
+use crate::generator::{effect, programs, storing_everything, torrent};
 use crate::rig::{DT, gpu, pack};
 
 /// Building kernels takes a software driver twenty times as long as all the rest.
@@ -16,8 +16,9 @@ fn run(text: &str, backend: Backend, vector_bits: u32, rewrites: bool) -> [Repor
     let loader = Loader::new(Some(&gpu.device).filter(|_| backend == Backend::Gpu), None, options);
     let loaded = loader.load(&pack, &pack.tiers()[0]).strict();
     let mut fx = Effects::from_loaded(loaded.unwrap_or_else(|errors| panic!("{text}\n{errors}")));
-    let moved = fx.spawn("test", Spawn::at([1.0, 2.0, 0.5]).seed(1)).unwrap();
-    let stopped = fx.spawn("test", Spawn::default().with("p", 0.83).seed(2)).unwrap();
+    let moved = fx.spawn("test", Spawn::at([1.0, 2.0, 0.5]).with("flood", 0).seed(1)).unwrap();
+    let stopped =
+        fx.spawn("test", Spawn::default().with("p", 0.83).with("flood", 0).seed(2)).unwrap();
     [0..1, 1..11, 11..20].map(|steps| {
         for step in steps {
             let turn = Quat::from_rotation_z(step as f32 * 0.05);
@@ -91,4 +92,20 @@ fn generated_effects_are_the_same_however_they_are_run() {
     assert!(failures.is_empty(), "these seeds differ: {failures:?}");
     assert!(compared > seeds * 100, "only {compared} particles were compared");
     println!("{compared} particles were compared");
+}
+
+#[test]
+fn generated_streams_are_the_same_replayed_as_stepped() {
+    let seeds = programs(200) as u64 / ON_GPU_EVERY;
+    let is_replayed = |text: &String| {
+        let pack = pack(text);
+        explain(&pack, "test", &pack.tiers()[0], None).unwrap()[0].bytes_per_particle == 0
+    };
+    let texts: Vec<_> = (0..seeds).map(torrent).filter(is_replayed).collect();
+    assert!(texts.len() as u64 > seeds / 2);
+    for text in texts {
+        let compared =
+            compare(&run(&text, Backend::Gpu, 128, true), &run(&text, Backend::Cpu, 128, false));
+        assert!(compared.as_ref().is_ok_and(|&count| count > 0), "{compared:?}\n{text}");
+    }
 }
