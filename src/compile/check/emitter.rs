@@ -293,7 +293,7 @@ impl<'a> Checker<'a> {
                 Some(format!("write `draw {} {{ }}`", if text == "draw" { "sprite" } else { text }))
             }
             _ if is_block => suggestion(text, BLOCKS),
-_ if matches!(text, "loop" | "looping" | "repeat") => Some("`every = 1` repeats a `burst` each second, and a `rate` goes on until it is stopped".into()),
+            _ if matches!(text, "loop" | "looping" | "repeat") => Some("`every = 1` repeats a `burst` each second, and a `rate` goes on until it is stopped".into()),
             Some(Role::Attribute) => Some(format!("set it in a block: `born {{ {text} = ... }}`")),
             Some(Role::DrawSetting | Role::DrawAttribute) => {
                 Some("it belongs inside a `draw`".into())

@@ -161,7 +161,7 @@ impl<'a> Checker<'a> {
                 _ if !self.particle.draw.is_some_and(|kind| word.belongs_to(kind)) => match &*kinds
                 {
                     "" => "it belongs in a `draw`".into(),
- "mesh" => "it belongs in a `draw mesh`; every particle has a `size` and an `angle`".into(),
+                    "mesh" => "it belongs in a `draw mesh`; every particle has a `size` and an `angle`".into(),
                     kinds => format!("it belongs in a `draw` of `{kinds}`"),
                 },
                 _ => format!("it is fixed for the draw: write `{name} = ...` directly inside it"),

@@ -133,9 +133,9 @@ impl<'a> Checker<'a> {
         }
         if new.describe() != old.describe() {
             let hint = match &*label {
-"size" if new.values().len() > 1 => Some("for unequal sides, use a `streak`, a mesh's `scale`, or `place { }` in the draw".into()),
-_ => old.shape().and_then(|shape| self.conversion_hint(&new, shape, value.span)),
-};
+                "size" if new.values().len() > 1 => Some("for unequal sides, use a `streak`, a mesh's `scale`, or `place { }` in the draw".into()),
+                _ => old.shape().and_then(|shape| self.conversion_hint(&new, shape, value.span)),
+            };
             let message = format!("`{label}` is {}, not {}", old.describe(), new.describe());
             return Err(self.report(value.span, message, hint));
         }

@@ -238,7 +238,7 @@ impl Rows<'_> {
             let text = match &pieces[..] {
                 [Piece::Number(number)] => number.set(number.value).text,
                 [Piece::Choice(choice)] => choice.value.into(),
-_ => "same".into(),
+                _ => "same".into(),
             };
             let button = Button::new(RichText::new(text).color(theme::FAINT)).fill(theme::PANEL).truncate();
             let response = ui.add_sized([ui.available_width(), theme::ROW], button).accessible_name(format!("Set {name}"));
