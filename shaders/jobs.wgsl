@@ -21,16 +21,16 @@ const JOB_ROWS = 3u;
 
 fn find_job(lane: u32) -> u32 {
     var low = 0u;
-    var high = call.job_count;
+    var high = params.job_count;
     while high - low > 1u {
         let middle = (low + high) >> 1u;
-        if table[call.jobs + middle * JOB_ROWS].x <= lane {
+        if table[params.jobs + middle * JOB_ROWS].x <= lane {
             low = middle;
         } else {
             high = middle;
         }
     }
-    return call.jobs + low * JOB_ROWS;
+    return params.jobs + low * JOB_ROWS;
 }
 
 fn locate_in(lane: u32, columns: u32, windowed: bool) -> Spot {

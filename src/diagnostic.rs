@@ -74,11 +74,11 @@ pub(crate) fn suggestion<'a>(
     name: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
-    const MOST_LISTED: usize = 14;
+    const MAX_LISTED: usize = 14;
     // These bound the time, which grows with the square of a name's length.
-    const MOST_COMPARED: usize = 2000;
+    const MAX_COMPARED: usize = 2000;
     const LONGEST_NAME: usize = 100;
-    let known = known.into_iter().take(MOST_COMPARED);
+    let known = known.into_iter().take(MAX_COMPARED);
     let known: Vec<_> = known.filter(|known| known.len() <= LONGEST_NAME).collect();
     let lowered = name.to_lowercase();
     let tolerance = name.len().div_ceil(3).min(3);
@@ -90,7 +90,7 @@ pub(crate) fn suggestion<'a>(
         .min();
     match nearest {
         Some((_, nearest)) => Some(format!("did you mean `{nearest}`?")),
-        None if (1..=MOST_LISTED).contains(&known.len()) => {
+        None if (1..=MAX_LISTED).contains(&known.len()) => {
             Some(format!("the choices are `{}`", known.join("`, `")))
         }
         None => None,

@@ -28,7 +28,6 @@
 //! The manual, which covers the effect language, is in the package's `docs` folder.
 
 pub mod asset;
-pub mod assist;
 mod compile;
 mod cpu;
 mod diagnostic;
@@ -37,13 +36,10 @@ mod ir;
 pub mod pack;
 mod render;
 mod runtime;
-#[cfg(feature = "stage")]
-pub mod smoke;
 mod source;
-#[cfg(feature = "stage")]
-pub mod stage;
 pub mod syntax;
 mod tier;
+pub mod tools;
 mod value;
 
 /// The language's settings, attributes, draws and library, for tools that list or explain them.
@@ -62,5 +58,8 @@ pub use runtime::{
 };
 pub use source::{Source, Span};
 pub use tier::Tier;
+pub use tools::assist;
+#[cfg(feature = "stage")]
+pub use tools::{smoke, stage};
 pub use value::Value;
 pub use {glam, wgpu};

@@ -9,7 +9,7 @@ use crate::measure::{DT, GPU, brief_cost, sizes};
 
 /// Seconds from an effect's start, at which both its bursts and its streams show.
 const MOMENT: f64 = 0.2;
-const MOST_COPIES: u64 = 2000;
+const MAX_COPIES: u64 = 2000;
 
 fn restart(fx: &mut Effects, effect: &str, copies: u64) {
     fx.restart(0, false);
@@ -33,7 +33,7 @@ pub fn run() {
                 restart(&mut fx, effect, 1);
                 let alive = GPU.report(&mut fx, Detail::Counts).unwrap().alive().max(1);
                 let copies = sizes([100, 10_000, 1_000_000])
-                    .map(|count| (u64::from(count) / alive).clamp(1, MOST_COPIES));
+                    .map(|count| (u64::from(count) / alive).clamp(1, MAX_COPIES));
                 let mut copies: Vec<_> = copies.collect();
                 copies.dedup();
                 for copies in copies {

@@ -4,7 +4,7 @@ use mizzle::syntax::{self, Form};
 use mizzle::{Detail, Diagnostics, Effects, Loader, Options, Pack, Player, Script};
 
 /// Larger effects are slow to run by design, and are only compiled.
-const MOST_SLOTS: u64 = 20_000;
+const MAX_SLOTS: u64 = 20_000;
 
 const TIERS: &str = r#"[
     (name: "ultra", compute: true, burst_cap: 30, budget: {"rain": 80, "fog": 40, "fireflies": 9}),
@@ -45,7 +45,7 @@ pub fn effect(name: &str, bytes: &[u8]) -> Option<()> {
     if let Err(errors) = mizzle::check(&pack) {
         assert!(!errors.to_string().contains("shader is not valid"), "{errors}");
     }
-    if plans.iter().map(|plan| plan.capacity).sum::<u64>() <= MOST_SLOTS {
+    if plans.iter().map(|plan| plan.capacity).sum::<u64>() <= MAX_SLOTS {
         play(&pack, Script::Effect("a".into()), 0.1);
     }
     Some(())

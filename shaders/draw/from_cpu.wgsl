@@ -1,6 +1,6 @@
 // Particles that the CPU has fed. They come in a texture, since WebGL2 has no storage buffers.
 
-@group(0) @binding(0) var<uniform> call: Call;
+@group(0) @binding(0) var<uniform> params: DispatchParams;
 @group(0) @binding(1) var feed: texture_2d<u32>;
 
 struct Spot {
@@ -16,15 +16,15 @@ fn texel_of(word: u32) -> vec2u {
 }
 
 fn spot_of(element: u32) -> Spot {
-    return Spot(element / POINTS < call.lanes, element / POINTS, element % POINTS, 0u);
+    return Spot(element / POINTS < params.lanes, element / POINTS, element % POINTS, 0u);
 }
 
 fn fed(spot: Spot, plane: u32) -> u32 {
-    let word = call.scratch + (plane * POINTS + spot.point) * call.lanes + spot.lane;
+    let word = params.scratch + (plane * POINTS + spot.point) * params.lanes + spot.lane;
     return textureLoad(feed, texel_of(word), 0)[word & 3u];
 }
 
 fn sorted(place: u32) -> u32 {
-    let word = call.extra.y + place;
+    let word = params.first_sorted + place;
     return textureLoad(sorted_on_cpu, texel_of(word), 0)[word & 3u];
 }

@@ -1,6 +1,6 @@
 // Particles that are read where the kernels left them.
 
-@group(0) @binding(0) var<uniform> call: Call;
+@group(0) @binding(0) var<uniform> params: DispatchParams;
 @group(0) @binding(1) var<storage> table: array<vec4u>;
 @group(0) @binding(2) var<storage> state: array<u32>;
 @group(0) @binding(3) var<storage> counters: array<u32>;

@@ -3,7 +3,7 @@
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let element = lane_of(thread);
-    if element >= call.extra.x {
+    if element >= params.elements {
         return;
     }
     let spot = spot_of(element);

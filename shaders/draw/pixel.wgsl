@@ -16,7 +16,7 @@ fn surface_at(in: Varyings) -> Surface {
     }
     if READS_SCENE && view.has_scene != 0u {
         let ahead = scene_depth(vec2i(in.clip.xy)) - depth_of(in.world);
-        share *= saturate(ahead / max(bitcast<f32>(call.extra.z), 1e-5));
+        share *= saturate(ahead / max(params.soft, 1e-5));
     }
     if TINTED {
         surface.color *= in.tint;

@@ -15,7 +15,7 @@ fn shape(first: u32, corner: vec2f) -> Varyings {
     let it = shown_particle(spot, corner);
     let before = neighbour(element - 1u, spot, it);
     let after = neighbour(element + 1u, spot, it);
-    if first >= call.extra.x || it.shown == 0.0 || select(after.w, before.w, corner.x > 0.0) == 0.0 {
+    if first >= params.elements || it.shown == 0.0 || select(after.w, before.w, corner.x > 0.0) == 0.0 {
         return nothing();
     }
     let facing = select(towards_eye(it.position), direction_or(it.axis, -view.forward), FACED);

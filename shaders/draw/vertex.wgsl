@@ -1,7 +1,7 @@
 // What all shapes share.
 
 fn element_at(place: u32) -> u32 {
-    if place >= call.extra.x {
+    if place >= params.elements {
         return 0xffffffffu;
     }
     if SORTED {

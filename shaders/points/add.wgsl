@@ -4,7 +4,7 @@
 const UNIT = 65536.0;
 const FULL = 0xffffffffu;
 const CHANNELS = 3u + u32(BLURRED);
-const MOST_STEPS = f32(16u * STEPS_PER_PIXEL);
+const MAX_STEPS = f32(16u * STEPS_PER_PIXEL);
 
 var<workgroup> gathered: array<atomic<u32>, SEATS * CHANNELS>;
 
@@ -24,7 +24,7 @@ fn mean_of(channels: vec3f) -> f32 {
 }
 
 fn land(hit: Hit, again: bool) {
-    let exact = vec4f(hit.light.rgb, mean_of(hit.light.rgb) * f32(hit.blur) / MOST_STEPS) * UNIT;
+    let exact = vec4f(hit.light.rgb, mean_of(hit.light.rgb) * f32(hit.blur) / MAX_STEPS) * UNIT;
     // Each point rounds up at a threshold of its own, so that many faint ones still add up.
     let amounts = vec4u(exact) + vec4u(fract(exact) > vec4f(unit(hash(hit.rank, 0u))));
     let seat = seat_for(hit.address);
@@ -50,6 +50,6 @@ fn empty_seat(seat: u32, address: u32, again: bool) {
 
 fn developed(pixel: vec2u, address: u32) -> Developed {
     let sums = vec4f(take_light(address)) / UNIT;
-    let steps = u32(round(saturate(divide(sums.w, mean_of(sums.rgb))) * MOST_STEPS));
+    let steps = u32(round(saturate(divide(sums.w, mean_of(sums.rgb))) * MAX_STEPS));
     return Developed(true, vec4f(storable(sums.rgb), 0.0), steps, 0.0);
 }

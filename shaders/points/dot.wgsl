@@ -23,7 +23,7 @@ fn hit_of(element: u32) -> Hit {
     let depth = depth_of(it.position);
     let shown = light_of(it) * unhidden(pixel, depth);
     let address = row * u32(view.size.x) + pixel.x;
-    return Hit(any(shown > vec4f()), address, depth, ~(call.extra.w + element), shown, blur_steps(it.blur));
+    return Hit(any(shown > vec4f()), address, depth, ~(params.earlier_elements + element), shown, blur_steps(it.blur));
 }
 
 fn begin_group(place: u32) {}

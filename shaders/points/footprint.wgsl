@@ -1,10 +1,10 @@
 // Where a sprite or streak falls on the picture, and whether that is small enough for a kernel.
 
 // The most pixels that it may cover.
-const MOST_COVERED = 512.0;
+const MAX_COVERED = 512.0;
 // It is cut into pieces of at most this many pixels along and across, so that threads have like work.
 const PIECE = vec2f(8.0, 4.0);
-const MOST_PIECES = 64.0;
+const MAX_PIECES = 64.0;
 
 struct Footprint {
     // Along and across; none unless it is small and in view.
@@ -39,6 +39,6 @@ fn footprint_of(element: u32) -> Footprint {
     let origin = place_of(first.clip);
     let sides = vec2f(distance(place_of(along.clip), origin), distance(place_of(across.clip), origin));
     let pieces = max(ceil(sides / PIECE), vec2f(1.0));
-    let small = whole && sides.x * sides.y <= MOST_COVERED && pieces.x * pieces.y <= MOST_PIECES;
+    let small = whole && sides.x * sides.y <= MAX_COVERED && pieces.x * pieces.y <= MAX_PIECES;
     return Footprint(select(vec2u(), vec2u(pieces), seen && small), seen && !small, first, along, across);
 }

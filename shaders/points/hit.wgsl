@@ -14,7 +14,7 @@ struct Hit {
 
 // The share of a point that the scenery lets through.
 fn unhidden(pixel: vec2u, depth: f32) -> f32 {
-    let soft = select(0.0, bitcast<f32>(call.extra.z), SOFT);
+    let soft = select(0.0, params.soft, SOFT);
     if !HAS_DEPTH || depth + soft <= bitcast<f32>(notes[tile_index(pixel / TILE, vec2u(view.size))]) {
         return 1.0;
     }

@@ -10,11 +10,11 @@ const MASKS = GROUP_ELEMENTS / 32u;
 
 fn list_start() -> u32 {
     let counts = (vec2u(view.size) + TILE - 1u) / TILE;
-    return counts.x * counts.y + call.scratch;
+    return counts.x * counts.y + params.scratch;
 }
 
 fn entry_count() -> u32 {
-    return (call.extra.x + GROUP_ELEMENTS - 1u) / GROUP_ELEMENTS;
+    return (params.elements + GROUP_ELEMENTS - 1u) / GROUP_ELEMENTS;
 }
 
 fn entry_of(group: u32) -> u32 {

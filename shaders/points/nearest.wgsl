@@ -43,9 +43,9 @@ fn empty_seat(seat: u32, address: u32, again: bool) {
 // Each page of particles develops the pixels that it has won, and the first also the empty ones.
 fn developed(pixel: vec2u, address: u32) -> Developed {
     let winner = winner_at(address);
-    let element = ~winner.rank - call.extra.w;
-    if winner.rank == 0u || element >= call.extra.x {
-        return Developed(winner.rank == 0u && call.extra.w == band.first_element, vec4f(), 0u, 0.0);
+    let element = ~winner.rank - params.earlier_elements;
+    if winner.rank == 0u || element >= params.elements {
+        return Developed(winner.rank == 0u && params.earlier_elements == band.first_element, vec4f(), 0u, 0.0);
     }
     forget_winner(address);
     let it = particle(spot_of(element), vec2f());

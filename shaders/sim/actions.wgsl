@@ -5,7 +5,7 @@ fn store(spot: Spot, which: u32, word: u32) {
 }
 
 fn hand_on(spot: Spot, plane: u32, word: u32) {
-    scratch[call.scratch + plane * call.lanes + spot.lane] = word;
+    scratch[params.scratch + plane * params.lanes + spot.lane] = word;
 }
 
 // Who a particle is, beside its index.
@@ -18,5 +18,5 @@ struct Origin {
 }
 
 fn payload(origin: Origin, word: u32) -> u32 {
-    return select(0u, scratch[call.extra.x + (2u + word) * call.extra.y + origin.parent], origin.adopted);
+    return select(0u, scratch[params.parent_planes + (2u + word) * params.parent_lanes + origin.parent], origin.adopted);
 }

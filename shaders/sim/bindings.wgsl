@@ -1,6 +1,6 @@
 // The buffers of every kernel.
 
-@group(0) @binding(0) var<uniform> call: Call;
+@group(0) @binding(0) var<uniform> params: DispatchParams;
 @group(0) @binding(1) var<storage> table: array<vec4u>;
 @group(0) @binding(2) var<storage, read_write> state: array<u32>;
 // An emitter's tallies, then the windows of its rings that `emit` fills.

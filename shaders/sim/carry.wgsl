@@ -1,22 +1,22 @@
 // Moves particles between rings, through the scratch buffer, since both may be in one binding.
-// `call.extra.x` is the ring's number of columns.
+// `params.columns` is the ring's number of columns.
 
 @compute @workgroup_size(GROUP_SIZE)
 fn gather(thread: Thread) {
-    let spot = locate_in(lane_of(thread), call.extra.x, true);
-    for (var column = 0u; spot.live && column < call.extra.x; column++) {
-        scratch[column * call.lanes + spot.lane] = state[spot.address + column * 32u];
+    let spot = locate_in(lane_of(thread), params.columns, true);
+    for (var column = 0u; spot.live && column < params.columns; column++) {
+        scratch[column * params.lanes + spot.lane] = state[spot.address + column * 32u];
     }
 }
 
 // The tunables give each column's source, counted from 1.
 @compute @workgroup_size(GROUP_SIZE)
 fn scatter(thread: Thread) {
-    let spot = locate_in(lane_of(thread), call.extra.x, true);
-    for (var column = 0u; spot.live && column < call.extra.x; column++) {
-        let source = call.tunables[column >> 2u][column & 3u];
+    let spot = locate_in(lane_of(thread), params.columns, true);
+    for (var column = 0u; spot.live && column < params.columns; column++) {
+        let source = params.tunables[column >> 2u][column & 3u];
         if source != 0u {
-            state[spot.address + column * 32u] = scratch[(source - 1u) * call.lanes + spot.lane];
+            state[spot.address + column * 32u] = scratch[(source - 1u) * params.lanes + spot.lane];
         }
     }
 }

@@ -4,7 +4,7 @@
 fn main(thread: Thread) {
     clear_seats(thread.place);
     let spot = locate(lane_of(thread));
-    if spot.lane < call.lanes {
+    if spot.lane < params.lanes {
         clear_sites(spot);
     }
     if spot.live {

@@ -24,19 +24,19 @@ fn scan_blocks(thread: Thread) {
     var running = array<u32, 4>();
     var own = 0u;
     for (var i = 0u; i < 4u; i++) {
-        if first + i < call.lanes {
-            own += scratch[call.scratch + first + i];
+        if first + i < params.lanes {
+            own += scratch[params.scratch + first + i];
         }
         running[i] = own;
     }
     let through = scan_group(thread.place, own);
     for (var i = 0u; i < 4u; i++) {
-        if first + i < call.lanes {
-            scratch[call.scratch + first + i] = through - own + running[i];
+        if first + i < params.lanes {
+            scratch[params.scratch + first + i] = through - own + running[i];
         }
     }
-    if thread.place == GROUP_SIZE - 1u && group_of(thread) * SCAN_BLOCK < call.lanes {
-        scratch[call.scratch + call.lanes + group_of(thread)] = through;
+    if thread.place == GROUP_SIZE - 1u && group_of(thread) * SCAN_BLOCK < params.lanes {
+        scratch[params.scratch + params.lanes + group_of(thread)] = through;
     }
 }
 
@@ -48,7 +48,7 @@ fn make_room(job: u32) {
     let header = ring.z;
     let length = table[job].w;
     let parents = table[job + 2u];
-    let total = children_before(call.scratch, call.lanes, parents.y) - children_before(call.scratch, call.lanes, parents.x);
+    let total = children_before(params.scratch, params.lanes, parents.y) - children_before(params.scratch, params.lanes, parents.x);
     let start = counter(header);
     let index = counter(header + 1u);
     let count = counter(header + 2u);
@@ -72,8 +72,8 @@ fn make_room(job: u32) {
 // One group scans the blocks' totals, then moves each ring's windows.
 @compute @workgroup_size(GROUP_SIZE)
 fn place_children(thread: Thread) {
-    let totals = call.scratch + call.lanes;
-    let blocks = (call.lanes + SCAN_BLOCK - 1u) / SCAN_BLOCK;
+    let totals = params.scratch + params.lanes;
+    let blocks = (params.lanes + SCAN_BLOCK - 1u) / SCAN_BLOCK;
     let share = (blocks + GROUP_SIZE - 1u) / GROUP_SIZE;
     let first = min(thread.place * share, blocks);
     let last = min(first + share, blocks);
@@ -88,17 +88,17 @@ fn place_children(thread: Thread) {
         before += total;
     }
     storageBarrier();
-    for (var job = thread.place; job < call.job_count; job += GROUP_SIZE) {
-        make_room(call.jobs + job * JOB_ROWS);
+    for (var job = thread.place; job < params.job_count; job += GROUP_SIZE) {
+        make_room(params.jobs + job * JOB_ROWS);
     }
 }
 
-// Sets the first window of each job's header: its start to 0, and with `call.extra.x` all of it.
+// Sets the first window of each job's header: its start to 0, and with `params.empties` all of it.
 @compute @workgroup_size(GROUP_SIZE)
 fn rewind(thread: Thread) {
-    if lane_of(thread) < call.job_count {
-        let header = table[call.jobs + lane_of(thread) * JOB_ROWS + 1u].z;
-        for (var i = 0u; i < select(1u, 3u, call.extra.x != 0u); i++) {
+    if lane_of(thread) < params.job_count {
+        let header = table[params.jobs + lane_of(thread) * JOB_ROWS + 1u].z;
+        for (var i = 0u; i < select(1u, 3u, params.empties != 0u); i++) {
             atomicStore(&counters[header + i], 0u);
         }
     }

@@ -1,5 +1,5 @@
-// Adds the living to the tally `call.extra.x`. With `call.extra.y`, it also writes a row of that
-// many words for each lane. It starts at the lane `call.extra.z`.
+// Adds the living to the tally `params.counter`. With `params.row_words`, it also writes a row of that
+// many words for each lane. It starts at the lane `params.first_lane`.
 
 var<workgroup> living: atomic<u32>;
 
@@ -9,13 +9,13 @@ fn main(thread: Thread) {
         atomicStore(&living, 0u);
     }
     workgroupBarrier();
-    let spot = locate(call.extra.z + lane_of(thread));
-    let row = lane_of(thread) * call.extra.y;
-    let alive = spot.live && spot.lane < call.lanes && census(spot);
+    let spot = locate(params.first_lane + lane_of(thread));
+    let row = lane_of(thread) * params.row_words;
+    let alive = spot.live && spot.lane < params.lanes && census(spot);
     if alive {
         atomicAdd(&living, 1u);
     }
-    if call.extra.y != 0u && spot.lane < call.lanes {
+    if params.row_words != 0u && spot.lane < params.lanes {
         scratch[row] = 0u;
         if alive {
             inspect(spot, row);
@@ -23,6 +23,6 @@ fn main(thread: Thread) {
     }
     workgroupBarrier();
     if thread.place == 0u {
-        atomicAdd(&counters[call.extra.x], atomicLoad(&living));
+        atomicAdd(&counters[params.counter], atomicLoad(&living));
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{ENDLESS, FOREVER, Fact, Graph, Input, Node, Op, Type, Value};
+use crate::ir::{ENDLESS, FOREVER, Graph, Input, InstanceInput, Node, Op, Type, Value};
 
 /// The least and the greatest that a value can be; ±[`FOREVER`] where it has no bound.
 pub type Bounds = [Value; 2];
@@ -62,7 +62,7 @@ fn bounds(
                 }
             }
             Node::Input(input) => inputs(input).unwrap_or_else(|| match input {
-                Input::BirthNumber | Input::Nth | Input::Now(Fact::SinceStop) => {
+                Input::BirthNumber | Input::Nth | Input::Now(InstanceInput::SinceStop) => {
                     between(graph, 0.0, FOREVER)
                 }
                 _ => between(graph, -FOREVER, FOREVER),

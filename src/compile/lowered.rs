@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     Diagnostic,
     asset::{Model, Texture},
-    ir::{Backend, Graph, Grid, List, Paint, Param, Value},
+    ir::{Backend, Graph, Grid, List, Param, PipelineKey, Value},
 };
 
 /// Where the built-in attributes' components are among a particle's slots.
@@ -160,7 +160,7 @@ pub struct Emit {
 
 #[derive(Clone)]
 pub struct Draw {
-    pub paint: Paint,
+    pub key: PipelineKey,
     pub place: Diagnostic,
     pub order: f64,
     pub soft: f64,

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The most operations of one emitter, after inlining.
-pub const MOST_OPERATIONS: usize = 65_536;
+pub const MAX_OPERATIONS: usize = 65_536;
 
 /// What an effect is compiled for.
 #[derive(Clone, Copy)]

@@ -13,8 +13,8 @@ use crate::{
 };
 
 /// Of one effect with all that it uses.
-const MOST_FILES: usize = 64;
-const MOST_BYTES: usize = 2 * syntax::MAX_SOURCE_BYTES;
+const MAX_FILES: usize = 64;
+const MAX_BYTES: usize = 2 * syntax::MAX_SOURCE_BYTES;
 
 /// A parsed file.
 pub struct Module {
@@ -92,10 +92,10 @@ pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
             if !tried.contains_key(&path) {
                 let used = path.clone().and_then(|path| Ok((files.source(&path)?, path)));
                 bytes += used.as_ref().map_or(0, |(source, _)| source.text.len());
-                if tried.len() == MOST_FILES || bytes > MOST_BYTES {
+                if tried.len() == MAX_FILES || bytes > MAX_BYTES {
                     return Err(here(format!(
-                        "an effect and what it uses are over the limit of {MOST_FILES} files or {} MiB",
-                        MOST_BYTES >> 20
+                        "an effect and what it uses are over the limit of {MAX_FILES} files or {} MiB",
+                        MAX_BYTES >> 20
                     )));
                 }
                 let module = used.map_err(here).and_then(|(text, path)| Module::parse(&path, text));

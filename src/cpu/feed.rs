@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::{
-    Machine, Pool, Run,
+    Pool, Run, Vm,
     interpreter::{LANES, Row},
     pool::Span,
 };
@@ -22,19 +22,19 @@ impl Pool {
         run: Run,
         draw: usize,
         particles: Range<u64>,
-        machine: &mut Machine,
+        vm: &mut Vm,
         planes: &mut [u32],
         stride: usize,
     ) {
         let (recipe, points) = (&run.recipes.feeds[draw], run.emitter.draws[draw].points as usize);
-        let (mut start, mut copies) = (0, std::mem::take(&mut machine.spare_block));
+        let (mut start, mut copies) = (0, std::mem::take(&mut vm.spare_block));
         for span in self.spans(particles) {
             let (count, first_index) = (span.lanes.len(), span.first_index());
             let together = if count <= FEW { points.min(LANES / count) } else { 1 };
             let Span { block, lanes, .. } =
                 if together > 1 { span.repeated(together, &mut copies) } else { span };
             for first_point in (0..points).step_by(together) {
-                machine.supply(recipe, |input, words| {
+                vm.supply(recipe, |input, words| {
                     for (words, point) in words[lanes.clone()].chunks_mut(count).zip(first_point..)
                     {
                         match input {
@@ -43,7 +43,7 @@ impl Pool {
                         }
                     }
                 });
-                let results = machine.run(recipe, block, lanes.clone(), run.surroundings());
+                let results = vm.run(recipe, block, lanes.clone(), run.surroundings());
                 for output in 0..recipe.outputs.len() {
                     for (lane, point) in lanes.clone().step_by(count).zip(first_point..points) {
                         let plane = &mut planes[(output * points + point) * stride + start..];
@@ -53,7 +53,7 @@ impl Pool {
             }
             start += count;
         }
-        machine.spare_block = copies;
+        vm.spare_block = copies;
     }
 }
 

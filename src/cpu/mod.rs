@@ -1,18 +1,18 @@
 //! The CPU back end: register code, run over blocks of particles on vector instructions.
 
+mod events;
 mod feed;
 mod instruction;
 mod interpreter;
-mod machine;
 mod maths;
-mod outbox;
 mod pool;
 mod recipe;
+mod vm;
 
-pub use machine::Machine;
-pub use outbox::Outbox;
+pub use events::EventQueue;
 pub use pool::{Pool, Run, Spares};
 use recipe::Recipe;
+pub use vm::Vm;
 
 use crate::ir::Emitter;
 
@@ -20,7 +20,7 @@ use crate::ir::Emitter;
 pub struct Recipes {
     born: Recipe,
     update: Option<Recipe>,
-    census: Recipe,
+    is_alive: Recipe,
     inspect: Recipe,
     /// One for each draw.
     feeds: Vec<Recipe>,
@@ -31,7 +31,7 @@ impl Recipes {
         Self {
             born: Recipe::reading(&emitter.born.code),
             update: emitter.update.as_ref().map(Recipe::changing),
-            census: Recipe::reading(&emitter.census),
+            is_alive: Recipe::reading(&emitter.is_alive),
             inspect: Recipe::reading(&emitter.inspect),
             feeds: emitter.draws.iter().map(|draw| Recipe::reading(draw.first_stage())).collect(),
         }

@@ -7,11 +7,11 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{
-    Machine, Outbox, Recipes,
+    EventQueue, Recipes, Vm,
+    events::lanes_where,
     interpreter::{LANES, Row},
-    machine::{Outputs, Surroundings, tidy},
-    outbox::lanes_where,
     recipe::Recipe,
+    vm::{Outputs, Surroundings, tidy},
 };
 use crate::ir::{Emitter, Input};
 
@@ -29,7 +29,7 @@ pub struct Spares {
 }
 
 impl Spares {
-    const MOST_BYTES: usize = 1 << 20;
+    const MAX_BYTES: usize = 1 << 20;
 
     pub fn bytes(&self) -> u64 {
         self.bytes
@@ -44,7 +44,7 @@ impl Spares {
 
     fn give(&mut self, block: Block) {
         let size = size_of_val(&*block);
-        if self.blocks.len() * size.max(size_of::<Row>()) < Self::MOST_BYTES {
+        if self.blocks.len() * size.max(size_of::<Row>()) < Self::MAX_BYTES {
             self.blocks.push(block);
         } else {
             self.bytes -= size as u64;
@@ -89,12 +89,12 @@ pub(super) struct Span<'a> {
 impl Span<'_> {
     fn run<'a>(
         &'a mut self,
-        machine: &'a mut Machine,
+        vm: &'a mut Vm,
         recipe: &'a Recipe,
         surroundings: Surroundings<'a>,
     ) -> Outputs<'a> {
-        machine.supply(recipe, |input, words| self.supply(input, words));
-        machine.run(recipe, self.block, self.lanes.clone(), surroundings)
+        vm.supply(recipe, |input, words| self.supply(input, words));
+        vm.run(recipe, self.block, self.lanes.clone(), surroundings)
     }
 
     fn supply(&self, input: Input, words: &mut [u32; LANES]) {
@@ -115,9 +115,8 @@ impl Span<'_> {
         }
     }
 
-    fn give_birth(&mut self, run: Run, machine: &mut Machine, outbox: &mut Outbox) {
-        let results =
-            machine.run(&run.recipes.born, &mut [], self.lanes.clone(), run.surroundings());
+    fn give_birth(&mut self, run: Run, vm: &mut Vm, events: &mut EventQueue) {
+        let results = vm.run(&run.recipes.born, &mut [], self.lanes.clone(), run.surroundings());
         for (column, output) in run.born_columns() {
             results.copy(
                 output,
@@ -125,7 +124,7 @@ impl Span<'_> {
                 &mut self.block[column].words_mut()[self.lanes.clone()],
             );
         }
-        outbox.collect(&run.emitter.born, &results, self.lanes.clone());
+        events.collect(&run.emitter.born, &results, self.lanes.clone());
     }
 }
 
@@ -165,31 +164,31 @@ impl Pool {
         })
     }
 
-    /// Does `work` on each span, on several threads if that pays. The outbox keeps its order.
+    /// Does `work` on each span, on several threads if that pays. The events keeps its order.
     fn share_out(
         &mut self,
         particles: Range<u64>,
         recipe: &Recipe,
-        machine: &mut Machine,
-        outbox: &mut Outbox,
-        work: impl Fn(&mut Span, &mut Machine, &mut Outbox) + Sync,
+        vm: &mut Vm,
+        events: &mut EventQueue,
+        work: impl Fn(&mut Span, &mut Vm, &mut EventQueue) + Sync,
     ) {
         let task = TASK_WORK.div_ceil(recipe.instructions.len() + 4);
         if particles.end - particles.start < 4 * task as u64 * BLOCK
             || rayon::current_num_threads() == 1
         {
-            return self.spans(particles).for_each(|mut span| work(&mut span, machine, outbox));
+            return self.spans(particles).for_each(|mut span| work(&mut span, vm, events));
         }
         let mut spans: Vec<_> = self.spans(particles).collect();
         let tasks = spans.par_chunks_mut(task).map_init(
-            || machine.twin(),
-            |machine, spans| {
-                let mut outbox = Outbox::default();
-                spans.iter_mut().for_each(|span| work(span, machine, &mut outbox));
-                outbox
+            || vm.twin(),
+            |vm, spans| {
+                let mut events = EventQueue::default();
+                spans.iter_mut().for_each(|span| work(span, vm, &mut events));
+                events
             },
         );
-        tasks.collect::<Vec<_>>().into_iter().for_each(|part| outbox.append(part));
+        tasks.collect::<Vec<_>>().into_iter().for_each(|part| events.append(part));
     }
 
     pub fn update(
@@ -197,18 +196,18 @@ impl Pool {
         run: Run,
         particles: Range<u64>,
         step: i64,
-        machine: &mut Machine,
-        outbox: &mut Outbox,
+        vm: &mut Vm,
+        events: &mut EventQueue,
     ) {
         let (Some(recipe), Some(kernel)) = (&run.recipes.update, &run.emitter.update) else {
             return;
         };
-        self.share_out(particles, recipe, machine, outbox, |span, machine, outbox| {
+        self.share_out(particles, recipe, vm, events, |span, vm, events| {
             let (lanes, base) = (span.lanes.clone(), span.base);
-            let results = span.run(machine, recipe, run.surroundings());
-            outbox.collect(kernel, &results, lanes.clone());
+            let results = span.run(vm, recipe, run.surroundings());
+            events.collect(kernel, &results, lanes.clone());
             if let Some(reborn) = kernel.reborn {
-                outbox.reborn.extend(
+                events.reborn.extend(
                     lanes_where(results.get(reborn), lanes.clone())
                         .map(|lane| base as u32 + lane as u32),
                 );
@@ -235,12 +234,12 @@ impl Pool {
         &mut self,
         run: Run,
         particles: Range<u64>,
-        machine: &mut Machine,
-        outbox: &mut Outbox,
+        vm: &mut Vm,
+        events: &mut EventQueue,
     ) {
-        self.share_out(particles, &run.recipes.born, machine, outbox, |span, machine, outbox| {
-            machine.supply(&run.recipes.born, |input, words| span.supply(input, words));
-            span.give_birth(run, machine, outbox);
+        self.share_out(particles, &run.recipes.born, vm, events, |span, vm, events| {
+            vm.supply(&run.recipes.born, |input, words| span.supply(input, words));
+            span.give_birth(run, vm, events);
         });
     }
 
@@ -250,14 +249,14 @@ impl Pool {
         run: Run,
         particles: Range<u64>,
         mut children: impl Iterator<Item = (u32, &'a [u32])>,
-        machine: &mut Machine,
-        outbox: &mut Outbox,
+        vm: &mut Vm,
+        events: &mut EventQueue,
     ) {
         let mut family = [(0, &[][..]); LANES];
         for mut span in self.spans(particles) {
             let family = &mut family[span.lanes.clone()];
             family.iter_mut().zip(&mut children).for_each(|(place, child)| *place = child);
-            machine.supply(&run.recipes.born, |input, words| {
+            vm.supply(&run.recipes.born, |input, words| {
                 let lanes = words[span.lanes.clone()].iter_mut().zip(&*family);
                 match input {
                     Input::Sibling => lanes.for_each(|(word, child)| *word = child.0),
@@ -267,17 +266,17 @@ impl Pool {
                     _ => span.supply(input, words),
                 }
             });
-            span.give_birth(run, machine, outbox);
+            span.give_birth(run, vm, events);
         }
     }
 
     /// Gives the next generation to each slot that `update` listed.
-    pub fn renew(&mut self, run: Run, machine: &mut Machine, outbox: &mut Outbox) {
+    pub fn renew(&mut self, run: Run, vm: &mut Vm, events: &mut EventQueue) {
         let Some(generation) = run.emitter.generation_column() else { return };
-        let mut reborn = std::mem::take(&mut outbox.reborn);
+        let mut reborn = std::mem::take(&mut events.reborn);
         for slots in reborn.chunks(LANES) {
             let place = |slot: u32| (slot as usize / LANES, slot as usize % LANES);
-            machine.supply(&run.recipes.born, |input, words| {
+            vm.supply(&run.recipes.born, |input, words| {
                 for (word, &slot) in words.iter_mut().zip(slots) {
                     let (block, lane) = place(slot);
                     let next =
@@ -285,17 +284,16 @@ impl Pool {
                     *word = if input == Input::Generation { next } else { slot };
                 }
             });
-            let results =
-                machine.run(&run.recipes.born, &mut [], 0..slots.len(), run.surroundings());
+            let results = vm.run(&run.recipes.born, &mut [], 0..slots.len(), run.surroundings());
             for (column, output) in run.born_columns() {
                 for (from, (block, lane)) in slots.iter().map(|&slot| place(slot)).enumerate() {
                     self.blocks[block][column].words_mut()[lane] = results.finite(output, from);
                 }
             }
-            outbox.collect(&run.emitter.born, &results, 0..slots.len());
+            events.collect(&run.emitter.born, &results, 0..slots.len());
         }
         reborn.clear();
-        outbox.reborn = reborn;
+        events.reborn = reborn;
     }
 
     /// Counts the living, up to `most`. Also gives the index of the first that was not counted.
@@ -304,12 +302,12 @@ impl Pool {
         run: Run,
         particles: Range<u64>,
         most: u64,
-        machine: &mut Machine,
+        vm: &mut Vm,
     ) -> (u64, u64) {
         let mut count = 0;
         for mut span in self.spans(particles.clone()) {
             let (lanes, base) = (span.lanes.clone(), span.base);
-            let alive = span.run(machine, &run.recipes.census, run.surroundings()).get(0);
+            let alive = span.run(vm, &run.recipes.is_alive, run.surroundings()).get(0);
             let living = lanes.filter(|&lane| alive.at(lane) != 0);
             let here = living.clone().count() as u64;
             if here > most - count {
@@ -324,17 +322,11 @@ impl Pool {
     }
 
     /// Appends the outputs of the emitter's `inspect` for each particle.
-    pub fn inspect(
-        &mut self,
-        run: Run,
-        particles: Range<u64>,
-        machine: &mut Machine,
-        into: &mut Vec<u32>,
-    ) {
+    pub fn inspect(&mut self, run: Run, particles: Range<u64>, vm: &mut Vm, into: &mut Vec<u32>) {
         let recipe = &run.recipes.inspect;
         for mut span in self.spans(particles) {
             let lanes = span.lanes.clone();
-            let results = span.run(machine, recipe, run.surroundings());
+            let results = span.run(vm, recipe, run.surroundings());
             lanes.for_each(|lane| {
                 into.extend((0..recipe.outputs.len()).map(|output| results.finite(output, lane)))
             });

@@ -5,7 +5,7 @@ use std::ops::Range;
 use range_alloc::RangeAllocator;
 use smallvec::SmallVec;
 
-use super::{Buffers, Call, Job, Kernels, Recorder, Workbench};
+use super::{Buffers, ComputeContext, DispatchParams, Job, Kernels, Recorder};
 
 /// The slots whose columns are interleaved.
 pub const TILE: u32 = 32;
@@ -86,7 +86,7 @@ pub struct Heap {
 impl Heap {
     /// A dispatch over a page may need `scratch_words` for each of its slots.
     pub fn new(
-        bench: &Workbench,
+        compute: &ComputeContext,
         columns: usize,
         scratch_words: usize,
         emitted: bool,
@@ -94,10 +94,10 @@ impl Heap {
         let slot_bytes = 4 * columns.max(scratch_words + scratch_words / 8).max(1) as u64;
         Ok(Self {
             columns: columns as u32,
-            page_slots: (bench.binding_bytes / slot_bytes) as u32 / TILE * TILE,
+            page_slots: (compute.binding_bytes / slot_bytes) as u32 / TILE * TILE,
             emitted,
             pages: Vec::new(),
-            counters: bench.buffer("mizzle counters", TALLY_WORDS.into())?,
+            counters: compute.buffer("mizzle counters", TALLY_WORDS.into())?,
             headers: 0,
             free_headers: Vec::new(),
         })
@@ -174,7 +174,7 @@ impl Heap {
     fn allocate_part(&mut self, len: u32, recorder: &mut Recorder) -> Result<Part, String> {
         let columns = u64::from(self.columns);
         let buffer = |recorder: &Recorder, slots| {
-            recorder.bench.buffer("mizzle particles", u64::from(slots) * columns)
+            recorder.compute.buffer("mizzle particles", u64::from(slots) * columns)
         };
         for grow in [false, true] {
             for (index, page) in
@@ -215,7 +215,7 @@ impl Heap {
         let header = TALLY_WORDS + self.headers * HEADER_WORDS;
         if u64::from(header + HEADER_WORDS) * 4 > self.counters.size() {
             let larger =
-                recorder.bench.buffer("mizzle counters", u64::from(header + HEADER_WORDS) * 4)?;
+                recorder.compute.buffer("mizzle counters", u64::from(header + HEADER_WORDS) * 4)?;
             recorder.copy(&self.counters, &larger, 0, self.counters.size());
             self.counters = larger;
         }
@@ -236,14 +236,14 @@ impl Heap {
 
     /// Moves the live window of a ring with a header to its first slot, and may empty it.
     pub fn rewind(&self, ring: &Ring, empty: bool, kernels: &Kernels, recorder: &mut Recorder) {
-        if let Some(adoption) = kernels.adoption.as_ref().filter(|_| ring.header != 0) {
+        if let Some(children) = kernels.children.as_ref().filter(|_| ring.header != 0) {
             let call =
                 recorder.table.jobs(&[Job { window: ring.header, lanes: 1, ..Job::default() }]);
             let buffers = Buffers { counters: Some(self.counters.clone()), ..Buffers::default() };
             recorder.run(
-                &adoption.rewind,
+                &children.rewind,
                 buffers,
-                Call { extra: [empty.into(), 0, 0, 0], ..call },
+                DispatchParams { empties: empty.into(), ..call },
                 &[],
                 1,
             );
@@ -269,14 +269,14 @@ impl Heap {
             let most = if old.header == 0 { (1 << 22) / heap.columns.max(1) } else { u32::MAX };
             let lanes = from.lanes.min(to.lanes).min(most);
             recorder.reserve_scratch(u64::from(lanes) * u64::from(heap.columns));
-            let call = Call {
-                extra: [heap.columns, 0, 0, 0],
+            let call = DispatchParams {
+                columns: heap.columns,
                 ..recorder.table.jobs(&[Job { lanes, ..from }])
             };
             recorder.run(&kernels.gather, heap.buffers(from_page), call, &[], lanes);
             self.rewind(new, false, kernels, recorder);
-            let call = Call {
-                extra: [self.columns, 0, 0, 0],
+            let call = DispatchParams {
+                columns: self.columns,
                 ..recorder.table.jobs(&[Job { lanes, ..to }])
             };
             recorder.run(&kernels.scatter, self.buffers(to_page), call, &sources, lanes);

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{
-    Workbench, shaders,
+    ComputeContext, shaders,
     wgsl::{Body, grid_constants, line, storage_constants},
 };
-use crate::ir::{Cue, Emitter, Kernel};
+use crate::ir::{Emitter, Event, Kernel};
 
 type Pipeline = Arc<wgpu::ComputePipeline>;
 
-const PRELUDE: &str = shaders!("call", "sim/bindings", "jobs", "operations", "particles");
+const PRELUDE: &str = shaders!("params", "sim/bindings", "jobs", "operations", "particles");
 const ACTIONS: &str = shaders!("sim/pass", "sim/sites", "sim/actions");
 
 /// Each `emit` that a kernel runs, with its first plane in the scratch buffer.
@@ -25,8 +25,8 @@ pub struct Planes {
 impl Planes {
     fn of<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> Self {
         let mut planes = Self::default();
-        for cue in kernels.into_iter().flat_map(|kernel| &kernel.cues) {
-            if let Cue::Emit { site, outputs } = cue {
+        for cue in kernels.into_iter().flat_map(|kernel| &kernel.events) {
+            if let Event::Emit { site, outputs } = cue {
                 planes.sites.push((*site, planes.count));
                 planes.count += outputs.len() as u32 + 1;
             }
@@ -123,8 +123,8 @@ fn write_kernel(
         }
         line!(text, "    }}");
     }
-    for cue in &kernel.cues {
-        let Cue::Emit { site, outputs } = cue else { continue };
+    for cue in &kernel.events {
+        let Event::Emit { site, outputs } = cue else { continue };
         let Some(&(_, plane)) = planes.sites.iter().find(|it| it.0 == *site) else { continue };
         line!(text, "    if {} != 0u {{", body.output(outputs.start));
         for (plane, output) in [plane].into_iter().chain(plane + 2..).zip(outputs.clone()) {
@@ -150,7 +150,7 @@ fn write_kernel(
 fn survey(emitter: &Emitter) -> Pass<String> {
     let mut text = storage_constants(emitter);
     let (census, inspect) =
-        (Body::new(&emitter.census), Body::new(&emitter.inspect).after(&emitter.census));
+        (Body::new(&emitter.is_alive), Body::new(&emitter.inspect).after(&emitter.is_alive));
     line!(text, "\nfn census(spot: Spot) -> bool {{");
     census.write(&mut text, false);
     line!(text, "    return {};\n}}\n\nfn inspect(spot: Spot, row: u32) {{", census.output(0));
@@ -160,13 +160,13 @@ fn survey(emitter: &Emitter) -> Pass<String> {
     }
     Pass {
         pipeline: [&text, "}\n\n", shaders!("sim/survey"), PRELUDE].concat(),
-        tunables: [&emitter.census.tunables[..], &emitter.inspect.tunables].concat(),
+        tunables: [&emitter.is_alive.tunables[..], &emitter.inspect.tunables].concat(),
         planes: Planes::default(),
     }
 }
 
 /// The kernels that find places for children.
-pub struct Adoption {
+pub struct ChildKernels {
     pub scan_blocks: Pipeline,
     pub place_children: Pipeline,
     pub rewind: Pipeline,
@@ -179,15 +179,19 @@ pub struct Kernels {
     pub survey: Pass,
     pub gather: Pipeline,
     pub scatter: Pipeline,
-    pub adoption: Option<Adoption>,
+    pub children: Option<ChildKernels>,
     pub settle_grids: Option<Pipeline>,
 }
 
 impl Kernels {
-    pub fn new(bench: &Workbench, emitter: &Emitter, has_grids: bool) -> Result<Self, String> {
+    pub fn new(
+        compute: &ComputeContext,
+        emitter: &Emitter,
+        has_grids: bool,
+    ) -> Result<Self, String> {
         let Sources { born, update, survey } = Sources::new(emitter);
-        let carry = grid_constants() + shaders!("call", "sim/bindings", "jobs", "sim/carry");
-        let scan = shaders!("call", "sim/bindings", "jobs", "sim/sites", "sim/scan");
+        let carry = grid_constants() + shaders!("params", "sim/bindings", "jobs", "sim/carry");
+        let scan = shaders!("params", "sim/bindings", "jobs", "sim/sites", "sim/scan");
         let scan = emitter.payload().map(|_| scan);
         let wanted = [
             (Some(&*born.pipeline), "main"),
@@ -200,8 +204,9 @@ impl Kernels {
             (scan, "place_children"),
             (scan, "rewind"),
         ];
-        let built =
-            wanted.par_iter().filter_map(|&(text, entry)| Some(bench.pipeline(text?, entry, &[])));
+        let built = wanted
+            .par_iter()
+            .filter_map(|&(text, entry)| Some(compute.pipeline(text?, entry, &[])));
         let mut built = built.collect::<Result<Vec<_>, _>>()?.into_iter();
         let mut next = || built.next().ok_or_else(String::new);
         let mut pass = |Pass { tunables, planes, .. }| {
@@ -216,8 +221,8 @@ impl Kernels {
             gather: next()?,
             scatter: next()?,
             settle_grids: has_grids.then(&mut next).transpose()?,
-            adoption: match scan {
-                Some(_) => Some(Adoption {
+            children: match scan {
+                Some(_) => Some(ChildKernels {
                     scan_blocks: next()?,
                     place_children: next()?,
                     rewind: next()?,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Call, Table, Workbench, workbench::GROUP_SIZE};
+use super::{ComputeContext, DispatchParams, Table, context::GROUP_SIZE};
 
 /// A table past this size is closed, so that a long catch-up fits any device's bindings.
 const SHEET_BYTES: usize = 16 << 20;
@@ -18,29 +18,29 @@ pub struct Buffers {
 
 impl Buffers {
     /// Each of them in the order of its fields, or a stand-in.
-    pub fn or_stand_ins<'a>(&'a self, bench: &'a Workbench) -> [&'a wgpu::Buffer; 4] {
+    pub fn or_stand_ins<'a>(&'a self, compute: &'a ComputeContext) -> [&'a wgpu::Buffer; 4] {
         let own = [&self.state, &self.counters, &self.data, &self.sums];
-        std::array::from_fn(|i| own[i].as_ref().unwrap_or(&bench.stand_ins[i]))
+        std::array::from_fn(|i| own[i].as_ref().unwrap_or(&compute.stand_ins[i]))
     }
 
     pub fn bind(
         &self,
-        bench: &Workbench,
+        compute: &ComputeContext,
         table: &wgpu::Buffer,
         scratch: &wgpu::Buffer,
     ) -> wgpu::BindGroup {
-        let [state, counters, data, sums] = self.or_stand_ins(bench);
+        let [state, counters, data, sums] = self.or_stand_ins(compute);
         let storage = [table, state, counters, scratch, data, sums];
         let entries: [_; 7] = std::array::from_fn(|binding| match binding {
-            0 => Call::entry(table),
+            0 => DispatchParams::entry(table),
             _ => wgpu::BindGroupEntry {
                 binding: binding as u32,
                 resource: storage[binding - 1].as_entire_binding(),
             },
         });
-        bench.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        compute.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("mizzle kernel"),
-            layout: &bench.layout,
+            layout: &compute.layout,
             entries: &entries,
         })
     }
@@ -76,7 +76,7 @@ enum Command {
 }
 
 pub struct Recorder {
-    pub bench: Arc<Workbench>,
+    pub compute: Arc<ComputeContext>,
     pub table: Table,
     commands: Vec<Command>,
     /// Each closed table, with how many commands use it.
@@ -87,10 +87,10 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(bench: Arc<Workbench>) -> Self {
-        let table = Table::new(&bench.device);
+    pub fn new(compute: Arc<ComputeContext>) -> Self {
+        let table = Table::new(&compute.device);
         Self {
-            bench,
+            compute,
             table,
             commands: Vec::new(),
             sheets: Vec::new(),
@@ -104,7 +104,7 @@ impl Recorder {
         &mut self,
         pipeline: &Arc<wgpu::ComputePipeline>,
         buffers: Buffers,
-        call: Call,
+        call: DispatchParams,
         tunables: &[u32],
         threads: u32,
     ) {
@@ -168,14 +168,14 @@ impl Recorder {
 
     /// Says that no later command refers to what the table holds.
     pub fn checkpoint(&mut self) {
-        if self.table.bytes() > SHEET_BYTES.min(self.bench.binding_bytes as usize / 2) {
+        if self.table.bytes() > SHEET_BYTES.min(self.compute.binding_bytes as usize / 2) {
             self.close_sheet();
         }
     }
 
     fn close_sheet(&mut self) {
         let earlier: usize = self.sheets.iter().map(|sheet| sheet.1).sum();
-        let table = self.table.upload(&self.bench.device, wgpu::BufferUsages::STORAGE);
+        let table = self.table.upload(&self.compute.device, wgpu::BufferUsages::STORAGE);
         self.sheets.push((table, self.commands.len() - earlier));
     }
 
@@ -188,24 +188,24 @@ impl Recorder {
         let scratch = match self.scratch.take().filter(|scratch| scratch.size() >= wanted * 4) {
             Some(scratch) => scratch,
             None => {
-                let ample = (wanted + wanted / 4).min(self.bench.binding_bytes / 4).max(wanted);
-                self.bench.buffer("mizzle scratch", ample).inspect_err(|_| self.discard())?
+                let ample = (wanted + wanted / 4).min(self.compute.binding_bytes / 4).max(wanted);
+                self.compute.buffer("mizzle scratch", ample).inspect_err(|_| self.discard())?
             }
         };
         self.close_sheet();
-        let Self { bench, commands, sheets, groups, .. } = self;
+        let Self { compute, commands, sheets, groups, .. } = self;
         let mut commands = commands.drain(..);
         for (table, count) in sheets.drain(..) {
             let mut pass = None;
             for command in commands.by_ref().take(count) {
                 let Command::Run { pipeline, buffers, call, threads } = command else {
                     pass = None;
-                    transfer(&bench.device, encoder, command, &scratch);
+                    transfer(&compute.device, encoder, command, &scratch);
                     continue;
                 };
                 let group =
                     groups.iter().rposition(|known| known.0 == buffers).unwrap_or_else(|| {
-                        let group = buffers.bind(bench, &table, &scratch);
+                        let group = buffers.bind(compute, &table, &scratch);
                         groups.push((buffers, group));
                         groups.len() - 1
                     });
@@ -214,7 +214,7 @@ impl Recorder {
                 });
                 pass.set_pipeline(&pipeline);
                 pass.set_bind_group(0, &groups[group].1, &[call]);
-                dispatch(bench, pass, threads);
+                dispatch(compute, pass, threads);
             }
             groups.clear();
         }
@@ -224,9 +224,9 @@ impl Recorder {
 }
 
 /// Starts at least this many threads.
-pub fn dispatch(bench: &Workbench, pass: &mut wgpu::ComputePass, threads: u32) {
+pub fn dispatch(compute: &ComputeContext, pass: &mut wgpu::ComputePass, threads: u32) {
     let groups = threads.div_ceil(GROUP_SIZE);
-    let rows = groups.div_ceil(bench.most_groups).max(1);
+    let rows = groups.div_ceil(compute.most_groups).max(1);
     pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
 }
 

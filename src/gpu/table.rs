@@ -2,18 +2,29 @@
 
 use super::{Job, filled_buffer};
 
-/// The head of `Call` in `shaders/call.wgsl`.
+/// The head of `DispatchParams` in `shaders/params.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Call {
+pub struct DispatchParams {
     pub jobs: u32,
     pub job_count: u32,
     pub lanes: u32,
     pub scratch: u32,
-    pub extra: [u32; 4],
+    pub parent_planes: u32,
+    pub parent_lanes: u32,
+    pub columns: u32,
+    pub empties: u32,
+    pub counter: u32,
+    pub row_words: u32,
+    pub first_lane: u32,
+    pub elements: u32,
+    pub first_sorted: u32,
+    pub earlier_elements: u32,
+    pub soft: f32,
+    pub padding: u32,
 }
 
-impl Call {
+impl DispatchParams {
     const BYTES: u64 = size_of::<Self>() as u64 + 512 * 16;
 
     pub fn layout_entry(visibility: wgpu::ShaderStages) -> wgpu::BindGroupLayoutEntry {
@@ -71,17 +82,17 @@ impl Table {
     }
 
     /// Adds the jobs, and gives a call for all of their lanes.
-    pub fn jobs(&mut self, jobs: &[Job]) -> Call {
-        Call {
+    pub fn jobs(&mut self, jobs: &[Job]) -> DispatchParams {
+        DispatchParams {
             jobs: self.record(|words| words.extend(bytemuck::cast_slice(jobs))),
             job_count: jobs.len() as u32,
             lanes: jobs.last().map_or(0, Job::end),
-            ..Call::default()
+            ..DispatchParams::default()
         }
     }
 
     /// Gives the call's dynamic offset.
-    pub fn call(&mut self, call: Call, tunables: &[u32]) -> u32 {
+    pub fn call(&mut self, call: DispatchParams, tunables: &[u32]) -> u32 {
         let offset = self.align(self.call_alignment) * 4;
         self.words.extend(bytemuck::cast_slice(&[call]).iter().chain(tunables));
         offset as u32
@@ -91,7 +102,7 @@ impl Table {
     /// has been recorded and not yet submitted.
     pub fn upload(&mut self, device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let end = self.align(4);
-        self.words.resize(end + Call::BYTES as usize / 4, 0);
+        self.words.resize(end + DispatchParams::BYTES as usize / 4, 0);
         let buffer = filled_buffer(
             device,
             bytemuck::cast_slice(&self.words),

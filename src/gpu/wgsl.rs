@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::ir::{Births, Code, Emitter, Grid, Input, Node, Op, Type, Value, ViewFact, word};
+use crate::ir::{Births, Code, Emitter, Grid, Input, Node, Op, Type, Value, ViewInput, word};
 
 /// Appends a line to a `String`.
 macro_rules! line {
@@ -127,17 +127,17 @@ impl<'a> Body<'a> {
             Input::Column(column, ty) => from_word(ty, &format!("column(spot, {column}u)")),
             Input::Tunable(place, ty) => {
                 let (row, part) = component(self.first_tunable + usize::from(place));
-                from_word(ty, &format!("call.tunables[{row}].{part}"))
+                from_word(ty, &format!("params.tunables[{row}].{part}"))
             }
             Input::Uniform(place, ty) => {
                 let (row, part) = component(self.first_uniform + usize::from(place));
                 from_word(ty, &format!("table[spot.record + {row}u].{part}"))
             }
             Input::Carried(place, ty) => (self.carried)(place.into(), ty),
-            Input::View(ViewFact::Eye(axis)) => format!("view.eye[{axis}]"),
-            Input::View(ViewFact::Forward(axis)) => format!("view.forward[{axis}]"),
-            Input::View(ViewFact::PixelBase) => "view.pixel_base".into(),
-            Input::View(ViewFact::PixelSlope) => "view.pixel_slope".into(),
+            Input::View(ViewInput::Eye(axis)) => format!("view.eye[{axis}]"),
+            Input::View(ViewInput::Forward(axis)) => format!("view.forward[{axis}]"),
+            Input::View(ViewInput::PixelBase) => "view.pixel_base".into(),
+            Input::View(ViewInput::PixelSlope) => "view.pixel_slope".into(),
             Input::Corner(axis) => format!("corner[{axis}]"),
             Input::Uv(axis) => format!("uv[{axis}]"),
             Input::Normal(axis) => format!("normal[{axis}]"),

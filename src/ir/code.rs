@@ -1,9 +1,9 @@
 //! Finished programs, cut out of the graph by how often their values change.
 
-use super::{Fact, Graph, Input, Node, Op, Type, Value, Varies, word};
+use super::{Graph, Input, InstanceInput, Node, Op, Type, Value, Varies, word};
 
 /// Past this many in one program, numbers are built in: WebGL2's uniform blocks hold 4,096.
-const MOST_TUNABLES: usize = 1024;
+const MAX_TUNABLES: usize = 1024;
 
 /// Nodes in the order that they are worked out in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,7 +15,7 @@ pub struct Program {
 
 /// What is the same for all of an instance's particles, worked out on the CPU.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Formula {
+pub struct UniformProgram {
     whole: Program,
     /// The part that changes from step to step by itself, and the output that each of its own is.
     ticking: Program,
@@ -29,7 +29,7 @@ pub struct Code {
     /// The words that [`Input::Tunable`] reads.
     pub tunables: Vec<u32>,
     /// Gives the words that [`Input::Uniform`] reads.
-    pub uniforms: Formula,
+    pub uniforms: UniformProgram,
     /// Whether a tunable is 0 because its number was too large.
     pub overflows: bool,
 }
@@ -92,7 +92,7 @@ impl Program {
     }
 }
 
-impl Formula {
+impl UniformProgram {
     pub fn new(graph: &Graph, outputs: &[Value]) -> Self {
         let whole = Program::settled(graph, outputs);
         let mut ticks: Vec<bool> = Vec::with_capacity(whole.nodes.len());
@@ -120,7 +120,7 @@ impl Formula {
 
     /// Whether only the seed and the parameters can change its outputs.
     pub fn is_steady(&self) -> bool {
-        use Fact::*;
+        use InstanceInput::*;
         self.whole.nodes.iter().all(|node| match node {
             Node::Input(input) => {
                 matches!(input, Input::Now(Seed | EmitterSeed | Param(_) | ParamIsSet(_)))
@@ -132,7 +132,11 @@ impl Formula {
     /// The outputs for an instance at the origin that has just started, with nothing set.
     pub fn at_rest(&self) -> Vec<f64> {
         let input = |input| match input {
-            Input::Now(Fact::Frame(0 | 4 | 8) | Fact::Inverse(0 | 4 | 8) | Fact::Scale) => 1.0,
+            Input::Now(
+                InstanceInput::Frame(0 | 4 | 8)
+                | InstanceInput::Inverse(0 | 4 | 8)
+                | InstanceInput::Scale,
+            ) => 1.0,
             _ => 0.0,
         };
         self.evaluate(input, &[], &mut Vec::new()).collect()
@@ -182,7 +186,7 @@ impl Code {
         let mut hoisted = Vec::new();
         let mut code =
             Self::cut(graph, outputs, Varies::WITHIN_INSTANCE, Input::Uniform, &mut hoisted);
-        code.uniforms = Formula::new(graph, &hoisted);
+        code.uniforms = UniformProgram::new(graph, &hoisted);
         code
     }
 
@@ -211,7 +215,7 @@ impl Code {
             let ty = graph.ty(value);
             match (graph.node(value), graph.known(value)) {
                 (constant @ Node::Constant(..), _) => constant,
-                (_, Some(number)) if tunables.len() == MOST_TUNABLES => {
+                (_, Some(number)) if tunables.len() == MAX_TUNABLES => {
                     Node::Constant(ty, number.to_bits())
                 }
                 (_, Some(number)) => {
@@ -229,7 +233,7 @@ impl Code {
                 }
             }
         });
-        Self { program, tunables, uniforms: Formula::default(), overflows }
+        Self { program, tunables, uniforms: UniformProgram::default(), overflows }
     }
 
     pub fn operations(&self) -> usize {

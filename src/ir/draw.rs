@@ -71,7 +71,7 @@ impl Field {
 
 /// What is fixed for a draw and decides its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Paint {
+pub struct PipelineKey {
     pub kind: DrawKind,
     pub blend: Blend,
     pub soft: bool,
@@ -94,7 +94,7 @@ pub struct Paint {
 
 #[derive(Clone, Debug)]
 pub struct Draw {
-    pub paint: Paint,
+    pub key: PipelineKey,
     pub order: f64,
     /// Metres.
     pub soft: f32,
@@ -119,7 +119,7 @@ impl Draw {
     /// Where a light's size is in its feed. Its colour follows.
     pub const LIGHT: usize = 5;
     /// Below this many particles, the rasterizer's own passes cost more than it saves.
-    pub const LEAST_SPLATTED: u32 = 1 << 16;
+    pub const MIN_SPLATTED: u32 = 1 << 16;
 
     /// The words of `vertex` that are fields.
     pub fn field_words(&self) -> usize {
@@ -132,11 +132,11 @@ impl Draw {
     }
 
     pub fn hardware_because(&self, backend: Backend, room: f64) -> Option<&'static str> {
-        self.paint.hardware_because(!self.textures.is_empty(), backend, room)
+        self.key.hardware_because(!self.textures.is_empty(), backend, room)
     }
 }
 
-impl Paint {
+impl PipelineKey {
     /// Whether it writes depth.
     pub fn is_solid(self) -> bool {
         matches!(self.blend, Blend::Opaque | Blend::Nearest) && !self.blurred
@@ -151,7 +151,7 @@ impl Paint {
     ) -> Option<&'static str> {
         let causes = [
             (backend == Backend::Cpu, "it runs on the CPU"),
-            (room < Draw::LEAST_SPLATTED.into(), "an instance has under 65,536 particles"),
+            (room < Draw::MIN_SPLATTED.into(), "an instance has under 65,536 particles"),
             (self.blend != Blend::Add, "its `blend` is not `add`"),
             (
                 self.reduction > 0 || self.soft || self.lit,

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Code, Demand, Draw, Formula};
+use super::{Code, Demand, Draw, UniformProgram};
 use crate::{Diagnostic, asset::Point};
 
 /// Where an emitter's particles are simulated.
@@ -71,7 +71,7 @@ pub struct List {
 
 impl List {
     pub const POINT_WORDS: u32 = (size_of::<Point>() / 4) as u32;
-    pub const MOST_POINTS: usize = 1 << 20;
+    pub const MAX_POINTS: usize = 1 << 20;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -123,7 +123,7 @@ pub struct Column {
 
 impl Column {
     /// Whether it holds the step of a particle's birth.
-    pub fn is_stamp(&self) -> bool {
+    pub fn is_birth_step(&self) -> bool {
         self.name == "(stamp)"
     }
 }
@@ -145,7 +145,7 @@ pub enum Phase {
 
 /// One `emit`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Site {
+pub struct EmitSite {
     pub child: usize,
     /// One that runs only together with `die()` counts as being in `died`.
     pub phase: Phase,
@@ -155,7 +155,7 @@ pub struct Site {
 
 /// Something that a kernel hands on. Its ranges and indices are of the code's outputs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Cue {
+pub enum Event {
     /// A whole number of children, then their payload.
     Emit { site: usize, outputs: Range<usize> },
     /// A condition, then a position in the world.
@@ -180,7 +180,7 @@ pub struct Kernel {
     pub stores: Vec<(u16, usize)>,
     /// A position for the trail, then the row to keep it in. A birth gives no row, and fills all.
     pub trail: Option<Range<usize>>,
-    pub cues: Vec<Cue>,
+    pub events: Vec<Event>,
     pub deposits: Vec<Deposit>,
     /// Whether the particle is to be born again.
     pub reborn: Option<usize>,
@@ -190,7 +190,7 @@ pub struct Kernel {
 pub struct Emitter {
     pub name: String,
     /// Where it is declared, for errors that are found later.
-    pub place: Diagnostic,
+    pub location: Diagnostic,
     /// Its position among the file's emitters.
     pub declared: usize,
     /// Whether it only feeds an emitter: one with an `inlet`, or with both amounts and parents.
@@ -214,15 +214,15 @@ pub struct Emitter {
     /// Whether positions are in the instance's frame, and not relative to its anchor.
     pub local: bool,
     /// Gives the fields of [`Amounts`](super::Amounts), then the most children of each site.
-    pub amounts: Formula,
-    pub sites: Vec<Site>,
+    pub amounts: UniformProgram,
+    pub sites: Vec<EmitSite>,
     pub columns: Vec<Column>,
     pub trail: Option<Trail>,
     pub born: Kernel,
     /// None where a step changes nothing.
     pub update: Option<Kernel>,
     /// Gives whether a particle is alive.
-    pub census: Code,
+    pub is_alive: Code,
     /// Gives whether it is alive, its birth number, then each of `attributes`.
     pub inspect: Code,
     /// Each attribute's name, with a value of its type.

@@ -4,7 +4,7 @@ use std::{cell::Cell, fmt};
 
 use rustc_hash::FxHashMap;
 
-use super::{Fact, Input, Op, Type, Varies};
+use super::{Input, InstanceInput, Op, Type, Varies};
 
 /// A node's place in its [`Graph`] or program. Operands always come before their users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,7 +132,7 @@ impl Graph {
         self.intern(Node::Input(input))
     }
 
-    pub fn fact(&mut self, fact: Fact) -> Value {
+    pub fn fact(&mut self, fact: InstanceInput) -> Value {
         self.input(Input::Now(fact))
     }
 
@@ -211,7 +211,7 @@ impl Graph {
     }
 
     /// A direction under the 3x4 matrix whose entries `entry` names.
-    pub fn turn(&mut self, entry: fn(u8) -> Fact, vector: [Value; 3]) -> [Value; 3] {
+    pub fn turn(&mut self, entry: fn(u8) -> InstanceInput, vector: [Value; 3]) -> [Value; 3] {
         [0, 1, 2].map(|row| {
             (0..3).fold(self.number(0.0), |sum, column| {
                 let weight = self.fact(entry(column * 3 + row));
@@ -221,7 +221,7 @@ impl Graph {
     }
 
     /// A point under that matrix.
-    pub fn transform(&mut self, entry: fn(u8) -> Fact, point: [Value; 3]) -> [Value; 3] {
+    pub fn transform(&mut self, entry: fn(u8) -> InstanceInput, point: [Value; 3]) -> [Value; 3] {
         let turned = self.turn(entry, point);
         let origin = self.inputs(|axis| Input::Now(entry(9 + axis)));
         self.each(Op::Add, turned, origin)
@@ -233,18 +233,18 @@ impl Graph {
     }
 
     pub fn anchor(&mut self) -> [Value; 3] {
-        self.inputs(|axis| Input::Now(Fact::Anchor(axis)))
+        self.inputs(|axis| Input::Now(InstanceInput::Anchor(axis)))
     }
 
     pub fn in_world(&mut self, point: [Value; 3]) -> [Value; 3] {
-        let (relative, anchor) = (self.transform(Fact::Frame, point), self.anchor());
+        let (relative, anchor) = (self.transform(InstanceInput::Frame, point), self.anchor());
         self.each(Op::Add, relative, anchor)
     }
 
     pub fn in_local(&mut self, point: [Value; 3]) -> [Value; 3] {
         let anchor = self.anchor();
         let relative = self.each(Op::Subtract, point, anchor);
-        self.transform(Fact::Inverse, relative)
+        self.transform(InstanceInput::Inverse, relative)
     }
 
     pub fn dot(&mut self, a: &[Value], b: &[Value]) -> Value {

@@ -39,22 +39,22 @@ impl BitOr for Varies {
 
 /// Something that the runtime knows about an instance at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fact {
+pub enum InstanceInput {
     /// The instance's seed.
     Seed,
     /// The seed, mixed with the emitter's name.
     EmitterSeed,
     /// The step count as a whole that is never 0.
-    Stamp,
+    WrappedStep,
     /// Steps since the instance started; negative while it warms up.
     Step,
     /// Seconds since the instance started.
     Time,
     /// Seconds that the display is ahead of the last step.
-    Lead,
+    Extrapolation,
     /// Seconds of the instance's own time since the frame before was displayed.
     SinceShown,
-    /// An entry of [`Fact::Frame`] as it was then.
+    /// An entry of [`InstanceInput::Frame`] as it was then.
     ShownFrame(u8),
     SinceStop,
     /// Whether the emitter still makes particles.
@@ -72,7 +72,7 @@ pub enum Fact {
     FrameSlope(u8),
     /// What it gains in proportion to the square of that share.
     FrameBend(u8),
-    /// An entry of the inverse of [`Fact::Frame`].
+    /// An entry of the inverse of [`InstanceInput::Frame`].
     Inverse(u8),
     Velocity(u8),
     /// The instance's mean scale.
@@ -93,7 +93,7 @@ pub enum Fact {
 
 /// Something about the view that is being drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ViewFact {
+pub enum ViewInput {
     Eye(u8),
     Forward(u8),
     /// The metres that a pixel covers at the eye; 0 in perspective.
@@ -106,9 +106,9 @@ pub enum ViewFact {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     /// Only in formulas, like the next.
-    Now(Fact),
+    Now(InstanceInput),
     /// The same fact at the emitter's one moment of birth.
-    AtBirth(Fact),
+    AtBirth(InstanceInput),
 
     /// An attribute's component as a block finds it. Planning replaces this and the next four.
     Attribute(u16),
@@ -136,16 +136,16 @@ pub enum Input {
     Uniform(u16, Type),
     /// A value from the stage of drawing before this one.
     Carried(u16, Type),
-    View(ViewFact),
+    View(ViewInput),
     Corner(u8),
     Uv(u8),
     Normal(u8),
 }
 
-impl Fact {
+impl InstanceInput {
     /// Whether it changes while the game leaves the instance alone.
     pub fn ticks(self) -> bool {
-        use Fact::*;
+        use InstanceInput::*;
         let of_pose = matches!(
             self,
             Anchor(_)
@@ -170,9 +170,9 @@ impl Fact {
     }
 
     fn ty(self) -> Type {
-        use Fact::*;
+        use InstanceInput::*;
         match self {
-            Seed | EmitterSeed | Stamp | BatchStart | ListAddress(_) | GridAddress(_) => {
+            Seed | EmitterSeed | WrappedStep | BatchStart | ListAddress(_) | GridAddress(_) => {
                 Type::Whole
             }
             Emitting | ParamIsSet(_) => Type::Bool,
@@ -195,7 +195,7 @@ impl Input {
     pub fn varies(self) -> Varies {
         use Input::*;
         match self {
-            Now(Fact::Seed | Fact::EmitterSeed) | AtBirth(_) => Varies::INSTANCE,
+            Now(InstanceInput::Seed | InstanceInput::EmitterSeed) | AtBirth(_) => Varies::INSTANCE,
             Now(_) => Varies::STEP,
             View(_) => Varies::VIEW,
             Corner(_) => Varies::CORNER,

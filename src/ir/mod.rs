@@ -13,14 +13,14 @@ mod room;
 mod simplify;
 mod walk;
 
-pub use code::{Code, Formula, Program};
-pub use draw::{Blend, Draw, DrawKind, Field, Paint};
+pub use code::{Code, Program, UniformProgram};
+pub use draw::{Blend, Draw, DrawKind, Field, PipelineKey};
 pub use emitter::{
-    Backend, Births, Column, Cue, Deposit, Effect, Emitter, Grid, Kernel, List, Param, Phase, Site,
-    Trail,
+    Backend, Births, Column, Deposit, Effect, EmitSite, Emitter, Event, Grid, Kernel, List, Param,
+    Phase, Trail,
 };
 pub use graph::{Graph, Node, Value};
-pub use input::{Fact, Input, Varies, ViewFact};
+pub use input::{Input, InstanceInput, Varies, ViewInput};
 pub use interval::Interval;
 pub use op::{GOLDEN, Op, Type, mix, word};
 pub use room::{Amounts, Demand, horizon};
@@ -30,6 +30,6 @@ pub const FOREVER: f64 = 1e30;
 /// Seconds or counts from here up stand for [`FOREVER`], whatever it was multiplied by.
 pub const ENDLESS: f64 = 1e15;
 /// The most particles of one emitter in one instance.
-pub const MOST_PARTICLES: u32 = 1 << 30;
+pub const MAX_PARTICLES: u32 = 1 << 30;
 /// The most seconds that are simulated to catch an emitter up with its instance.
-pub const MOST_PREWARM: f64 = 60.0;
+pub const MAX_PREWARM: f64 = 60.0;

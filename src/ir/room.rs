@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Births, ENDLESS, Formula, Phase, Site};
+use super::{Births, ENDLESS, EmitSite, Phase, UniformProgram};
 
 /// An emitter's settings at one moment, made safe to count with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,12 +53,12 @@ pub struct Demand {
     pub births: Births,
     pub amounts: Amounts,
     /// Each `emit`, with the most children that it starts at once.
-    pub sites: SmallVec<[(Site, f64); 2]>,
+    pub sites: SmallVec<[(EmitSite, f64); 2]>,
 }
 
 impl Demand {
     /// From the outputs of an emitter's `amounts` formula.
-    pub fn read(births: Births, sites: &[Site], mut values: impl Iterator<Item = f64>) -> Self {
+    pub fn read(births: Births, sites: &[EmitSite], mut values: impl Iterator<Item = f64>) -> Self {
         let amounts = Amounts::read(&mut values);
         let most =
             |children: f64| if children < ENDLESS { children.max(0.0) } else { f64::INFINITY };
@@ -66,7 +66,7 @@ impl Demand {
     }
 
     /// In an instance with nothing set, at one metre a second.
-    pub fn at_rest(births: Births, sites: &[Site], amounts: &Formula) -> Self {
+    pub fn at_rest(births: Births, sites: &[EmitSite], amounts: &UniformProgram) -> Self {
         let mut demand = Self::read(births, sites, amounts.at_rest().into_iter());
         demand.amounts.rate += demand.amounts.per_meter;
         demand
@@ -93,14 +93,14 @@ impl Demand {
 
     /// The slots that each of an effect's emitters needs; infinite where nothing bounds them.
     /// Parents come before their children.
-    pub fn rooms(demands: &[Demand], step: f64) -> Vec<f64> {
+    pub fn capacities(demands: &[Demand], step: f64) -> Vec<f64> {
         let mut rooms = Vec::new();
-        Self::rooms_into(demands, step, &mut rooms);
+        Self::capacities_into(demands, step, &mut rooms);
         rooms
     }
 
-    /// Appends the [`rooms`](Self::rooms).
-    pub fn rooms_into(demands: &[Demand], step: f64, rooms: &mut Vec<f64>) {
+    /// Appends the [`rooms`](Self::capacities).
+    pub fn capacities_into(demands: &[Demand], step: f64, rooms: &mut Vec<f64>) {
         let mut flows = SmallVec::<[_; 16]>::from_elem(Flow::NONE, demands.len());
         for (index, Demand { births, amounts, sites }) in demands.iter().enumerate() {
             // A particle holds its slot until the step after its last.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, de};
 use super::data_file::{DataFile, Place};
 use crate::{Tier, Value};
 
-const MOST_TIERS: usize = 32;
+const MAX_TIERS: usize = 32;
 
 /// The newest format that this version reads, and the one that it writes.
 pub(super) const FORMAT: u32 = 1;
@@ -110,9 +110,9 @@ pub(super) fn read_tiers(file: &mut DataFile) -> Option<Vec<Tier>> {
         let hint = "add one, or delete the file to use the built-in tiers";
         file.report(&[], "there are no tiers", hint);
     }
-    if tiers.len() > MOST_TIERS {
-        let message = format!("this is past the limit of {MOST_TIERS} tiers");
-        file.report(&[&MOST_TIERS], message, "every effect is compiled for each: keep fewer");
+    if tiers.len() > MAX_TIERS {
+        let message = format!("this is past the limit of {MAX_TIERS} tiers");
+        file.report(&[&MAX_TIERS], message, "every effect is compiled for each: keep fewer");
     }
     let mut names = BTreeSet::new();
     for (nth, Tier { name, budget, .. }) in tiers.iter().enumerate() {

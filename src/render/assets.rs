@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Once};
 
-use super::Kit;
+use super::RenderResources;
 use crate::{
     asset::{Model, Texture},
     gpu::{filled_buffer, guarded},
@@ -15,7 +15,7 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn of(kit: &Kit, source: &Arc<Texture>) -> Result<Arc<Self>, String> {
+    pub fn of(kit: &RenderResources, source: &Arc<Texture>) -> Result<Arc<Self>, String> {
         let Texture { width, height, .. } = **source;
         let limit = kit.device.limits().max_texture_dimension_2d;
         if width.max(height) > limit {
@@ -73,7 +73,7 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub fn of(kit: &Kit, source: &Arc<Model>) -> Result<Arc<Self>, String> {
+    pub fn of(kit: &RenderResources, source: &Arc<Model>) -> Result<Arc<Self>, String> {
         let limit = kit.device.limits().max_buffer_size;
         if size_of_val(&*source.vertices).max(size_of_val(&*source.indices)) as u64 > limit {
             return Err(format!(

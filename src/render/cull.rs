@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DMat4, DVec3, DVec4};
 
-use super::{Camera, Frame, frame::Item, kit::BATCH};
+use super::{Camera, Frame, frame::Item, resources::BATCH};
 use crate::ir::Blend;
 
 /// Pixels by which a shape may outgrow its bounds: a blurred point, or a thin strip that is widened
@@ -13,7 +13,7 @@ const MARGIN: f64 = 32.0;
 /// Bounds with a corner further out than this many metres are no bounds.
 const FARTHEST: f64 = 1e12;
 /// Of a frame's views, the most that are remembered.
-const MOST_VIEWS: usize = 16;
+const MAX_VIEWS: usize = 16;
 
 /// A box in the world.
 #[derive(Clone, Copy)]
@@ -138,8 +138,7 @@ impl Frame {
                 // Quads are drawn in whole batches, and a sorted draw mixes its instances.
                 let start = gap.start.next_multiple_of(BATCH);
                 let end = if gap.end == elements { elements } else { gap.end / BATCH * BATCH };
-                if start < end && (gap == (0..elements) || item.material.paint.blend != Blend::Over)
-                {
+                if start < end && (gap == (0..elements) || item.material.key.blend != Blend::Over) {
                     runs.extend((next < start).then_some(next..start));
                     (next, *culled) = (end, *culled + count);
                 }
@@ -148,7 +147,7 @@ impl Frame {
             item.runs = first..runs.len();
             item.runs.is_empty()
         }));
-        if self.kit.culls && views.len() < MOST_VIEWS {
+        if self.kit.culls && views.len() < MAX_VIEWS {
             views.push(frustum);
         }
     }

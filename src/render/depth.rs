@@ -5,10 +5,10 @@ use std::sync::Arc;
 use wgpu::{BindingResource, SamplerBindingType, ShaderStages};
 
 use super::{
-    Kit,
+    RenderResources,
     filter::Filter,
-    kit::{sampler_entry, texture_entry, written_entry},
     layers::{PLAIN_FLOAT, SCENE_FORMAT, begin},
+    resources::{sampler_entry, texture_entry, written_entry},
 };
 use crate::gpu::shaders;
 
@@ -42,15 +42,15 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub fn has_kernel(kit: &Kit) -> bool {
+    pub fn has_kernel(kit: &RenderResources) -> bool {
         kit.points.is_some()
     }
 
-    pub fn new(kit: &Kit) -> Result<Self, String> {
+    pub fn new(kit: &RenderResources) -> Result<Self, String> {
         let many = kit.target.samples > 1;
         let reader =
             if many { shaders!("layers/depth_many") } else { shaders!("layers/depth_one") };
-        let Some(bench) = kit.bench.as_ref().filter(|_| Self::has_kernel(kit)) else {
+        let Some(compute) = kit.compute.as_ref().filter(|_| Self::has_kernel(kit)) else {
             let whole = [reader, shaders!("layers/measure")].concat();
             let halve = shaders!("layers/square", "layers/reduce").into();
             return Ok(Self::Passes {
@@ -66,7 +66,7 @@ impl Measure {
         let layout = kit.layout(read.into_iter().chain(written).collect());
         let text = [reader, shaders!("draw/view", "layers/square", "layers/pyramid")].concat();
         Ok(Self::Kernel {
-            pipeline: bench.kernel(&text, "main", &[Some(&layout), Some(&kit.view)])?,
+            pipeline: compute.kernel(&text, "main", &[Some(&layout), Some(&kit.view)])?,
             layout,
             nearest: kit.device.create_sampler(&Default::default()),
         })
@@ -80,7 +80,7 @@ impl Measure {
     /// `view` is the view's group without a scene.
     pub fn run(
         &self,
-        kit: &Kit,
+        kit: &RenderResources,
         encoder: &mut wgpu::CommandEncoder,
         depth: &wgpu::TextureView,
         view: &wgpu::BindGroup,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use wgpu::{BindingResource, FilterMode, SamplerBindingType, ShaderStages, TextureSampleType};
 
 use super::{
-    Kit,
-    kit::{Setup, sampler_entry, texture_entry},
+    RenderResources,
     layers::SCENE_FORMAT,
+    resources::{Setup, sampler_entry, texture_entry},
 };
 use crate::gpu::shaders;
 
@@ -21,7 +21,7 @@ pub struct Filter {
 impl Filter {
     /// Each of the `inputs` says whether it is multisampled.
     pub fn new(
-        kit: &Kit,
+        kit: &RenderResources,
         text: String,
         inputs: &[(TextureSampleType, bool)],
         format: wgpu::TextureFormat,
@@ -57,7 +57,7 @@ impl Filter {
 
     pub fn run(
         &self,
-        kit: &Kit,
+        kit: &RenderResources,
         pass: &mut wgpu::RenderPass,
         inputs: &[&wgpu::TextureView],
         view: &wgpu::BindGroup,

@@ -3,21 +3,21 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    Kit, Material,
+    Material, RenderResources,
     cull::Culling,
     layers::Textures,
     points::{Canvas, list_words},
     words,
 };
 use crate::{
-    gpu::{Buffers, Call, Job, SortSpace, Table, guarded},
+    gpu::{Buffers, DispatchParams, Job, SortSpace, Table, guarded},
     ir::Blend,
 };
 
 /// One draw call.
 pub(super) struct Item {
     pub material: Arc<Material>,
-    pub call: Call,
+    pub params: DispatchParams,
     /// The call's offset in the table.
     pub offset: u32,
     /// None for particles that the CPU has fed.
@@ -36,22 +36,22 @@ pub(super) struct Item {
 
 impl Item {
     pub fn elements(&self) -> u32 {
-        self.call.extra[0]
+        self.params.elements
     }
 
     /// Where its order starts among those of the CPU's sorted draws.
     pub fn first_sorted(&self) -> u32 {
-        self.call.extra[1]
+        self.params.first_sorted
     }
 
     /// The elements of the same draw's earlier pages.
     pub fn earlier_elements(&self) -> u32 {
-        self.call.extra[3]
+        self.params.earlier_elements
     }
 }
 
 pub struct Frame {
-    pub(super) kit: Arc<Kit>,
+    pub(super) kit: Arc<RenderResources>,
     pub table: Table,
     /// The group that the host's lighting reads.
     pub host_group: Option<wgpu::BindGroup>,
@@ -70,7 +70,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(kit: Arc<Kit>) -> Self {
+    pub fn new(kit: Arc<RenderResources>) -> Self {
         Self {
             table: Table::new(&kit.device),
             feed_capacity: words::capacity(&kit.device),
@@ -113,22 +113,27 @@ impl Frame {
         self.canvas.next_frame();
     }
 
-    fn push(&mut self, material: &Arc<Material>, call: Call, buffers: Option<Buffers>) {
+    fn push(&mut self, material: &Arc<Material>, call: DispatchParams, buffers: Option<Buffers>) {
         let elements = call.lanes.saturating_mul(material.points);
         let last = self.items.last().filter(|last| Arc::ptr_eq(&last.material, material));
         let earlier =
             last.map_or(0, |last| last.earlier_elements().saturating_add(last.elements()));
-        let extra = [elements, self.sorted_elements, material.soft.to_bits(), earlier];
-        let list = last.map_or(0, |last| last.call.scratch + list_words(last.elements()));
-        let call =
-            Call { extra, scratch: if buffers.is_some() { list } else { call.scratch }, ..call };
-        if buffers.is_none() && material.paint.blend == Blend::Over {
+        let list = last.map_or(0, |last| last.params.scratch + list_words(last.elements()));
+        let call = DispatchParams {
+            elements,
+            first_sorted: self.sorted_elements,
+            soft: material.soft,
+            earlier_elements: earlier,
+            scratch: if buffers.is_some() { list } else { call.scratch },
+            ..call
+        };
+        if buffers.is_none() && material.key.blend == Blend::Over {
             self.sorted_elements += elements;
         }
         let (offset, sequence) = (self.table.call(call, &material.tunables), self.items.len());
         self.items.push(Item {
             material: material.clone(),
-            call,
+            params: call,
             offset,
             buffers,
             group: None,
@@ -155,7 +160,11 @@ impl Frame {
         }
         self.push(
             material,
-            Call { lanes: lanes as u32, scratch: start as u32, ..Call::default() },
+            DispatchParams {
+                lanes: lanes as u32,
+                scratch: start as u32,
+                ..DispatchParams::default()
+            },
             None,
         );
         self.feed.resize(start + size, 0);
@@ -164,7 +173,7 @@ impl Frame {
 
     /// The planes of the draw that was last fed.
     pub fn fed(&self) -> &[u32] {
-        self.items.last().map_or(&[], |item| &self.feed[item.call.scratch as usize..])
+        self.items.last().map_or(&[], |item| &self.feed[item.params.scratch as usize..])
     }
 
     /// Adds a draw of the particles in one page.
@@ -201,7 +210,7 @@ impl Frame {
             return self.table.clear();
         }
         let kit = &*self.kit;
-        let usage = if kit.bench.is_some() {
+        let usage = if kit.compute.is_some() {
             wgpu::BufferUsages::STORAGE
         } else {
             wgpu::BufferUsages::empty()
@@ -210,24 +219,24 @@ impl Frame {
         let from_cpu = (!self.feed.is_empty()).then(|| {
             let feed = words::upload(kit, queue, &mut self.feed, self.feed_texture.take());
             let feed = wgpu::BindingResource::TextureView(self.feed_texture.insert(feed));
-            kit.bind(&kit.from_cpu, [Call::entry(&table).resource, feed])
+            kit.bind(&kit.from_cpu, [DispatchParams::entry(&table).resource, feed])
         });
         let mut spaces = self.spaces.iter().enumerate();
         for item in &mut self.items {
             item.material.images.iter().for_each(|image| image.upload(queue));
-            let (Some(buffers), Some(bench), Some(layout)) =
-                (&item.buffers, &kit.bench, &kit.from_gpu)
+            let (Some(buffers), Some(compute), Some(layout)) =
+                (&item.buffers, &kit.compute, &kit.from_gpu)
             else {
                 item.group.clone_from(&from_cpu);
                 continue;
             };
             let space = item.material.sorting.as_ref().and_then(|_| spaces.next());
             item.sorting =
-                space.map(|(nth, space)| (nth, buffers.bind(bench, &table, space.pairs())));
-            let [state, counters, data, _] = buffers.or_stand_ins(bench);
+                space.map(|(nth, space)| (nth, buffers.bind(compute, &table, space.pairs())));
+            let [state, counters, data, _] = buffers.or_stand_ins(compute);
             let storage =
                 [&table, state, counters, data, space.map_or(&table, |(_, space)| space.pairs())];
-            let resources = [Call::entry(&table).resource]
+            let resources = [DispatchParams::entry(&table).resource]
                 .into_iter()
                 .chain(storage.map(wgpu::Buffer::as_entire_binding));
             item.group = Some(kit.bind(layout, resources));
@@ -235,9 +244,9 @@ impl Frame {
         // Translucent draws of one order go together, so that they share a layer.
         let rank = |item: &Item| {
             (
-                !item.material.paint.is_solid(),
+                !item.material.key.is_solid(),
                 item.material.order,
-                item.material.paint.blend != Blend::Translucent,
+                item.material.key.blend != Blend::Translucent,
                 item.sequence,
             )
         };
@@ -246,7 +255,7 @@ impl Frame {
         });
         // Layers are fixed here, so that culling a draw does not join those on either side of it.
         let kind = |item: &Item| {
-            (item.material.paint.reduction, item.material.paint.blend == Blend::Translucent)
+            (item.material.key.reduction, item.material.key.blend == Blend::Translucent)
         };
         for (layer, items) in self.items.chunk_by_mut(|a, b| kind(a) == kind(b)).enumerate() {
             items.iter_mut().for_each(|item| item.layer = layer);

@@ -2,10 +2,10 @@
 
 use wgpu::{TextureFormat, TextureSampleType};
 
-use super::{Kit, depth::Measure, filter::Filter, kit::texture};
+use super::{RenderResources, depth::Measure, filter::Filter, resources::texture};
 use crate::{
     gpu::shaders,
-    ir::{Blend, Paint},
+    ir::{Blend, PipelineKey},
 };
 
 pub const LAYER_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -49,14 +49,14 @@ pub fn begin<'e>(
 pub struct Composite(Filter);
 
 impl Composite {
-    pub fn new(kit: &Kit, paint: Paint) -> Result<Self, String> {
-        let (translucent, scale) = (paint.blend == Blend::Translucent, 1 << paint.reduction);
+    pub fn new(kit: &RenderResources, key: PipelineKey) -> Result<Self, String> {
+        let (translucent, scale) = (key.blend == Blend::Translucent, 1 << key.reduction);
         let text = format!(
             "const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\nconst ENCODES = {};\n{}",
-            paint.encoded,
+            key.encoded,
             shaders!("srgb", "draw/encode", "layers/square", "layers/composite")
         );
-        let square = match kit.bench {
+        let square = match kit.compute {
             Some(_) => shaders!("layers/gather"),
             None => shaders!("layers/no_gather"),
         };
@@ -68,7 +68,7 @@ impl Composite {
     /// `scene` is the depth at the layer's resolution, and `view` binds it at the target's.
     pub fn run(
         &self,
-        kit: &Kit,
+        kit: &RenderResources,
         pass: &mut wgpu::RenderPass,
         layer: &[&wgpu::TextureView],
         scene: &wgpu::TextureView,
@@ -107,11 +107,11 @@ struct Kept {
 }
 
 impl Textures {
-    const MOST_IDLE_FRAMES: u32 = 600;
+    const MAX_IDLE_FRAMES: u32 = 600;
     /// A window that is being dragged has a new size on each frame.
-    const MOST_KEPT: usize = 16;
+    const MAX_KEPT: usize = 16;
 
-    pub fn get(&mut self, kit: &Kit, role: Role, size: [u32; 2]) -> wgpu::TextureView {
+    pub fn get(&mut self, kit: &RenderResources, role: Role, size: [u32; 2]) -> wgpu::TextureView {
         let kept = self.0.extract_if(.., |kept| (kept.role, kept.size) == (role, size)).next();
         let view = kept.map(|kept| kept.view).unwrap_or_else(|| {
             let format = if role.holds_words() { SCENE_FORMAT } else { LAYER_FORMAT };
@@ -122,7 +122,7 @@ impl Textures {
             };
             texture(&kit.device, size, format, usage)
         });
-        self.0.drain(..self.0.len().saturating_sub(Self::MOST_KEPT - 1));
+        self.0.drain(..self.0.len().saturating_sub(Self::MAX_KEPT - 1));
         self.0.push(Kept { role, size, view: view.clone(), idle_frames: 0 });
         view
     }
@@ -130,7 +130,7 @@ impl Textures {
     pub fn next_frame(&mut self) {
         self.0.retain_mut(|kept| {
             kept.idle_frames += 1;
-            kept.idle_frames < Self::MOST_IDLE_FRAMES
+            kept.idle_frames < Self::MAX_IDLE_FRAMES
         });
     }
 

@@ -5,20 +5,20 @@ use std::{ops::Range, sync::Arc};
 use wgpu::{BindingResource, BlendState};
 
 use super::{
-    Kit, Shader,
+    RenderResources, Shader,
     assets::{Image, Mesh},
     depth::Measure,
-    kit::{BATCH, Setup, sampler_entry, texture_entry},
     layers::{Composite, LAYER_FORMAT},
     points::Rasterizer,
+    resources::{BATCH, Setup, sampler_entry, texture_entry},
 };
 use crate::{
     gpu::{Sorter, guarded},
-    ir::{Backend, Blend, Draw, Emitter, Paint},
+    ir::{Backend, Blend, Draw, Emitter, PipelineKey},
 };
 
 pub struct Material {
-    pub paint: Paint,
+    pub key: PipelineKey,
     pub order: f64,
     pub soft: f32,
     pub points: u32,
@@ -40,17 +40,17 @@ pub struct Material {
 impl Material {
     /// `blend` replaces the blend state of a draw that goes straight to the target.
     pub fn new(
-        kit: &Kit,
+        kit: &RenderResources,
         emitter: &Emitter,
         draw: &Draw,
         blend: Option<BlendState>,
     ) -> Result<Self, String> {
-        let paint = draw.paint;
+        let key = draw.key;
         let images = draw.textures.iter().map(|(texture, _)| Image::of(kit, texture));
         let images = images.collect::<Result<Vec<_>, _>>()?;
         let (textures_layout, textures) =
             guarded(&kit.device, || bind_textures(kit, draw, &images))?;
-        let host = kit.host.as_ref().filter(|_| paint.lit);
+        let host = kit.host.as_ref().filter(|_| key.lit);
         let host_layout = host.and_then(|host| host.layout.as_ref());
         let Shader { render, keys, motion, points, large } =
             Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
@@ -61,40 +61,39 @@ impl Material {
             .unwrap_or(&kit.from_cpu);
         let groups =
             [source, &kit.view, &textures_layout].into_iter().chain(host_layout).cloned().collect();
-        let setup =
-            Setup { has_vertices: draw.model.is_some(), ..setup(kit, paint, groups, blend) };
+        let setup = Setup { has_vertices: draw.model.is_some(), ..setup(kit, key, groups, blend) };
         // Its sums give the hardware's picture only on a plain linear target.
-        let is_plain = blend.is_none() && kit.target.samples == 1 && !paint.encoded;
-        let points = points.filter(|_| is_plain || !paint.splatted);
-        let rasterizer =
-            points.and_then(|code| Rasterizer::new(kit, paint, (&code, large), &setup));
-        let sorting = |(keys, bench): (String, &Arc<crate::gpu::Workbench>)| -> Result<_, String> {
-            let (keys, sorter) = rayon::join(
-                || bench.pipeline(&keys, "main", &[&kit.view, &textures_layout]),
-                || kit.sorter.get((), || guarded(&kit.device, || Sorter::new(&kit.device))),
-            );
-            Ok((keys?, sorter?))
-        };
+        let is_plain = blend.is_none() && kit.target.samples == 1 && !key.encoded;
+        let points = points.filter(|_| is_plain || !key.splatted);
+        let rasterizer = points.and_then(|code| Rasterizer::new(kit, key, (&code, large), &setup));
+        let sorting =
+            |(keys, compute): (String, &Arc<crate::gpu::ComputeContext>)| -> Result<_, String> {
+                let (keys, sorter) = rayon::join(
+                    || compute.pipeline(&keys, "main", &[&kit.view, &textures_layout]),
+                    || kit.sorter.get((), || guarded(&kit.device, || Sorter::new(&kit.device))),
+                );
+                Ok((keys?, sorter?))
+            };
         let moving = kit.motion.map(|format| super::motion::setup(kit, format, setup.clone()));
         let motion = || motion.zip(moving).map(|(text, setup)| kit.pipeline(text, setup));
         let (((pipeline, motion), sorting), (measure, composite)) = rayon::join(
             || {
                 rayon::join(
                     || rayon::join(|| kit.pipeline(render, setup), motion),
-                    || keys.zip(kit.bench.as_ref()).map(sorting),
+                    || keys.zip(kit.compute.as_ref()).map(sorting),
                 )
             },
             || {
                 let measures =
-                    paint.reads_scene() && kit.target.depth.is_some() && rasterizer.is_none();
+                    key.reads_scene() && kit.target.depth.is_some() && rasterizer.is_none();
                 rayon::join(
                     || measures.then(|| Measure::new(kit)),
-                    || paint.is_layered().then(|| Composite::new(kit, paint)),
+                    || key.is_layered().then(|| Composite::new(kit, key)),
                 )
             },
         );
         Ok(Self {
-            paint,
+            key,
             order: draw.order,
             soft: draw.soft,
             points: draw.points,
@@ -119,7 +118,13 @@ impl Material {
 
     /// Draws runs of elements, or their `motion`, with the groups of particles and view that are
     /// set. Each run starts on a batch.
-    pub fn draw(&self, kit: &Kit, pass: &mut wgpu::RenderPass, runs: &[Range<u32>], motion: bool) {
+    pub fn draw(
+        &self,
+        kit: &RenderResources,
+        pass: &mut wgpu::RenderPass,
+        runs: &[Range<u32>],
+        motion: bool,
+    ) {
         let Some(pipeline) = (if motion { self.motion.as_ref() } else { Some(&self.pipeline) })
         else {
             return;
@@ -138,8 +143,8 @@ impl Material {
 }
 
 fn setup(
-    kit: &Kit,
-    paint: Paint,
+    kit: &RenderResources,
+    key: PipelineKey,
     groups: Vec<wgpu::BindGroupLayout>,
     blend: Option<BlendState>,
 ) -> Setup {
@@ -152,7 +157,7 @@ fn setup(
         samples: 1,
         has_vertices: false,
     };
-    if paint.blend == Blend::Translucent {
+    if key.blend == Blend::Translucent {
         let sum = wgpu::BlendComponent {
             dst_factor: wgpu::BlendFactor::One,
             ..wgpu::BlendComponent::REPLACE
@@ -163,25 +168,25 @@ fn setup(
             ..layer
         };
     }
-    if paint.is_layered() {
+    if key.is_layered() {
         return layer;
     }
     let target = kit.target;
-    let depth = kit.depth_test(paint.is_solid());
+    let depth = kit.depth_test(key.is_solid());
     // Adding codes would overshoot: they are screened, which comes near to adding their light.
     let screen = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::OneMinusSrc, ..over.color };
-    let screens = paint.encoded && paint.blend == Blend::Add;
+    let screens = key.encoded && key.blend == Blend::Add;
     let over = if screens { BlendState { color: screen, ..over } } else { over };
-    let blend = blend.or((paint.blend != Blend::Opaque).then_some(over));
+    let blend = blend.or((key.blend != Blend::Opaque).then_some(over));
     Setup { colors: vec![target.color], blend, depth, samples: target.samples, ..layer }
 }
 
 fn bind_textures(
-    kit: &Kit,
+    kit: &RenderResources,
     draw: &Draw,
     images: &[Arc<Image>],
 ) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
-    let visibility = Kit::stages(kit.bench.is_some());
+    let visibility = RenderResources::stages(kit.compute.is_some());
     let entries = (0..images.len() as u32).flat_map(|slot| {
         let image = texture_entry(
             slot * 2,

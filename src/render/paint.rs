@@ -6,7 +6,7 @@ use glam::Vec3;
 use wgpu::BindingResource;
 
 use super::{
-    Camera, Frame, Kit, Light, Lighting, Motion, Target, View,
+    Camera, Frame, Light, Lighting, Motion, RenderResources, Target, View,
     depth::Level,
     frame::Item,
     layers::{Role, begin},
@@ -30,7 +30,7 @@ struct Lens {
 }
 
 impl Lens {
-    fn bind(&self, kit: &Kit, scene: Option<&wgpu::TextureView>) -> wgpu::BindGroup {
+    fn bind(&self, kit: &RenderResources, scene: Option<&wgpu::TextureView>) -> wgpu::BindGroup {
         let size = wgpu::BufferSize::new(size_of::<ViewUniform>() as u64);
         let uniform = BindingResource::Buffer(wgpu::BufferBinding {
             buffer: &self.uniforms,
@@ -73,7 +73,7 @@ impl Frame {
         let rasterizes = self
             .items
             .iter()
-            .any(|item| item.material.rasterizer.is_some() && !item.material.paint.splatted);
+            .any(|item| item.material.rasterizer.is_some() && !item.material.key.splatted);
         if (measure.is_some() || rasterizes) && !can_read_depth(view) {
             return Err(Error::View("the depth texture needs `TEXTURE_BINDING`, for `points`, `soft`, `translucent` and `resolution`".into()));
         }
@@ -86,13 +86,13 @@ impl Frame {
         let (kit, plain) = (&*self.kit, lens.bind(&self.kit, None));
         self.sort_on_gpu(encoder, &plain);
         let (solid, blended) =
-            self.items.split_at(self.items.partition_point(|item| item.material.paint.is_solid()));
+            self.items.split_at(self.items.partition_point(|item| item.material.key.is_solid()));
         self.draw_direct(encoder, &mut canvas, (view, &plain), solid)?;
 
         let reduced = |reduction: u8| size.map(|side| side.div_ceil(1 << reduction));
         let mut scenes = smallvec::SmallVec::<[Level; 3]>::new();
         if let Some((measure, depth)) = measure {
-            let deepest = blended.iter().map(|item| item.material.paint.reduction).max();
+            let deepest = blended.iter().map(|item| item.material.key.reduction).max();
             for reduction in 0..measure.levels(deepest.unwrap_or(0)) {
                 let scene = self.textures.get(kit, Role::Scene, reduced(reduction));
                 let group = lens.bind(kit, Some(&scene));
@@ -104,8 +104,8 @@ impl Frame {
             scenes.get(usize::from(reduction)).map_or((&kit.no_words, &plain), |it| (&it.0, &it.1))
         };
         for items in blended.chunk_by(|a, b| a.layer == b.layer) {
-            let paint = items[0].material.paint;
-            let (reduction, translucent) = (paint.reduction, paint.blend == Blend::Translucent);
+            let key = items[0].material.key;
+            let (reduction, translucent) = (key.reduction, key.blend == Blend::Translucent);
             let (depth, group) = scene(reduction);
             let Some(composite) = &items[0].material.composite else {
                 self.draw_direct(encoder, &mut canvas, (view, group), items)?;
@@ -145,8 +145,8 @@ impl Frame {
     ) -> Result<(), Error> {
         let reads_depth = can_read_depth(view);
         let has_quads = |item: &Item| {
-            let pays = reads_depth && item.elements() >= Draw::LEAST_SPLATTED;
-            item.material.rasterizer.is_none() || item.material.paint.splatted && !pays
+            let pays = reads_depth && item.elements() >= Draw::MIN_SPLATTED;
+            item.material.rasterizer.is_none() || item.material.key.splatted && !pays
         };
         let go_together = |a: &Item, b: &Item| {
             has_quads(a) == has_quads(b) && (has_quads(a) || Arc::ptr_eq(&a.material, &b.material))
@@ -182,8 +182,7 @@ impl Frame {
             let group = self
                 .lens(queue, ViewUniform::new(camera, size, lighting, lights, false))
                 .bind(&self.kit, None);
-            let is_plain =
-                |item: &&Item| !item.material.paint.is_layered() && item.sorting.is_none();
+            let is_plain = |item: &&Item| !item.material.key.is_layered() && item.sorting.is_none();
             self.draw(pass, self.items.iter().filter(is_plain), &group, false);
         }
     }
@@ -237,10 +236,10 @@ impl Frame {
         for item in self
             .items
             .iter()
-            .filter(|item| item.buffers.is_none() && item.material.paint.blend == Blend::Over)
+            .filter(|item| item.buffers.is_none() && item.material.key.blend == Blend::Over)
         {
-            let (lanes, points) = (item.call.lanes as usize, item.material.points as usize);
-            let planes = &self.feed[item.call.scratch as usize..];
+            let (lanes, points) = (item.params.lanes as usize, item.material.points as usize);
+            let planes = &self.feed[item.params.scratch as usize..];
             self.keyed.clear();
             self.keyed.extend((0..lanes * points).map(|element| {
                 let word = |plane: usize| {
@@ -267,8 +266,8 @@ impl Frame {
 
     fn sort_on_gpu(&self, encoder: &mut wgpu::CommandEncoder, view: &wgpu::BindGroup) {
         for item in &self.items {
-            let (Some((space, group)), Some((keys, sorter)), Some(bench)) =
-                (&item.sorting, &item.material.sorting, &self.kit.bench)
+            let (Some((space, group)), Some((keys, sorter)), Some(compute)) =
+                (&item.sorting, &item.material.sorting, &self.kit.compute)
             else {
                 continue;
             };
@@ -277,8 +276,8 @@ impl Frame {
             pass.set_bind_group(0, group, &[item.offset]);
             pass.set_bind_group(1, view, &[0]);
             pass.set_bind_group(2, &item.material.textures, &[]);
-            dispatch(bench, &mut pass, item.elements());
-            sorter.sort(&bench.device, &mut pass, &self.spaces[*space], item.elements());
+            dispatch(compute, &mut pass, item.elements());
+            sorter.sort(&compute.device, &mut pass, &self.spaces[*space], item.elements());
         }
     }
 
@@ -291,7 +290,7 @@ impl Frame {
     ) {
         let host = self.host_group.as_ref();
         for item in items.into_iter().filter(|item| !item.material.hosted || host.is_some()) {
-            let reduction = if motion { 0 } else { u32::from(item.material.paint.reduction) };
+            let reduction = if motion { 0 } else { u32::from(item.material.key.reduction) };
             pass.set_bind_group(0, item.group.as_ref(), &[item.offset]);
             pass.set_bind_group(1, view, &[reduction * STRIDE as u32]);
             if item.material.hosted {

@@ -5,7 +5,7 @@ use crate::{
         shaders,
         wgsl::{Body, component, from_word, line, storage_constants},
     },
-    ir::{Backend, Blend, Draw, DrawKind, Emitter, Field, Input, Node, Paint, Type},
+    ir::{Backend, Blend, Draw, DrawKind, Emitter, Field, Input, Node, PipelineKey, Type},
 };
 
 /// The locations of `Varyings` that the geometry uses.
@@ -33,8 +33,8 @@ pub struct Shader {
 
 impl Shader {
     pub fn new(emitter: &Emitter, draw: &Draw, host_lighting: Option<&str>) -> Self {
-        let paint = draw.paint;
-        let common = shaders!("call", "operations", "draw/view", "draw/particle");
+        let key = draw.key;
+        let common = shaders!("params", "operations", "draw/view", "draw/particle");
         let mut shared = generated(draw) + common;
         let source = match emitter.backend {
             Backend::Cpu => shaders!("draw/from_cpu"),
@@ -44,7 +44,7 @@ impl Shader {
                 shaders!("draw/from_gpu")
             }
         };
-        let geometry = match paint.kind {
+        let geometry = match key.kind {
             DrawKind::Sprite => shaders!("draw/quads", "draw/facing", "draw/sprite"),
             DrawKind::Ring => shaders!("draw/quads", "draw/facing", "draw/ring"),
             DrawKind::Streak => shaders!("draw/quads", "draw/streak"),
@@ -54,36 +54,36 @@ impl Shader {
             }
             DrawKind::Mesh => shaders!("draw/mesh"),
         };
-        let output = match paint.blend {
-            _ if paint.counted => shaders!("draw/counted"),
+        let output = match key.blend {
+            _ if key.counted => shaders!("draw/counted"),
             Blend::Add | Blend::Over => shaders!("draw/blended"),
             Blend::Translucent => shaders!("draw/translucent"),
             Blend::Opaque => shaders!("draw/opaque"),
             Blend::Nearest => shaders!("draw/nearest"),
         };
-        let host = host_lighting.filter(|_| paint.lit).unwrap_or(shaders!("draw/no_host"));
+        let host = host_lighting.filter(|_| key.lit).unwrap_or(shaders!("draw/no_host"));
         let stages = shaders!("draw/vertex", "draw/light", "draw/pixel", "srgb", "draw/encode");
-        let sorts = paint.blend == Blend::Over && emitter.backend == Backend::Gpu;
+        let sorts = key.blend == Blend::Over && emitter.backend == Backend::Gpu;
         // A host's lighting is written for pixel shaders.
-        let rasterizes = (paint.kind == DrawKind::Points || paint.splatted)
+        let rasterizes = (key.kind == DrawKind::Points || key.splatted)
             && emitter.backend == Backend::Gpu
-            && !paint.counted
-            && !(paint.lit && host_lighting.is_some());
+            && !key.counted
+            && !(key.lit && host_lighting.is_some());
         let points = rasterizes.then(|| {
             // The rasterizer reads the scene's depth in its own way.
-            let constants = constants(draw, Paint { soft: false, ..paint });
+            let constants = constants(draw, PipelineKey { soft: false, ..key });
             let point = shaders!("points/pixel", "points/disc");
             let every = shaders!("draw/every");
-            let quad = if paint.splatted { [geometry, every].concat() } else { String::new() };
+            let quad = if key.splatted { [geometry, every].concat() } else { String::new() };
             [&constants, &shared, source, point, &quad, stages, host].concat()
         });
-        let shared = constants(draw, paint) + &shared;
+        let shared = constants(draw, key) + &shared;
         let with =
             |choice, output| [&shared, source, geometry, choice, stages, output, host].concat();
         let ending_in =
-            |output| with(if paint.kind.can_splat() { shaders!("draw/every") } else { "" }, output);
+            |output| with(if key.kind.can_splat() { shaders!("draw/every") } else { "" }, output);
         Self {
-            large: (rasterizes && paint.splatted).then(|| with(LARGE, output)),
+            large: (rasterizes && key.splatted).then(|| with(LARGE, output)),
             points,
             keys: sorts.then(|| [&shared, shaders!("sim/bindings", "draw/keys")].concat()),
             render: ending_in(output),
@@ -99,25 +99,22 @@ fn is_of_pixel(node: &Node) -> bool {
     matches!(node, Node::Input(Input::Uv(_) | Input::Normal(_)))
 }
 
-fn constants(draw: &Draw, paint: Paint) -> String {
-    let mut text = format!(
-        "const POINTS = {}u;\nconst PIXEL_SCALE = {}f;\n",
-        draw.points,
-        1 << paint.reduction
-    );
+fn constants(draw: &Draw, key: PipelineKey) -> String {
+    let mut text =
+        format!("const POINTS = {}u;\nconst PIXEL_SCALE = {}f;\n", draw.points, 1 << key.reduction);
     for (name, holds) in [
-        ("SORTED", paint.blend == Blend::Over),
-        ("ADDS", paint.blend == Blend::Add),
-        ("OPAQUE", paint.blend == Blend::Opaque),
-        ("READS_SCENE", paint.reads_scene()),
-        ("ENCODES", paint.encoded && !paint.is_layered()),
-        ("LIT", paint.lit),
-        ("TINTED", paint.kind == DrawKind::Mesh),
-        ("SHADED", paint.shaded),
-        ("EVEN", paint.shaded && !draw.pixel.program.nodes.iter().any(is_of_pixel)),
-        ("PLACED", paint.placed),
-        ("FACED", paint.faced),
-        ("BLURRED", paint.blurred),
+        ("SORTED", key.blend == Blend::Over),
+        ("ADDS", key.blend == Blend::Add),
+        ("OPAQUE", key.blend == Blend::Opaque),
+        ("READS_SCENE", key.reads_scene()),
+        ("ENCODES", key.encoded && !key.is_layered()),
+        ("LIT", key.lit),
+        ("TINTED", key.kind == DrawKind::Mesh),
+        ("SHADED", key.shaded),
+        ("EVEN", key.shaded && !draw.pixel.program.nodes.iter().any(is_of_pixel)),
+        ("PLACED", key.placed),
+        ("FACED", key.faced),
+        ("BLURRED", key.blurred),
     ] {
         line!(text, "const {name} = {holds};");
     }
@@ -132,7 +129,7 @@ fn generated(draw: &Draw) -> String {
     // Only the numbers of a strip differ from one end of a quad to the other.
     let mut counts = [0; 2];
     let carried = draw.vertex.program.output_types().skip(draw.field_words()).map(|ty| {
-        let blends = ty == Type::Number && draw.paint.kind.is_strip();
+        let blends = ty == Type::Number && draw.key.kind.is_strip();
         let (vector, part) = component(counts[usize::from(blends)]);
         counts[usize::from(blends)] += 1;
         (format!("{}{vector}.{part}", if blends { "blended" } else { "same" }), blends)
@@ -150,7 +147,7 @@ fn generated(draw: &Draw) -> String {
 
     line!(text, "}}\n\nfn particle(spot: Spot, corner: vec2f) -> Particle {{");
     let fed = |place, ty| from_word(ty, &format!("fed(spot, {place}u)"));
-    let skips_columns = draw.paint.kind == DrawKind::Points;
+    let skips_columns = draw.key.kind == DrawKind::Points;
     let vertex = Body { carried: &fed, skips_columns, ..Body::new(&draw.vertex) };
     vertex.write(&mut text, false);
     line!(text, "    var it = Particle();");

@@ -5,7 +5,7 @@ use glam::{DMat4, DVec4, Mat4, Vec3, Vec4};
 
 use super::{Camera, Light, Lighting, Motion};
 
-const MOST_LIGHTS: usize = 16;
+const MAX_LIGHTS: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -27,7 +27,7 @@ pub struct ViewUniform {
     sun_color: Vec4,
     ambient: Vec4,
     haze_color: Vec4,
-    lights: [[Vec4; 2]; MOST_LIGHTS],
+    lights: [[Vec4; 2]; MAX_LIGHTS],
     to_steady_clip: Mat4,
     to_previous_clip: Mat4,
 }
@@ -76,7 +76,7 @@ impl ViewUniform {
             to_previous_clip: Mat4::ZERO,
         };
         let hosts = &lighting.lights
-            [..lighting.lights.len().min(MOST_LIGHTS - lights.len().min(MOST_LIGHTS / 2))];
+            [..lighting.lights.len().min(MAX_LIGHTS - lights.len().min(MAX_LIGHTS / 2))];
         // A host may well pass the effects' lights back among its own.
         let all = hosts.iter().chain(lights.iter().filter(|light| !hosts.contains(light)));
         for (slot, light) in uniform.lights.iter_mut().zip(all.filter(|light| light.radius > 0.0)) {

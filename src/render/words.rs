@@ -1,6 +1,6 @@
 //! Lists of words in textures, which a vertex shader can read on any device.
 
-use super::{Kit, kit::texture};
+use super::{RenderResources, resources::texture};
 
 /// Texels, as in `shaders/draw/from_cpu.wgsl`.
 const WIDTH: usize = 2048;
@@ -15,7 +15,7 @@ pub fn capacity(device: &wgpu::Device) -> usize {
 
 /// Writes `words` into `kept` if it is large enough, and else into a new texture.
 pub fn upload(
-    kit: &Kit,
+    kit: &RenderResources,
     queue: &wgpu::Queue,
     words: &mut Vec<u32>,
     kept: Option<wgpu::TextureView>,

@@ -44,7 +44,7 @@ pub struct Built {
 pub fn fault(emitter: &Emitter, cause: &str) -> Diagnostic {
     Diagnostic {
         message: format!("`{}` is switched off: {cause}", emitter.name),
-        ..emitter.place.clone()
+        ..emitter.location.clone()
     }
 }
 
@@ -75,7 +75,7 @@ impl Built {
 }
 
 pub fn check_memory(effect: &Effect, step: f64, limit: u64) -> Result<(), Diagnostics> {
-    let rooms = Demand::rooms(&effect.demands_at_rest(), step);
+    let rooms = Demand::capacities(&effect.demands_at_rest(), step);
     let needs = effect
         .emitters
         .iter()
@@ -92,7 +92,7 @@ pub fn check_memory(effect: &Effect, step: f64, limit: u64) -> Result<(), Diagno
         "`{}` needs {bytes:.1} MiB of the effect's {total:.1}, over the memory limit of {limit:.1} MiB",
         emitter.name
     );
-    Err(Diagnostic { message, ..emitter.place.clone() }
+    Err(Diagnostic { message, ..emitter.location.clone() }
         .hint("lower its amount or life, or set a `capacity`")
         .into())
 }

@@ -90,7 +90,7 @@ impl Show {
         let instance = &mut self.instances[place];
         let facts =
             instance.stance.facts(emitter, &instance.flows[index], instance.steps[emitter.group]);
-        let (run, machine) = shop.ready(program, &emitter.census, facts, &self.data);
-        instance.flows[index].pool.census(run, particles, most, machine)
+        let (run, vm) = shop.ready(program, &emitter.is_alive, facts, &self.data);
+        instance.flows[index].pool.census(run, particles, most, vm)
     }
 }

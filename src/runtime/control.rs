@@ -149,10 +149,10 @@ impl Effects {
         let list = names.clone().position(|known| known == name && !name.is_empty());
         let list = list
             .ok_or_else(|| Error::unknown("list", name, names.filter(|name| !name.is_empty())))?;
-        if points.len() > List::MOST_POINTS {
+        if points.len() > List::MAX_POINTS {
             return Err(Error::Limit(format!(
                 "a list holds at most {} points, not {}",
-                List::MOST_POINTS,
+                List::MAX_POINTS,
                 points.len()
             )));
         }

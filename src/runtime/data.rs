@@ -11,7 +11,7 @@ use crate::{
     ir::{Backend, Effect, Grid},
 };
 
-const MOST_WORDS: u32 = 1 << 28;
+const MAX_WORDS: u32 = 1 << 28;
 
 pub struct Data {
     pub words: Vec<f32>,
@@ -123,14 +123,14 @@ impl Data {
         }
         let held = self.words.len() as u32;
         let end = held + words.max(held / 2);
-        if end > MOST_WORDS {
+        if end > MAX_WORDS {
             return Err("its lists and grids are over the limit of 1 GiB".into());
         }
         if let Some(recorder) = recorder.filter(|_| self.on_gpu) {
-            let data = recorder.bench.buffer("mizzle data", end.into())?;
+            let data = recorder.compute.buffer("mizzle data", end.into())?;
             let sums = self
                 .has_grids
-                .then(|| recorder.bench.buffer("mizzle sums", u64::from(end) * 2))
+                .then(|| recorder.compute.buffer("mizzle sums", u64::from(end) * 2))
                 .transpose()?;
             self.mirror.data.iter().for_each(|old| recorder.copy(old, &data, 0, old.size()));
             self.mirror = Buffers { data: Some(data), sums, ..Buffers::default() };
@@ -146,7 +146,7 @@ impl Data {
             return;
         };
         let staging = filled_buffer(
-            &recorder.bench.device,
+            &recorder.compute.device,
             bytemuck::cast_slice(&self.words[range.start as usize..range.end as usize]),
             wgpu::BufferUsages::COPY_SRC,
         );

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// More lights than any renderer would use.
-const MOST_LIGHTS: usize = 1024;
+const MAX_LIGHTS: usize = 1024;
 
 impl Effects {
     pub(super) fn gather(&mut self, queue: &wgpu::Queue) {
@@ -51,7 +51,7 @@ impl Effects {
                 let mut gathering = Gathering { built, index, emitter, instances, data, shop };
                 let gathered = materials.iter().enumerate().try_for_each(|(draw, material)| {
                     match (material, frame.as_mut()) {
-                        _ if emitter.draws[draw].paint.kind == DrawKind::Light => {
+                        _ if emitter.draws[draw].key.kind == DrawKind::Light => {
                             gathering.lights(draw, lights)
                         }
                         (Some(material), Some(frame)) if layer.heap.is_some() => {
@@ -67,7 +67,7 @@ impl Effects {
         }
         let strength = |light: &Light| light.color.max_element() * light.radius;
         lights.sort_unstable_by(|a, b| strength(b).total_cmp(&strength(a)));
-        lights.truncate(MOST_LIGHTS);
+        lights.truncate(MAX_LIGHTS);
         frame.iter_mut().for_each(|frame| frame.finish(queue));
     }
 }
@@ -79,7 +79,7 @@ impl Effects {
         self.settle();
         let Self { shows, shop, .. } = self;
         let mut planes = std::mem::take(&mut shop.planes);
-        shop.machine.take_overflow();
+        shop.vm.take_overflow();
         for Show { built, instances, data, .. } in shows {
             instances.iter_mut().for_each(|instance| instance.look_ahead(0.0));
             for (index, emitter) in built.ir.emitters.iter().enumerate() {
@@ -169,10 +169,10 @@ impl Gathering<'_> {
         let mut start = 0;
         for instance in self.instances.iter_mut().filter(|instance| instance.shows(self.index)) {
             let facts = instance.display_facts(self.emitter, self.index);
-            let (run, machine) =
+            let (run, vm) =
                 self.shop.ready(program, self.emitter.draws[draw].first_stage(), facts, self.data);
             let flow = &mut instance.flows[self.index];
-            flow.pool.feed(run, draw, flow.window.clone(), machine, &mut planes[start..], lanes);
+            flow.pool.feed(run, draw, flow.window.clone(), vm, &mut planes[start..], lanes);
             start += flow.len() as usize + gap;
         }
     }
@@ -184,7 +184,7 @@ impl Gathering<'_> {
         frame: &mut Frame,
     ) -> Result<(), String> {
         // An empty lane keeps one instance's strip from joining the next one's.
-        let gap = material.paint.kind.is_strip().into();
+        let gap = material.key.kind.is_strip().into();
         let (lanes, words) = self.extent(draw, gap);
         if lanes > 0 {
             self.fill(draw, gap, frame.feed(material, lanes, words)?, lanes);
@@ -194,13 +194,8 @@ impl Gathering<'_> {
             let own = end..end + instance.flows[self.index].len() as usize + gap;
             end = own.end;
             if frame.may_cull(instance.track.latest().position)
-                && let Some(bounds) = self.shop.surveyor.measure(
-                    &self.shop.machine,
-                    draw,
-                    frame.fed(),
-                    lanes,
-                    own.clone(),
-                )
+                && let Some(bounds) =
+                    self.shop.surveyor.measure(&self.shop.vm, draw, frame.fed(), lanes, own.clone())
             {
                 frame.bound(own.start as u32..own.end as u32, bounds);
             }

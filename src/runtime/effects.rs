@@ -11,13 +11,13 @@ use super::{
 };
 use crate::{
     Camera, Detail, Diagnostic, Diagnostics, Light, Lighting, Motion, Pack, Param, Target, Tier,
-    View, cpu::Machine, gpu::Recorder, render::Frame,
+    View, cpu::Vm, gpu::Recorder, render::Frame,
 };
 
 /// The most seconds that one update simulates. A longer stall is not made up for.
-const MOST_CATCH_UP: f64 = 0.5;
+const MAX_CATCH_UP: f64 = 0.5;
 /// The most GPU work that may wait for `prepare`, in bytes of commands.
-const MOST_BACKLOG: usize = 1 << 29;
+const MAX_BACKLOG: usize = 1 << 29;
 
 /// A pack's effects, running.
 ///
@@ -108,8 +108,8 @@ impl Effects {
     }
 
     fn take_device(&mut self) {
-        self.shop.machine = Machine::new(self.loaded.loader.0.options.vector_bits);
-        self.shop.recorder = self.loaded.loader.0.bench.clone().ok().map(Recorder::new);
+        self.shop.vm = Vm::new(self.loaded.loader.0.options.vector_bits);
+        self.shop.recorder = self.loaded.loader.0.compute.clone().ok().map(Recorder::new);
         self.survey = None;
         self.ports.clear();
     }
@@ -217,7 +217,7 @@ impl Effects {
     pub fn update(&mut self, seconds: impl Into<f64>) {
         let seconds =
             Some(seconds.into()).filter(|seconds| seconds.is_finite()).unwrap_or(0.0).max(0.0);
-        let most = MOST_CATCH_UP.max(self.loaded.pack.step());
+        let most = MAX_CATCH_UP.max(self.loaded.pack.step());
         // What has just been spawned takes its first step before it moves.
         if self.unsettled {
             self.settle();
@@ -248,7 +248,7 @@ impl Effects {
                 cap::enforce(shows, shop, candidates);
             }
             if let Some(recorder) =
-                shop.recorder.as_mut().filter(|recorder| recorder.backlog() > MOST_BACKLOG)
+                shop.recorder.as_mut().filter(|recorder| recorder.backlog() > MAX_BACKLOG)
             {
                 recorder.discard();
                 fail_on_gpu(shows, "too many steps have waited for `prepare`");
@@ -262,7 +262,7 @@ impl Effects {
         }
     }
 
-    /// Records the uploads and compute work that is due. Call it once a frame, before
+    /// Records the uploads and compute work that is due. DispatchParams it once a frame, before
     /// [`render`](Self::render), and submit the encoder before the next frame's.
     pub fn prepare(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder) {
         if self.unsettled {

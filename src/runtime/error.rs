@@ -24,7 +24,7 @@ impl Error {
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        const MOST_LISTED: usize = 40;
+        const MAX_LISTED: usize = 40;
         let mut known: Vec<_> = known.into_iter().collect();
         known.sort_unstable();
         known.dedup();
@@ -32,7 +32,7 @@ impl Error {
             .filter(|hint| hint.ends_with('?'));
         let list = match known.len() {
             0 => "There are none".into(),
-            1..=MOST_LISTED => format!("The choices are `{}`", known.join("`, `")),
+            1..=MAX_LISTED => format!("The choices are `{}`", known.join("`, `")),
             many => format!("There are {many} others"),
         };
         Self::Name(format!(

@@ -6,7 +6,7 @@ use crate::{
     cpu::Recipes,
     gpu::Sources,
     ir::{Demand, Draw, DrawKind, Effect, Emitter, Phase},
-    render::{Ability, Shader},
+    render::{Capabilities, Shader},
 };
 
 /// A piece of generated code.
@@ -80,9 +80,9 @@ fn rewrites(emitter: &Emitter, room: f64) -> Vec<String> {
         Some(_) => None,
         None => Some("its motion has a closed form, which takes no steps".into()),
     };
-    let is_crowd = room >= Draw::LEAST_SPLATTED.into();
+    let is_crowd = room >= Draw::MIN_SPLATTED.into();
     let draws =
-        emitter.draws.iter().zip(1..).filter(|(draw, _)| is_crowd && draw.paint.kind.can_splat());
+        emitter.draws.iter().zip(1..).filter(|(draw, _)| is_crowd && draw.key.kind.can_splat());
     let draws = draws.map(|(draw, nth)| match draw.hardware_because(emitter.backend, room) {
         Some(cause) => format!("draw {nth} uses hardware quads alone: {cause}"),
         None => format!("the small quads of draw {nth} go through the compute rasterizer"),
@@ -98,12 +98,12 @@ pub(super) fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
     let mut all =
         if emitter.backend == Backend::Gpu { Sources::new(emitter).listings() } else { Vec::new() };
     for (draw, nth) in
-        emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.paint.kind != DrawKind::Light)
+        emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.key.kind != DrawKind::Light)
     {
         let Shader { render, keys, points, .. } = Shader::new(emitter, draw, None);
         all.push((format!("draw {nth}"), render));
         all.extend(keys.map(|keys| (format!("sort keys {nth}"), keys)));
-        let kernels = points.map(|code| Ability::default().kernels(draw.paint, &code));
+        let kernels = points.map(|code| Capabilities::default().kernels(draw.key, &code));
         all.extend(kernels.map(|kernels| (format!("rasterizer {nth}"), kernels)));
     }
     all
@@ -124,7 +124,7 @@ pub fn explain(
     };
     let effect = compile_for(pack, pack.effects().get(effect).ok_or_else(unknown)?, tier, forced)?;
     let demands = effect.demands_at_rest();
-    let rooms = Demand::rooms(&demands, pack.step());
+    let rooms = Demand::capacities(&demands, pack.step());
     let capped = effect.emitters.iter().zip(&rooms).filter(|(emitter, _)| emitter.is_capped());
     let capped: f64 = capped.map(|(_, room)| room).sum();
     let crowding = (capped > tier.burst_cap.into()).then(|| {
@@ -156,7 +156,7 @@ pub fn explain(
         }
         let plan = EmitterPlan {
             name: emitter.name.clone(),
-            line: emitter.place.line,
+            line: emitter.location.line,
             backend: emitter.backend,
             reason: emitter.reason.clone()
                 + crowding.as_deref().filter(|_| emitter.is_capped()).unwrap_or_default(),

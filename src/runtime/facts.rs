@@ -6,7 +6,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::{memo::Memo, schedule::Batch, track::Placement};
-use crate::ir::{Fact, Formula, Input, mix};
+use crate::ir::{Input, InstanceInput, UniformProgram, mix};
 
 /// A list's place in its effect's data.
 #[derive(Clone, Copy, Default)]
@@ -99,38 +99,40 @@ impl<'a> Facts<'a> {
         })
     }
 
-    fn get(&self, fact: Fact) -> f64 {
+    fn get(&self, fact: InstanceInput) -> f64 {
         let Self { state, placement, batch, .. } = self;
         let list = |list: u8| state.lists.get(usize::from(list)).copied().unwrap_or_default();
         let param = |word: u16| state.params.get(usize::from(word)).copied().flatten();
         match fact {
-            Fact::Seed => state.seed.into(),
-            Fact::EmitterSeed => mix(state.seed, self.emitter_seed).into(),
-            Fact::Stamp => (self.step as u32).wrapping_add(1 << 31).into(),
-            Fact::Step => self.step as f64,
-            Fact::Time => self.step as f64 * self.dt,
-            Fact::Lead => self.lead,
-            Fact::SinceShown => self.step as f64 * self.dt + self.lead - self.shown.time,
-            Fact::ShownFrame(entry) => self.shown.frame[usize::from(entry)],
-            Fact::SinceStop => (self.step as f64 * self.dt + self.lead - state.stop).max(0.0),
-            Fact::Emitting => self.emitting.into(),
-            Fact::Param(word) => param(word).unwrap_or_default(),
-            Fact::ParamIsSet(word) => param(word).is_some().into(),
-            Fact::Anchor(axis) => state.anchor[axis.into()],
-            Fact::Frame(entry) => placement.frame[usize::from(entry)],
-            Fact::FrameSlope(entry) => placement.slope[usize::from(entry)],
-            Fact::FrameBend(entry) => placement.bend[usize::from(entry)],
-            Fact::Inverse(entry) => placement.inverse[usize::from(entry)],
-            Fact::Velocity(axis) => placement.velocity[axis.into()],
-            Fact::Scale => placement.scale,
-            Fact::Teleported => state.teleported as f64,
-            Fact::BatchStart => (batch.start as u32).into(),
-            Fact::BatchSize => batch.size as f64,
-            Fact::BatchRest => batch.rest,
-            Fact::BatchSpacing => batch.spacing,
-            Fact::ListAddress(which) => list(which).address.into(),
-            Fact::ListLength(which) => list(which).length.into(),
-            Fact::GridAddress(which) => {
+            InstanceInput::Seed => state.seed.into(),
+            InstanceInput::EmitterSeed => mix(state.seed, self.emitter_seed).into(),
+            InstanceInput::WrappedStep => (self.step as u32).wrapping_add(1 << 31).into(),
+            InstanceInput::Step => self.step as f64,
+            InstanceInput::Time => self.step as f64 * self.dt,
+            InstanceInput::Extrapolation => self.lead,
+            InstanceInput::SinceShown => self.step as f64 * self.dt + self.lead - self.shown.time,
+            InstanceInput::ShownFrame(entry) => self.shown.frame[usize::from(entry)],
+            InstanceInput::SinceStop => {
+                (self.step as f64 * self.dt + self.lead - state.stop).max(0.0)
+            }
+            InstanceInput::Emitting => self.emitting.into(),
+            InstanceInput::Param(word) => param(word).unwrap_or_default(),
+            InstanceInput::ParamIsSet(word) => param(word).is_some().into(),
+            InstanceInput::Anchor(axis) => state.anchor[axis.into()],
+            InstanceInput::Frame(entry) => placement.frame[usize::from(entry)],
+            InstanceInput::FrameSlope(entry) => placement.slope[usize::from(entry)],
+            InstanceInput::FrameBend(entry) => placement.bend[usize::from(entry)],
+            InstanceInput::Inverse(entry) => placement.inverse[usize::from(entry)],
+            InstanceInput::Velocity(axis) => placement.velocity[axis.into()],
+            InstanceInput::Scale => placement.scale,
+            InstanceInput::Teleported => state.teleported as f64,
+            InstanceInput::BatchStart => (batch.start as u32).into(),
+            InstanceInput::BatchSize => batch.size as f64,
+            InstanceInput::BatchRest => batch.rest,
+            InstanceInput::BatchSpacing => batch.spacing,
+            InstanceInput::ListAddress(which) => list(which).address.into(),
+            InstanceInput::ListLength(which) => list(which).length.into(),
+            InstanceInput::GridAddress(which) => {
                 state.grids.get(usize::from(which)).map_or(0.0, |&it| it.into())
             }
         }
@@ -145,7 +147,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Whether one of a formula's outputs is too large for a particle's code.
-    pub fn overflows(&self, formula: &Formula, data: &[f32]) -> bool {
+    pub fn overflows(&self, formula: &UniformProgram, data: &[f32]) -> bool {
         let input = |input| self.input(input);
         formula.evaluate(input, data, &mut Vec::new()).any(|value| !(value as f32).is_finite())
     }
@@ -153,7 +155,7 @@ impl<'a> Facts<'a> {
     /// Appends a formula's outputs to `record`.
     pub fn write(
         &self,
-        formula: &Formula,
+        formula: &UniformProgram,
         data: &[f32],
         scratch: &mut Vec<f64>,
         record: &mut Vec<u32>,

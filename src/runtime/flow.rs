@@ -10,7 +10,7 @@ use super::{
 use crate::{
     cpu::Pool,
     gpu::Ring,
-    ir::{Amounts, Births, Emitter, MOST_PARTICLES, MOST_PREWARM},
+    ir::{Amounts, Births, Emitter, MAX_PARTICLES, MAX_PREWARM},
 };
 
 /// The particles that were born in one step.
@@ -87,7 +87,7 @@ impl Flow {
         let is_over = |born: f64| step as f64 > born + steps;
         // Nothing says when a life without a bound ends, so it gets a generous allowance.
         let unbounded =
-            (self.longest_life == f64::INFINITY).then_some(self.amounts.linger.max(MOST_PREWARM));
+            (self.longest_life == f64::INFINITY).then_some(self.amounts.linger.max(MAX_PREWARM));
         let grace = if emitter.immortal { Some(self.amounts.linger) } else { unbounded };
         let end = if emitter.is_standing() { self.amounts.end(stop) } else { stop };
         if grace.is_some_and(|grace| (step as f64 + SLACK) * dt >= end + grace) {
@@ -141,7 +141,7 @@ impl Flow {
     }
 
     pub fn capacity(&self) -> u64 {
-        self.amounts.capacity.min(MOST_PARTICLES.into()) as u64
+        self.amounts.capacity.min(MAX_PARTICLES.into()) as u64
     }
 
     /// The births that its own amounts call for. A standing population may shrink instead.

@@ -5,7 +5,7 @@ use crate::Diagnostics;
 
 /// Seconds of frames that are judged together, by their median, so that a hitch counts for nothing.
 const WINDOW: f64 = 1.0;
-const LEAST_FRAMES: usize = 5;
+const MIN_FRAMES: usize = 5;
 /// A frame is slow from this share of the target up.
 const SLOW: f64 = 1.1;
 /// Slow windows in a row before a step down.
@@ -60,7 +60,7 @@ impl Governor {
             self.frames.push(seconds);
             self.elapsed += seconds;
         }
-        if self.elapsed < WINDOW || self.frames.len() < LEAST_FRAMES {
+        if self.elapsed < WINDOW || self.frames.len() < MIN_FRAMES {
             return Ok(false);
         }
         let middle = self.frames.len() / 2;

@@ -13,7 +13,7 @@ use super::{
     schedule::{Batch, Interval, SLACK, later},
     track::{Placement, Track},
 };
-use crate::ir::{Demand, Emitter, MOST_PREWARM, horizon};
+use crate::ir::{Demand, Emitter, MAX_PREWARM, horizon};
 
 /// Anchors lie on a grid this many metres wide, so that an `f32` holds one exactly.
 const ANCHOR_GRID: f64 = 64.0;
@@ -232,7 +232,7 @@ impl Instance {
 
     pub fn room(&mut self, index: usize) -> f64 {
         if self.rooms.is_empty() {
-            Demand::rooms_into(&self.demands, self.stance.dt, &mut self.rooms);
+            Demand::capacities_into(&self.demands, self.stance.dt, &mut self.rooms);
         }
         self.rooms[index]
     }
@@ -246,11 +246,8 @@ impl Instance {
         let mut first = (start.max(-1e9) / dt + SLACK).floor() as i64;
         if first < self.target() {
             let reach = horizon(&self.demands, members.iter().copied());
-            let reach = if reach == f64::INFINITY {
-                patience
-            } else {
-                (reach + 4.0 * dt).min(MOST_PREWARM)
-            };
+            let reach =
+                if reach == f64::INFINITY { patience } else { (reach + 4.0 * dt).min(MAX_PREWARM) };
             let earliest = self.target() - (reach / dt).ceil() as i64;
             for &index in members.iter().filter(|_| earliest > first) {
                 self.flows[index].skip_to(

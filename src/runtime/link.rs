@@ -7,7 +7,7 @@ use wgpu::ShaderStages;
 
 use super::{Effects, Error, Handle, show::Show, workshop::Workshop};
 use crate::{
-    gpu::{Call, Recorder, Workbench, filled_buffer, shaders},
+    gpu::{ComputeContext, DispatchParams, Recorder, filled_buffer, shaders},
     ir::{Emitter, Grid},
 };
 
@@ -54,8 +54,8 @@ impl Link {
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some("mizzle link"),
             entries: &[
-                Workbench::storage_entry(0, ShaderStages::COMPUTE, false),
-                Workbench::storage_entry(
+                ComputeContext::storage_entry(0, ShaderStages::COMPUTE, false),
+                ComputeContext::storage_entry(
                     1,
                     ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT,
                     true,
@@ -113,7 +113,7 @@ impl Effects {
         let index =
             show.emitter_named(emitter).ok_or_else(|| Error::unknown("emitter", emitter, names))?;
         let planned = &show.built.ir.emitters[index];
-        let (Some(_), Some(Recorder { bench, .. })) =
+        let (Some(_), Some(Recorder { compute, .. })) =
             (show.built.on_gpu(index), &self.shop.recorder)
         else {
             return Err(Error::Limit(format!(
@@ -124,13 +124,13 @@ impl Effects {
         let places = show.inlet(emitter).map_or(0, |(_, words, _)| words - 1);
         let record = u64::from(Grid::INLET_WORDS);
         let rows = u64::from(most_read) + u64::from(PADDING);
-        let buffer = |words| bench.buffer("mizzle link", words).map_err(Error::Limit);
+        let buffer = |words| compute.buffer("mizzle link", words).map_err(Error::Limit);
         let queue = buffer(1 + (places / record + 1) * record)?;
         let slots = buffer(HEAD_BYTES / 4 + rows * planned.inspect.program.outputs.len() as u64)?;
         let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
-        let group = Arc::new(bench.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let group = Arc::new(compute.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("mizzle link"),
-            layout: &Link::layout(&bench.device),
+            layout: &Link::layout(&compute.device),
             entries: &[entry(0, queue.as_entire_binding()), entry(1, slots.as_entire_binding())],
         }));
         let zeros = buffer(queue.size() / 4)?;
@@ -171,7 +171,7 @@ impl Effects {
             });
             // A write to the queue would also reach the shaders that come before `prepare`.
             let head = filled_buffer(
-                &recorder.bench.device,
+                &recorder.compute.device,
                 bytemuck::bytes_of(&head.unwrap_or_default()),
                 wgpu::BufferUsages::COPY_SRC,
             );
@@ -194,7 +194,7 @@ impl Port {
         let instance = &show.instances[place];
         let runs = layer.fault.is_none() && !instance.flows[index].is_empty();
         let heap = layer.heap.as_ref().filter(|_| runs)?;
-        let (codes, mut jobs) = ([&emitter.census, &emitter.inspect], shop.take_jobs());
+        let (codes, mut jobs) = ([&emitter.is_alive, &emitter.inspect], shop.take_jobs());
         let subject = instance.subject(emitter, index, place);
         shop.assign(&mut jobs, &mut recorder.table, &codes, subject, &show.data);
 
@@ -204,7 +204,7 @@ impl Port {
         for (page, jobs) in jobs.pages() {
             let all = recorder.table.jobs(jobs);
             let lanes = all.lanes.min(room - span);
-            let call = Call { lanes, extra: [SPARE_TALLY, row_words, 0, 0], ..all };
+            let call = DispatchParams { lanes, counter: SPARE_TALLY, row_words, ..all };
             let (survey, buffers) = (&kernels.survey, show.data.with(heap.buffers(page)));
             recorder.run(&survey.pipeline, buffers, call, &survey.tunables, lanes);
             let offset = HEAD_BYTES + u64::from(span) * row_bytes;

@@ -16,9 +16,9 @@ use crate::{
     Diagnostic, Diagnostics, Pack, Target, Tier,
     compile::{Request, compile},
     cpu::Recipes,
-    gpu::{Kernels, Workbench},
+    gpu::{ComputeContext, Kernels},
     ir::{Backend, DrawKind, Effect, Emitter},
-    render::{Kit, Material},
+    render::{Material, RenderResources},
 };
 
 /// Turns packs into what [`Effects`](crate::Effects) run. Clones share what has been built, and
@@ -31,8 +31,8 @@ pub struct Loader(pub(super) Arc<Shared>);
 pub(super) struct Shared {
     pub options: Options,
     device: Arc<Option<wgpu::Device>>,
-    pub bench: Result<Arc<Workbench>, &'static str>,
-    pub kit: Option<Arc<Kit>>,
+    pub compute: Result<Arc<ComputeContext>, &'static str>,
+    pub kit: Option<Arc<RenderResources>>,
     memory: Mutex<Memory>,
 }
 
@@ -78,32 +78,33 @@ impl Loaded {
 impl Loader {
     /// Without a device, every emitter runs on the CPU. Without a target, nothing is drawn.
     pub fn new(device: Option<&wgpu::Device>, target: Option<Target>, options: Options) -> Self {
-        let bench =
-            device.ok_or("there is no graphics device").and_then(Workbench::new).map(Arc::new);
-        Self::on_bench(bench, device.cloned().into(), target, options)
+        let compute =
+            device.ok_or("there is no graphics device").and_then(ComputeContext::new).map(Arc::new);
+        Self::on_bench(compute, device.cloned().into(), target, options)
     }
 
     /// A loader for another target on the same device. [`Effects::apply`](crate::Effects::apply)
     /// keeps every particle when it changes to that one's work.
     pub fn with_target(&self, target: Target) -> Self {
-        let Shared { bench, device, options, .. } = &*self.0;
-        let loader = Self::on_bench(bench.clone(), device.clone(), Some(target), options.clone());
+        let Shared { compute, device, options, .. } = &*self.0;
+        let loader = Self::on_bench(compute.clone(), device.clone(), Some(target), options.clone());
         loader.memory().good.clone_from(&self.memory().good);
         loader
     }
 
     fn on_bench(
-        bench: Result<Arc<Workbench>, &'static str>,
+        compute: Result<Arc<ComputeContext>, &'static str>,
         device: Arc<Option<wgpu::Device>>,
         target: Option<Target>,
         options: Options,
     ) -> Self {
-        let kit =
-            |(device, target)| Arc::new(Kit::new(device, target, &options, bench.clone().ok()));
+        let kit = |(device, target)| {
+            Arc::new(RenderResources::new(device, target, &options, compute.clone().ok()))
+        };
         Self(Arc::new(Shared {
             kit: (*device).as_ref().zip(target).map(kit),
             device,
-            bench,
+            compute,
             options,
             memory: Mutex::default(),
         }))
@@ -159,12 +160,12 @@ impl Loader {
     }
 
     pub(super) fn request<'a>(&self, pack: &'a Pack, tier: &'a Tier) -> Request<'a> {
-        let Shared { options, bench, kit, .. } = &*self.0;
+        let Shared { options, compute, kit, .. } = &*self.0;
         Request {
             tier,
             tiers: pack.tiers(),
             step: pack.step(),
-            no_compute: bench.as_ref().err().copied(),
+            no_compute: compute.as_ref().err().copied(),
             forced: options.backend,
             rewrites: options.rewrites,
             motion: kit.as_ref().is_some_and(|kit| kit.motion.is_some()),
@@ -178,13 +179,13 @@ impl Loader {
 
     /// Why every emitter runs on the CPU whatever the tier, if the device cannot run kernels.
     pub fn lack(&self) -> Option<&'static str> {
-        self.0.bench.as_ref().err().copied()
+        self.0.compute.as_ref().err().copied()
     }
 
     /// The WGSL that it has put together for the pipelines in use, to give to other compilers.
     pub fn shaders(&self) -> std::collections::BTreeSet<String> {
         self.pipelines();
-        let kernels = self.0.bench.iter().flat_map(|it| it.pipelines.keys(|key| key.0.clone()));
+        let kernels = self.0.compute.iter().flat_map(|it| it.pipelines.keys(|key| key.0.clone()));
         let draws = self.0.kit.iter().flat_map(|it| it.pipelines.keys(|key| key.0.clone()));
         kernels.chain(draws).collect()
     }
@@ -193,7 +194,7 @@ impl Loader {
     pub(super) fn pipelines(&self) -> (usize, usize) {
         let compute = self
             .0
-            .bench
+            .compute
             .as_ref()
             .map_or((0, 0), |it| (it.pipelines.prune(), it.pipelines.builds()));
         let render = self.0.kit.as_ref().map_or((0, 0), |kit| {
@@ -263,7 +264,7 @@ impl Loader {
         }
         let mut ir = compile(pack, path, request)?;
         for draw in ir.emitters.iter_mut().flat_map(|emitter| &mut emitter.draws) {
-            self.0.kit.iter().for_each(|kit| draw.paint = kit.adapt(draw.paint));
+            self.0.kit.iter().for_each(|kit| draw.key = kit.adapt(draw.key));
         }
         check_memory(&ir, request.step, self.0.options.memory_limit)?;
         let equip =
@@ -289,11 +290,11 @@ impl Loader {
     }
 
     fn equip(&self, name: &str, effect: &Effect, emitter: &Emitter) -> Result<Equipment, String> {
-        let Shared { options, bench, kit, .. } = &*self.0;
-        let engine = || match bench.as_ref().ok().filter(|_| emitter.backend == Backend::Gpu) {
-            Some(bench) => {
+        let Shared { options, compute, kit, .. } = &*self.0;
+        let engine = || match compute.as_ref().ok().filter(|_| emitter.backend == Backend::Gpu) {
+            Some(compute) => {
                 let has_grids = effect.grids.iter().any(|grid| grid.group == Some(emitter.group));
-                Kernels::new(bench, emitter, has_grids).map(|kernels| Engine::Gpu(kernels.into()))
+                Kernels::new(compute, emitter, has_grids).map(|kernels| Engine::Gpu(kernels.into()))
             }
             None => Ok(Engine::Cpu(Recipes::new(emitter).into())),
         };
@@ -302,7 +303,7 @@ impl Loader {
             .iter()
             .find(|(whose, _)| whose.rsplit_once('.') == Some((name, &emitter.name)));
         let materials = emitter.draws.par_iter().map(|draw| {
-            let kit = kit.as_ref().filter(|_| draw.paint.kind != DrawKind::Light);
+            let kit = kit.as_ref().filter(|_| draw.key.kind != DrawKind::Light);
             kit.map(|kit| Material::new(kit, emitter, draw, blend.map(|it| it.1)).map(Arc::new))
                 .transpose()
         });

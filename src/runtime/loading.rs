@@ -74,7 +74,7 @@ impl Loader {
 }
 
 impl Loading {
-    /// Gives the pack once it is ready. Call it once a frame.
+    /// Gives the pack once it is ready. DispatchParams it once a frame.
     pub fn poll(&mut self) -> Option<Loaded> {
         let Self { loader, pack, tier, done, state } = self;
         match state {

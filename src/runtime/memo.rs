@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
-use crate::ir::{Formula, Input};
+use crate::ir::{Input, UniformProgram};
 
 /// A value that counts its changes, so that nothing can change it unnoticed.
 #[derive(Default)]
@@ -47,11 +47,11 @@ pub struct Memo {
 }
 
 impl Memo {
-    /// As `Formula::write`.
+    /// As `UniformProgram::write`.
     pub fn write(
         &mut self,
         version: Version,
-        formula: &Formula,
+        formula: &UniformProgram,
         input: impl Fn(Input) -> f64,
         (data, scratch): (&[f32], &mut Vec<f64>),
         record: &mut Vec<u32>,

@@ -6,8 +6,8 @@ use crate::{Diagnostic, ir::Emitter};
 impl Workshop {
     /// Blames an emitter for what has overflowed since the last call.
     pub fn note_overflow(&mut self, emitter: &Emitter) {
-        if self.machine.take_overflow() {
-            let culprit = (emitter.name.clone(), emitter.place.clone());
+        if self.vm.take_overflow() {
+            let culprit = (emitter.name.clone(), emitter.location.clone());
             if !self.probe.overflows.contains(&culprit) {
                 self.probe.overflows.push(culprit);
             }
@@ -20,7 +20,7 @@ impl Effects {
     /// number has overflowed since the last call.
     #[cfg_attr(not(feature = "stage"), expect(dead_code, reason = "smoke runs call it"))]
     pub(crate) fn watch_overflows(&mut self, watched: bool) -> Vec<(String, Diagnostic)> {
-        self.shop.machine.watch(watched);
+        self.shop.vm.watch(watched);
         std::mem::take(&mut self.shop.probe.overflows)
     }
 }

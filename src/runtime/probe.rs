@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     gpu::{Mark, Recorder},
-    ir::{Blend, Draw, Emitter, Paint},
+    ir::{Blend, Draw, Emitter, PipelineKey},
     render::Material,
 };
 
@@ -60,16 +60,14 @@ impl Probe {
         equipment.counters.get_or_init(|| {
             let counter = |(draw, material): (&Draw, &Option<Arc<Material>>)| {
                 material.as_ref()?;
-                let paint = Paint {
+                let key = PipelineKey {
                     blend: Blend::Add,
                     soft: false,
                     lit: false,
                     counted: true,
-                    ..draw.paint
+                    ..draw.key
                 };
-                Material::new(kit, emitter, &Draw { paint, ..draw.clone() }, None)
-                    .ok()
-                    .map(Arc::new)
+                Material::new(kit, emitter, &Draw { key, ..draw.clone() }, None).ok().map(Arc::new)
             };
             emitter.draws.iter().zip(&equipment.materials).map(counter).collect()
         })
@@ -121,11 +119,11 @@ impl Effects {
 
     /// How each of an emitter's draws is painted, its lights aside.
     #[cfg(feature = "stage")]
-    pub(crate) fn paints(&self, effect: &str, emitter: &str) -> Vec<Paint> {
+    pub(crate) fn pipeline_keys(&self, effect: &str, emitter: &str) -> Vec<PipelineKey> {
         let shows = self.shows.iter().filter(|show| show.built.name == effect);
         let emitters = shows.flat_map(|it| &it.built.ir.emitters).filter(|it| it.name == emitter);
-        let paints = emitters.flat_map(|it| &it.draws).map(|draw| draw.paint);
-        paints.filter(|paint| paint.kind != crate::ir::DrawKind::Light).collect()
+        let pipeline_keys = emitters.flat_map(|it| &it.draws).map(|draw| draw.key);
+        pipeline_keys.filter(|key| key.kind != crate::ir::DrawKind::Light).collect()
     }
 
     /// The emitters that hold particles.

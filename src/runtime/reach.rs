@@ -8,8 +8,8 @@ use glam::DVec3;
 
 use super::facts::Facts;
 use crate::{
-    cpu::Machine,
-    ir::{Code, Draw, DrawKind, Emitter, Fact, Field, Input, Interval, Kernel, Type},
+    cpu::Vm,
+    ir::{Code, Draw, DrawKind, Emitter, Field, Input, InstanceInput, Interval, Kernel, Type},
     render::{Bounds, Material},
 };
 
@@ -73,7 +73,7 @@ impl Surveyor {
     /// The bounds of these `lanes` of a feed whose planes are `stride` long.
     pub fn measure(
         &mut self,
-        machine: &Machine,
+        vm: &Vm,
         (draw, material): (&Draw, &Material),
         planes: &[u32],
         stride: usize,
@@ -87,7 +87,7 @@ impl Surveyor {
         let carried = |input| match input {
             Input::Carried(place, ty) => {
                 let rows = plane(place.into()).zip(plane(Draw::SHOWN));
-                Some(machine.extent(ty, rows).unwrap_or_default())
+                Some(vm.extent(ty, rows).unwrap_or_default())
             }
             _ => constant(&draw.vertex, input),
         };
@@ -130,7 +130,7 @@ impl Surveyor {
         self.run(&kernel.code, facts, step);
         for &(column, output) in &kernel.stores {
             // A step changes the stamp only of a particle that it kills.
-            if step == 0 || !emitter.columns[usize::from(column)].is_stamp() {
+            if step == 0 || !emitter.columns[usize::from(column)].is_birth_step() {
                 self.columns[usize::from(column)] =
                     self.values[kernel.code.program.outputs[output].index()];
             }
@@ -158,7 +158,7 @@ impl Surveyor {
 fn constant(code: &Code, input: Input) -> Option<Interval> {
     match input {
         Input::Tunable(place, ty) => Some(Interval::of_word(ty, code.tunables[usize::from(place)])),
-        Input::Corner(_) | Input::View(crate::ir::ViewFact::Forward(_)) => {
+        Input::Corner(_) | Input::View(crate::ir::ViewInput::Forward(_)) => {
             Some(Interval(-1.0, 1.0))
         }
         _ => None,
@@ -167,7 +167,7 @@ fn constant(code: &Code, input: Input) -> Option<Interval> {
 
 /// What a fact can be whenever a particle is `step` steps old, in an instance that is left alone.
 fn lasting(facts: Facts, input: Input, step: u32) -> Option<Interval> {
-    use Fact::*;
+    use InstanceInput::*;
     let (fact, step) = match input {
         Input::Now(fact) => (fact, step),
         Input::AtBirth(fact) => (fact, 0),
@@ -175,9 +175,9 @@ fn lasting(facts: Facts, input: Input, step: u32) -> Option<Interval> {
     };
     Some(match fact {
         // Programs use stamps and the start of a batch only to count from.
-        Stamp => Interval::exactly(FIRST_STAMP + f64::from(step)),
+        WrappedStep => Interval::exactly(FIRST_STAMP + f64::from(step)),
         BatchStart => Interval::exactly(0.0),
-        Lead | BatchRest => Interval(0.0, facts.dt),
+        Extrapolation | BatchRest => Interval(0.0, facts.dt),
         BatchSpacing | BatchSize | SinceStop => Interval(0.0, f32::MAX.into()),
         Param(_) | ParamIsSet(_) | Anchor(_) | Frame(_) | FrameSlope(_) | FrameBend(_)
         | Inverse(_) | Velocity(_) | Scale => Interval::exactly(facts.input(Input::Now(fact))),
@@ -193,7 +193,7 @@ fn shape(draw: &Draw, material: &Material, values: &[Interval]) -> Option<Bounds
         let mut parts = [Interval::default(); 3];
         parts[..field.width()].fill_with(|| outputs.next().unwrap_or_default());
         let length = DVec3::from(parts.map(Interval::magnitude)).length();
-        match (field, draw.paint.kind) {
+        match (field, draw.key.kind) {
             (Field::Position, _) => position = parts,
             // A strip's mitre reaches a whole `size` from its middle, and no corner further.
             (Field::Size, _) | (Field::Axis, DrawKind::Streak) => radius += length,

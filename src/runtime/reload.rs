@@ -276,11 +276,11 @@ impl Rebirth<'_> {
             ..facts.at_birth()
         };
         if let Some(program) = built.on_cpu(*index) {
-            let (run, machine) = shop.ready(program, &emitter.born.code, facts, data);
+            let (run, vm) = shop.ready(program, &emitter.born.code, facts, data);
             flow.pool.cover(window.clone(), columns.len(), &mut layer.spares);
-            flow.pool.give_birth(run, window, machine, &mut layer.outbox);
+            flow.pool.give_birth(run, window, vm, &mut layer.events);
             flow.pool.inherit(&old_pool, columns);
-            layer.outbox.clear();
+            layer.events.clear();
             return Ok(());
         }
         let (Some((_, kernels)), Some(heap), Some(old_heap)) =

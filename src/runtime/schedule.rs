@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Amounts, MOST_PARTICLES};
+use crate::ir::{Amounts, MAX_PARTICLES};
 
 /// A time within this share of a step after a step's end still belongs to it.
 pub const SLACK: f64 = 1e-6;
 /// Bursts that come faster than this many a step are one batch.
-const MOST_BURSTS: f64 = 64.0;
+const MAX_BURSTS: f64 = 64.0;
 
 /// A clock after `seconds`. It snaps to the end of a step that it nearly hits, so that rounding
 /// never adds up to a missed step.
@@ -85,7 +85,7 @@ impl Schedule {
         };
         let (start, end, slack) =
             (amounts.start(), amounts.end(interval.stop), SLACK * interval.dt);
-        let burst = amounts.burst.min(MOST_PARTICLES.into());
+        let burst = amounts.burst.min(MAX_PARTICLES.into());
         if self.last_burst.is_none() && start <= (interval.to.min(interval.stop)) + slack {
             self.last_burst = Some(start);
             add(burst, start, 0.0);
@@ -95,7 +95,7 @@ impl Schedule {
             let first = (*last + amounts.every).max(interval.from);
             let due =
                 (((interval.to + slack).min(end - slack) - first) / amounts.every).floor() + 1.0;
-            if due > MOST_BURSTS {
+            if due > MAX_BURSTS {
                 add(burst * due, first, 0.0);
             } else {
                 (0..due as u32)

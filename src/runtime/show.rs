@@ -16,13 +16,13 @@ use super::{
 };
 use crate::{
     Diagnostic,
-    cpu::{Outbox, Spares},
+    cpu::{EventQueue, Spares},
     gpu::Heap,
     ir::{Backend, Emitter},
 };
 
 /// Finished instances that are kept, so that a trigger allocates nothing.
-const MOST_SPARE: usize = 64;
+const MAX_SPARE: usize = 64;
 
 /// Counts that a report may add to after its layer has been replaced.
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Tally {
 #[derive(Default)]
 pub struct Layer {
     pub spares: Spares,
-    pub outbox: Outbox,
+    pub events: EventQueue,
     pub heap: Option<Heap>,
     pub tally: Arc<Tally>,
     /// Why it is switched off.
@@ -111,7 +111,7 @@ impl Show {
             };
             let scratch_words = self.built.scratch_words(emitter.group);
             match Heap::new(
-                &recorder.bench,
+                &recorder.compute,
                 emitter.columns.len(),
                 scratch_words,
                 emitter.payload().is_some(),
@@ -208,7 +208,7 @@ impl Show {
                 .zip(&mut instance.flows)
                 .for_each(|(layer, flow)| layer.release(flow));
             data.release(&built.ir, &mut instance.stance.state);
-            if spare.len() < MOST_SPARE {
+            if spare.len() < MAX_SPARE {
                 spare.push(instance);
             }
         }

@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::{Effects, Error, Group, Handle, Pose, Spawn, flow::Flow};
-use crate::ir::{MOST_PREWARM, mix};
+use crate::ir::{MAX_PREWARM, mix};
 
-const MOST_INSTANCES: usize = 1 << 16;
+const MAX_INSTANCES: usize = 1 << 16;
 /// Seconds for which a key is remembered, however soon its instances finish.
 const KEY_MEMORY: f64 = 10.0;
 /// Seconds: over a hundred days.
-const MOST_AGE: f64 = 1e7;
+const MAX_AGE: f64 = 1e7;
 /// The step of the last teleport, before there has been one.
 const NEVER: i64 = -(1 << 40);
 
@@ -72,20 +72,18 @@ impl Effects {
             .iter()
             .filter(|_| !shows.is_empty())
             .try_for_each(|&(name, value)| self.check_param(shows, name, value))?;
-        if !(0.0..=MOST_AGE).contains(&spawn.age) {
+        if !(0.0..=MAX_AGE).contains(&spawn.age) {
             return Err(Error::Value(format!(
-                "an age is from 0 to {MOST_AGE} seconds, not {}",
+                "an age is from 0 to {MAX_AGE} seconds, not {}",
                 spawn.age
             )));
         }
         if let Some(known) = spawn.key.and_then(|key| self.keys.get(&key)) {
             return Ok(known.handles.first().copied().unwrap_or_default());
         }
-        if self.handles.len() + shows.len() > MOST_INSTANCES {
+        if self.handles.len() + shows.len() > MAX_INSTANCES {
             self.refused += 1;
-            return Err(Error::Limit(format!(
-                "at most {MOST_INSTANCES} instances can run at once"
-            )));
+            return Err(Error::Limit(format!("at most {MAX_INSTANCES} instances can run at once")));
         }
         let keyed_seed = spawn.key.map(|key| mix(mix(self.seed, key as u32), (key >> 32) as u32));
         let seed = spawn.seed.or(keyed_seed).unwrap_or_else(|| mix(self.seed, self.spawns as u32));
@@ -143,7 +141,7 @@ impl Effects {
         instance.flows.iter_mut().for_each(Flow::reset);
         instance.measure_afresh(&show.built, 0, &show.data.words, &mut shop.numbers);
         (0..show.built.groups.len())
-            .for_each(|group| instance.rewind(&show.built, group, MOST_PREWARM));
+            .for_each(|group| instance.rewind(&show.built, group, MAX_PREWARM));
         let handle = instance.handle;
         show.instances.push(instance);
         show.started += 1;

@@ -14,7 +14,7 @@ use super::{
     workshop::Workshop,
 };
 use crate::{
-    cpu::{Machine, Recipes, Run},
+    cpu::{Recipes, Run, Vm},
     ir::{Code, Emitter},
 };
 
@@ -38,11 +38,11 @@ impl Workshop {
         code: &Code,
         facts: Facts,
         data: &'a Data,
-    ) -> (Run<'a>, &'a mut Machine) {
-        self.machine.overflow_if(|| code.overflows || facts.overflows(&code.uniforms, &data.words));
+    ) -> (Run<'a>, &'a mut Vm) {
+        self.vm.overflow_if(|| code.overflows || facts.overflows(&code.uniforms, &data.words));
         self.words.clear();
         facts.write(&code.uniforms, &data.words, &mut self.numbers, &mut self.words);
-        (Run { emitter, recipes, uniforms: &self.words, data: &data.words }, &mut self.machine)
+        (Run { emitter, recipes, uniforms: &self.words, data: &data.words }, &mut self.vm)
     }
 }
 
@@ -59,7 +59,7 @@ impl<'a> CpuStep<'a> {
     /// Children go first, so that none is stepped in the step that it is born in.
     pub fn run(&mut self, group: usize) {
         // What a report or the burst cap worked out is not this group's doing.
-        self.shop.machine.take_overflow();
+        self.shop.vm.take_overflow();
         for &index in self.built.groups[group].iter().rev() {
             let Some(program) = self.program(index) else {
                 self.instance.flows[index].switch_off(&self.built.ir.emitters[index]);
@@ -96,23 +96,23 @@ impl<'a> CpuStep<'a> {
             return;
         }
         if let Some(update) = &emitter.update {
-            let (run, machine) =
+            let (run, vm) =
                 shop.ready(program, &update.code, stance.facts(emitter, flow, *step), data);
-            flow.pool.update(run, flow.window.clone(), *step, machine, &mut layer.outbox);
+            flow.pool.update(run, flow.window.clone(), *step, vm, &mut layer.events);
         }
-        if !layer.outbox.reborn.is_empty() {
-            layer.tally.add(layer.outbox.reborn.len() as u64, 0);
-            let (run, machine) =
+        if !layer.events.reborn.is_empty() {
+            layer.tally.add(layer.events.reborn.len() as u64, 0);
+            let (run, vm) =
                 shop.ready(program, &emitter.born.code, stance.facts(emitter, flow, *step), data);
-            flow.pool.renew(run, machine, &mut layer.outbox);
+            flow.pool.renew(run, vm, &mut layer.events);
         }
         if flow.longest_life == f64::INFINITY
             && !emitter.is_standing()
             && *step % SWEEP_INTERVAL == 0
         {
-            let (run, machine) =
-                shop.ready(program, &emitter.census, stance.facts(emitter, flow, *step), data);
-            flow.window.start = flow.pool.census(run, flow.window.clone(), 0, machine).1;
+            let (run, vm) =
+                shop.ready(program, &emitter.is_alive, stance.facts(emitter, flow, *step), data);
+            flow.window.start = flow.pool.census(run, flow.window.clone(), 0, vm).1;
         }
         self.deliver(index);
     }
@@ -144,13 +144,13 @@ impl<'a> CpuStep<'a> {
         let admission @ Admission { replaced, fresh, skipped } = &flow.admission(count, most);
         let mut dropped = *skipped;
         if !replaced.is_empty() {
-            let (run, machine) = shop.ready(
+            let (run, vm) = shop.ready(
                 program,
-                &emitter.census,
+                &emitter.is_alive,
                 instance.stance.facts(emitter, flow, *step),
                 data,
             );
-            dropped += flow.pool.census(run, replaced.clone(), u64::MAX, machine).0;
+            dropped += flow.pool.census(run, replaced.clone(), u64::MAX, vm).0;
         }
         layer.tally.add(count, dropped);
         flow.admit(emitter, admission, *step);
@@ -173,8 +173,8 @@ impl<'a> CpuStep<'a> {
         let flow = &mut instance.flows[index];
         for batch in batches {
             let facts = instance.stance.birth_facts(emitter, flow, *step, batch);
-            let (run, machine) = shop.ready(program, &emitter.born.code, facts, data);
-            flow.pool.give_birth(run, batch.among(&fresh), machine, &mut layers[index].outbox);
+            let (run, vm) = shop.ready(program, &emitter.born.code, facts, data);
+            flow.pool.give_birth(run, batch.among(&fresh), vm, &mut layers[index].events);
         }
         self.deliver(index);
     }
@@ -182,26 +182,26 @@ impl<'a> CpuStep<'a> {
     /// Acts on what an emitter's particles have just handed on.
     fn deliver(&mut self, index: usize) {
         self.shop.note_overflow(&self.built.ir.emitters[index]);
-        let outbox = &mut self.layers[index].outbox;
-        self.data.deposit(outbox.deposits.drain(..));
+        let events = &mut self.layers[index].events;
+        self.data.deposit(events.deposits.drain(..));
         let room = if self.step < self.instance.first_live_step {
             0
         } else {
-            Workshop::MOST_SIGNALS - self.shop.signals.len()
+            Workshop::MAX_SIGNALS - self.shop.signals.len()
         };
         let signal = |(name, position): (_, [f32; 3])| Signal {
             name,
             position: position.into(),
             instance: self.instance.handle,
         };
-        self.shop.signals.extend(outbox.signals.drain(..).take(room).map(signal));
+        self.shop.signals.extend(events.signals.drain(..).take(room).map(signal));
         for (site, emit) in self.built.ir.emitters[index].sites.iter().enumerate() {
-            let mut parents = std::mem::take(self.layers[index].outbox.site(site));
+            let mut parents = std::mem::take(self.layers[index].events.site(site));
             if let Some(program) = self.program(emit.child).filter(|_| !parents.is_empty()) {
                 self.adopt(emit.child, program, &parents);
             }
             parents.clear();
-            *self.layers[index].outbox.site(site) = parents;
+            *self.layers[index].events.site(site) = parents;
         }
     }
 
@@ -223,8 +223,8 @@ impl<'a> CpuStep<'a> {
         let Self { layers, instance, data, shop, step, .. } = self;
         let flow = &mut instance.flows[index];
         let facts = instance.stance.birth_facts(emitter, flow, *step, Batch::default());
-        let (run, machine) = shop.ready(program, &emitter.born.code, facts, data);
-        flow.pool.adopt(run, fresh, children, machine, &mut layers[index].outbox);
+        let (run, vm) = shop.ready(program, &emitter.born.code, facts, data);
+        flow.pool.adopt(run, fresh, children, vm, &mut layers[index].events);
         self.deliver(index);
     }
 }

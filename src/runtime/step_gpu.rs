@@ -12,7 +12,7 @@ use super::{
     workshop::Workshop,
 };
 use crate::{
-    gpu::{Buffers, Call, Job, Jobs, Kernels, Pass, Recorder, Table, Window},
+    gpu::{Buffers, DispatchParams, Job, Jobs, Kernels, Pass, Recorder, Table, Window},
     ir::{Code, Emitter},
 };
 
@@ -180,7 +180,7 @@ impl<'a> GpuStep<'a> {
             }
         }
         if let Some(update) = &kernels.update {
-            self.dispatch(index, update, &jobs, Call::default());
+            self.dispatch(index, update, &jobs, DispatchParams::default());
         }
         self.shop.jobs.push(jobs);
     }
@@ -213,7 +213,7 @@ impl<'a> GpuStep<'a> {
                 let (particles, facts) =
                     (admission.replaced.clone(), stance.facts(emitter, flow, step));
                 let subject = Subject { emitter, flow, particles, facts, owner };
-                self.shop.assign(&mut replaced, table, &[&emitter.census], subject, self.data);
+                self.shop.assign(&mut replaced, table, &[&emitter.is_alive], subject, self.data);
             }
             flow.admit(emitter, &admission, step);
             for batch in batches {
@@ -225,7 +225,7 @@ impl<'a> GpuStep<'a> {
             }
         }
         self.count_dropped(index, kernels, &replaced);
-        self.dispatch(index, &kernels.born, &jobs, Call::default());
+        self.dispatch(index, &kernels.born, &jobs, DispatchParams::default());
         self.shop.jobs.extend([jobs, replaced]);
     }
 
@@ -237,7 +237,7 @@ impl<'a> GpuStep<'a> {
 
     fn count_dropped(&mut self, index: usize, kernels: &Kernels, replaced: &Jobs) {
         for (page, jobs) in replaced.pages() {
-            let call = Call { extra: [DROPPED, 0, 0, 0], ..self.recorder.table.jobs(jobs) };
+            let call = DispatchParams { counter: DROPPED, ..self.recorder.table.jobs(jobs) };
             self.recorder.run(
                 &kernels.survey.pipeline,
                 self.buffers(index, page),
@@ -250,11 +250,12 @@ impl<'a> GpuStep<'a> {
 
     /// Runs a kernel, then gives birth to the children that it asked for. `place` says where in
     /// the scratch buffer its own planes and its parents' are.
-    fn dispatch(&mut self, index: usize, pass: &Pass, jobs: &Jobs, place: Call) {
+    fn dispatch(&mut self, index: usize, pass: &Pass, jobs: &Jobs, place: DispatchParams) {
         for (page, jobs) in jobs.pages() {
-            let call = Call {
+            let call = DispatchParams {
                 scratch: place.scratch,
-                extra: place.extra,
+                parent_planes: place.parent_planes,
+                parent_lanes: place.parent_lanes,
                 ..self.recorder.table.jobs(jobs)
             };
             let end = call.scratch + pass.planes.count * call.lanes;
@@ -271,7 +272,7 @@ impl<'a> GpuStep<'a> {
                     index,
                     site,
                     jobs,
-                    Call { scratch: call.scratch + plane * call.lanes, ..call },
+                    DispatchParams { scratch: call.scratch + plane * call.lanes, ..call },
                     end,
                 );
             }
@@ -280,10 +281,17 @@ impl<'a> GpuStep<'a> {
 
     /// `counts` is the call of the parents, at the planes of this `emit`. The scratch buffer is
     /// unused from `free` on.
-    fn adopt(&mut self, parent: usize, site: usize, parents: &[Job], counts: Call, free: u32) {
+    fn adopt(
+        &mut self,
+        parent: usize,
+        site: usize,
+        parents: &[Job],
+        counts: DispatchParams,
+        free: u32,
+    ) {
         let index = self.built.ir.emitters[parent].sites[site].child;
         let Some((emitter, kernels)) = self.program(index) else { return };
-        let Some(adoption) = &kernels.adoption else { return };
+        let Some(children) = &kernels.children else { return };
         let (mut rings, mut replaced, mut fresh) =
             (self.shop.take_jobs(), self.shop.take_jobs(), self.shop.take_jobs());
         for family in parents.chunk_by(|a, b| a.owner == b.owner) {
@@ -301,7 +309,7 @@ impl<'a> GpuStep<'a> {
             rings.push(0, ring);
             // A ring that is longer than all that can be alive replaces only the dead.
             if room >= flow.capacity() as f64 || room > ring.len.into() {
-                let record = self.shop.record(table, &[&emitter.census], facts, self.data);
+                let record = self.shop.record(table, &[&emitter.is_alive], facts, self.data);
                 replaced.push(page, Job { record, ..ring.over(Window::Replaced) });
             }
             let record = self.shop.record(table, &[&emitter.born.code], facts, self.data);
@@ -312,23 +320,27 @@ impl<'a> GpuStep<'a> {
                 counters: self.layers[index].heap.as_ref().map(|heap| heap.counters.clone()),
                 ..Buffers::default()
             };
-            let call = Call {
+            let call = DispatchParams {
                 lanes: counts.lanes,
                 scratch: counts.scratch,
                 ..self.recorder.table.jobs(rings)
             };
             self.recorder.run(
-                &adoption.scan_blocks,
+                &children.scan_blocks,
                 counters.clone(),
                 call,
                 &[],
                 call.lanes.div_ceil(4),
             );
-            self.recorder.run(&adoption.place_children, counters, call, &[], 1);
+            self.recorder.run(&children.place_children, counters, call, &[], 1);
         }
         self.count_dropped(index, kernels, &replaced);
-        let place =
-            Call { scratch: free, extra: [counts.scratch, counts.lanes, 0, 0], ..Call::default() };
+        let place = DispatchParams {
+            scratch: free,
+            parent_planes: counts.scratch,
+            parent_lanes: counts.lanes,
+            ..DispatchParams::default()
+        };
         self.dispatch(index, &kernels.born, &fresh, place);
         self.shop.jobs.extend([rings, replaced, fresh]);
     }

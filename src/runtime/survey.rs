@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Value,
     compile::lowered::{AGE, ALPHA, ANGLE, COLOR, LIFE, POSITION, SIZE, VELOCITY},
-    gpu::{Call, Job, Reading, Recorder},
+    gpu::{DispatchParams, Job, Reading, Recorder},
     ir::{ENDLESS, Emitter},
     render::Frame,
 };
@@ -128,9 +128,9 @@ impl Show {
             };
             let Instance { stance, flows, steps, .. } = &mut self.instances[owner];
             let facts = stance.facts(emitter, &flows[index], steps[emitter.group]);
-            let (run, machine) = shop.ready(program, &emitter.inspect, facts, &self.data);
+            let (run, vm) = shop.ready(program, &emitter.inspect, facts, &self.data);
             let mut rows = Vec::new();
-            flows[index].pool.inspect(run, window, machine, &mut rows);
+            flows[index].pool.inspect(run, window, vm, &mut rows);
             let jobs = [Job { owner: owner as u32, ..Job::default() }].into();
             entry.chunks.push(Chunk { rows: Arc::new(rows.into()), jobs, first: 0 });
         }
@@ -151,7 +151,7 @@ impl Show {
         };
         let mut jobs = shop.take_jobs();
         let codes =
-            &[&emitter.census, &emitter.inspect][..1 + usize::from(detail == Detail::Particles)];
+            &[&emitter.is_alive, &emitter.inspect][..1 + usize::from(detail == Detail::Particles)];
         for (owner, instance) in self.instances.iter().enumerate() {
             if !instance.flows[index].is_empty() && self.layers[index].fault.is_none() {
                 let subject = instance.subject(emitter, index, owner);
@@ -160,15 +160,19 @@ impl Show {
         }
         let row_words = if detail == Detail::Particles { entry.row_words as u64 } else { 0 };
         let chunk = CHUNK_WORDS
-            .min(recorder.bench.binding_bytes / 4)
+            .min(recorder.compute.binding_bytes / 4)
             .checked_div(row_words)
             .map_or(u32::MAX, |it| it as u32);
         for (page, jobs) in jobs.pages() {
             let (all, jobs): (_, Arc<[Job]>) = (recorder.table.jobs(jobs), jobs.into());
             for first in (0..all.lanes).step_by(chunk as usize) {
                 let lanes = chunk.min(all.lanes - first);
-                let call =
-                    Call { lanes: first + lanes, extra: [0, row_words as u32, first, 0], ..all };
+                let call = DispatchParams {
+                    lanes: first + lanes,
+                    row_words: row_words as u32,
+                    first_lane: first,
+                    ..all
+                };
                 recorder.run(
                     &kernels.survey.pipeline,
                     self.data.with(heap.buffers(page)),

@@ -2,13 +2,13 @@
 
 use super::Signal;
 use crate::{
-    cpu::Machine,
+    cpu::Vm,
     gpu::{Jobs, Recorder},
 };
 
 #[derive(Default)]
 pub struct Workshop {
-    pub machine: Machine,
+    pub vm: Vm,
     pub recorder: Option<Recorder>,
     pub signals: Vec<Signal>,
     /// The bytes that particles may still take.
@@ -28,7 +28,7 @@ pub struct Workshop {
 
 impl Workshop {
     /// A game that never takes its signals does not fill its memory with them.
-    pub const MOST_SIGNALS: usize = 1 << 16;
+    pub const MAX_SIGNALS: usize = 1 << 16;
 
     /// Whether the cap should be enforced before more is born, so that a flood of triggers takes
     /// bounded memory.

@@ -10,7 +10,7 @@ use crate::{
     theme, widgets,
 };
 
-const MOST_WIDTH: f32 = 560.0;
+const MAX_WIDTH: f32 = 560.0;
 
 pub(super) struct Toast {
     text: String,
@@ -41,7 +41,7 @@ impl Editor {
             .pivot(Align2::LEFT_BOTTOM)
             .fixed_pos(area.left_bottom() + vec2(8.0, -8.0));
         stack.order(egui::Order::Middle).movable(false).fade_in(false).show(ui.ctx(), |ui| {
-            ui.set_max_width((area.width() - 16.0).clamp(100.0, MOST_WIDTH));
+            ui.set_max_width((area.width() - 16.0).clamp(100.0, MAX_WIDTH));
             if let Some(Toast { text, color, until }) = &self.toast {
                 theme::notice(*color).show(ui, |ui| ui.colored_label(theme::BRIGHT, text));
                 ui.ctx().request_repaint_after_secs((until - now) as f32);

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     job::Job,
-    preview::{MOST_SECONDS, Preview},
+    preview::{MAX_SECONDS, Preview},
     settings::Scenery,
     theme, widgets,
 };
@@ -123,7 +123,7 @@ impl Pictures {
         let seconds = |ui: &mut Ui, value: &mut f64, name: &str| {
             ui.add(
                 DragValue::new(value)
-                    .range(0.0..=MOST_SECONDS)
+                    .range(0.0..=MAX_SECONDS)
                     .speed(0.02)
                     .max_decimals(2)
                     .suffix(" s"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// The oldest steps are forgotten once their texts pass this size.
-const MOST_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 64 << 20;
 
 /// Going to a step gives its file this text.
 pub(super) struct Step {
@@ -31,7 +31,7 @@ impl History {
         let mut bytes = 0;
         let too_old = self.undo.iter().rposition(|step| {
             bytes += step.text.len();
-            bytes > MOST_BYTES
+            bytes > MAX_BYTES
         });
         self.undo.drain(..too_old.unwrap_or(0));
     }

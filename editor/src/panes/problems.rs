@@ -5,7 +5,7 @@ use mizzle::Diagnostic;
 
 use crate::{command::Action, files::Project, widgets};
 
-const MOST_HEIGHT: f32 = 120.0;
+const MAX_HEIGHT: f32 = 120.0;
 
 /// Those of `errors` that are about the file at `path`.
 pub fn of_file<'a>(errors: &'a [Diagnostic], project: &Project, path: &str) -> Vec<&'a Diagnostic> {
@@ -14,7 +14,7 @@ pub fn of_file<'a>(errors: &'a [Diagnostic], project: &Project, path: &str) -> V
 
 pub fn list(ui: &mut Ui, project: &Project, errors: &[&Diagnostic], actions: &mut Vec<Action>) {
     let area = ScrollArea::vertical().id_salt("problems").auto_shrink([false, true]);
-    area.max_height(MOST_HEIGHT).min_scrolled_height(MOST_HEIGHT).show(ui, |ui| {
+    area.max_height(MAX_HEIGHT).min_scrolled_height(MAX_HEIGHT).show(ui, |ui| {
         errors.iter().for_each(|error| entry(ui, project, error, actions));
     });
 }

@@ -5,7 +5,7 @@ use egui::{ComboBox, DragValue, RichText, Ui};
 use crate::{
     command::{Action, Command},
     icon,
-    preview::{MOST_SECONDS, Preview},
+    preview::{MAX_SECONDS, Preview},
     theme,
     widgets::{self, command_button},
 };
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
         );
     } else {
         let field = DragValue::new(&mut preview.endless_seconds)
-            .range(0.5..=MOST_SECONDS)
+            .range(0.5..=MAX_SECONDS)
             .speed(0.1)
             .max_decimals(1);
         ui.add(field.suffix(" s"))

@@ -10,7 +10,7 @@ use mizzle::stage::{EmitterCost, Profiler};
 use super::Session;
 
 /// Measuring waits for the device, so it is kept to this share of the time, and this often.
-const MOST_SHARE: f64 = 0.1;
+const MAX_SHARE: f64 = 0.1;
 const INTERVAL: Duration = Duration::from_millis(500);
 
 /// The effects' own time, without the stage's or the editor's.
@@ -71,7 +71,7 @@ impl Meter {
     }
 
     pub(super) fn rest_after(&mut self, started: Instant) {
-        self.next = Some(Instant::now() + started.elapsed().div_f64(MOST_SHARE).max(INTERVAL));
+        self.next = Some(Instant::now() + started.elapsed().div_f64(MAX_SHARE).max(INTERVAL));
         self.is_current = true;
     }
 }

@@ -24,7 +24,7 @@ pub use session::Session;
 pub use take::{Fired, Take, usual_height};
 
 /// The longest timeline, since any moment of it may have to be played to at once.
-pub const MOST_SECONDS: f64 = 600.0;
+pub const MAX_SECONDS: f64 = 600.0;
 /// The rest after a lone effect, before it plays again.
 const PAUSE: f64 = 0.3;
 
@@ -213,7 +213,7 @@ impl Preview {
             Script::Effect(name) => Some(self.lifetime(name)? + PAUSE),
             Script::Ambient => None,
         }
-        .filter(|&length| length <= MOST_SECONDS)
+        .filter(|&length| length <= MAX_SECONDS)
     }
 
     fn lifetime(&self, effect: &str) -> Option<f64> {
@@ -229,7 +229,7 @@ impl Preview {
                 .filter_map(|it| Some(fired.time + self.lifetime(it)?))
         });
         let own = self.own_length().unwrap_or(self.endless_seconds);
-        ends.filter(|&end| end <= MOST_SECONDS).fold(own, f64::max).max(self.pack.step())
+        ends.filter(|&end| end <= MAX_SECONDS).fold(own, f64::max).max(self.pack.step())
     }
 
     /// The camera of this moment.

@@ -20,7 +20,7 @@ use super::{
 const PATIENCE: Duration = Duration::from_millis(8);
 
 /// A long replay goes to the device in parts, which it works on while the next is recorded.
-const MOST_SECONDS_A_SUBMIT: f64 = 1.0;
+const MAX_SECONDS_A_SUBMIT: f64 = 1.0;
 
 /// One picture of the viewport.
 pub struct Session {
@@ -172,7 +172,7 @@ impl Session {
         if let Some((player, done)) = &mut self.player {
             // Lavapipe compiles a kernel again for each new place in a submit's table of uniforms.
             let stride =
-                if self.gpu.is_software() { fx.pack().step() } else { MOST_SECONDS_A_SUBMIT };
+                if self.gpu.is_software() { fx.pack().step() } else { MAX_SECONDS_A_SUBMIT };
             while player.time() + stride < time {
                 result = result.and(take.play_to(fx, player, done, player.time() + stride));
                 let mut encoder = self.gpu.device.create_command_encoder(&Default::default());

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Over a hundred days.
-const MOST_SECONDS: f64 = 1e7;
+const MAX_SECONDS: f64 = 1e7;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum BackendName {
@@ -171,8 +171,8 @@ pub fn between(low: f64, high: f64) -> impl Fn(&str) -> Result<f64, String> + Cl
 pub fn seconds(text: &str) -> Result<f64, String> {
     let bare = text.strip_suffix('s').filter(|rest| !rest.ends_with('m')).unwrap_or(text);
     match bare.parse() {
-        Ok(Value::Number(time)) if (0.0..=MOST_SECONDS).contains(&time) => Ok(time),
-        _ => Err(format!("write seconds from 0 to {MOST_SECONDS}, such as 1.5 or 250ms")),
+        Ok(Value::Number(time)) if (0.0..=MAX_SECONDS).contains(&time) => Ok(time),
+        _ => Err(format!("write seconds from 0 to {MAX_SECONDS}, such as 1.5 or 250ms")),
     }
 }
 

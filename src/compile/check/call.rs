@@ -9,9 +9,9 @@ use crate::{
     syntax::tree::{Argument, Expr, ExprKind, Function, Name},
 };
 
-const MOST_PARAMETERS: usize = 64;
+const MAX_PARAMETERS: usize = 64;
 /// The first whole number past a turn in radians.
-const LEAST_DEGREES: f64 = 7.0;
+const MIN_DEGREES: f64 = 7.0;
 
 /// An argument's value, and where it is written.
 pub type Given = (Term, Span);
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
     fn refuse_degrees(&mut self, function: &Function, given: &[Option<Given>]) -> Checked<()> {
         for ((parameter, _), given) in function.parameters.iter().zip(given) {
             if let ("half_angle", Some((Term::Numbers(angle), span))) = (&*parameter.text, given)
-                && let Some(angle) = self.graph.known(angle[0]).filter(|&it| it >= LEAST_DEGREES)
+                && let Some(angle) = self.graph.known(angle[0]).filter(|&it| it >= MIN_DEGREES)
             {
                 let message = format!("angles are radians, and {angle} is over a whole turn");
                 return Err(self.fail_with(*span, message, format!("write `{angle}deg`")));
@@ -144,9 +144,9 @@ impl<'a> Checker<'a> {
                 .unwrap_or_else(own)
         };
         let parameters = &function.parameters;
-        if parameters.len() > MOST_PARAMETERS {
+        if parameters.len() > MAX_PARAMETERS {
             let message =
-                format!("`{}` is over the limit of {MOST_PARAMETERS} parameters", name.text);
+                format!("`{}` is over the limit of {MAX_PARAMETERS} parameters", name.text);
             return Err(self.fail_with(name.span, message, "split it into several functions"));
         }
         let mut given = vec![None; parameters.len()];
@@ -173,7 +173,7 @@ impl<'a> Checker<'a> {
                 None if position < parameters.len() => Ok(position),
                 None => {
                     let message = format!("too many arguments for `{}`", name.text);
-                    let mut near = arguments.iter().take(MOST_PARAMETERS);
+                    let mut near = arguments.iter().take(MAX_PARAMETERS);
                     let comma = near.find_map(|it| self.decimal_comma_before(&it.value));
                     let hint = comma.map(|hint| hint + ". ").unwrap_or_default() + &usage(self);
                     Err(self.fail_with(value.span, message, hint))

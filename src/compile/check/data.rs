@@ -14,14 +14,14 @@ use crate::{
         lowered::{Deed, triple},
     },
     diagnostic::suggestion,
-    ir::{DrawKind, Fact, Graph, Grid, Input, List, Op, Value},
+    ir::{DrawKind, Graph, Grid, Input, InstanceInput, List, Op, Value},
     syntax::tree::{Argument, Binding, Expr, Name},
 };
 
-const MOST_TEXTURES: usize = 8;
+const MAX_TEXTURES: usize = 8;
 /// Of lists, and of grids.
-const MOST_IN_EFFECT: usize = 16;
-const MOST_CELLS: f64 = (1 << 21) as f64;
+const MAX_IN_EFFECT: usize = 16;
+const MAX_CELLS: f64 = (1 << 21) as f64;
 
 pub struct GridShape {
     name: String,
@@ -55,7 +55,8 @@ impl GridShape {
             offset = graph.add(offset, words);
             stride *= cells;
         }
-        let (mut offset, start) = (graph.whole_of(offset), graph.fact(Fact::GridAddress(grid)));
+        let (mut offset, start) =
+            (graph.whole_of(offset), graph.fact(InstanceInput::GridAddress(grid)));
         if graph.is_uniform(offset) {
             // Uniform values are worked out by the host, which cannot see a grid on the GPU.
             let (index, zero) = (graph.input(Input::Index), graph.whole(0));
@@ -109,9 +110,9 @@ impl<'a> Checker<'a> {
             textures.push((texture, tiles));
             textures.len() - 1
         });
-        if slot >= MOST_TEXTURES {
+        if slot >= MAX_TEXTURES {
             return Err(
-                self.fail(image.1, format!("a draw may read at most {MOST_TEXTURES} textures"))
+                self.fail(image.1, format!("a draw may read at most {MAX_TEXTURES} textures"))
             );
         }
         let graph = &mut self.graph;
@@ -125,9 +126,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn points(&mut self, name: &Name, model: &Given, count: &Given) -> Checked<Term> {
         let model = self.open(model, |files, path| files.model(path))?;
-        if self.part != Part::Top || self.lists.len() == MOST_IN_EFFECT {
+        if self.part != Part::Top || self.lists.len() == MAX_IN_EFFECT {
             let message =
-                format!("lists are declared at the top of a file, at most {MOST_IN_EFFECT}");
+                format!("lists are declared at the top of a file, at most {MAX_IN_EFFECT}");
             return Err(self.fail_with(
                 name.span,
                 message,
@@ -138,8 +139,8 @@ impl<'a> Checker<'a> {
         let amount = self.constant(amount, "a list's `count`", count.1)?.round();
         // A point cloud gives all of its own.
         let amount = if model.indices.is_empty() { model.vertices.len() as f64 } else { amount };
-        if !(1.0..=List::MOST_POINTS as f64).contains(&amount) {
-            let message = format!("a list holds from 1 to {} points", List::MOST_POINTS);
+        if !(1.0..=List::MAX_POINTS as f64).contains(&amount) {
+            let message = format!("a list holds from 1 to {} points", List::MAX_POINTS);
             return Err(self.fail(count.1, message));
         }
         self.lists.push(List { name: String::new(), points: model.sample(amount as usize).into() });
@@ -154,13 +155,13 @@ impl<'a> Checker<'a> {
             return Err(self.fail_with(list.span, "only a `points(...)` list has entries", hint));
         };
         let graph = &mut self.graph;
-        let (whole, length) = (graph.floor(index?[0]), graph.fact(Fact::ListLength(list)));
+        let (whole, length) = (graph.floor(index?[0]), graph.fact(InstanceInput::ListLength(list)));
         let (wrapped, last) = (graph.wrap(whole, length), graph.offset(length, -1.0));
         let held = graph.min(wrapped, last);
-        let held = graph.clamp(held, 0.0, List::MOST_POINTS as f64);
+        let held = graph.clamp(held, 0.0, List::MAX_POINTS as f64);
         let (place, words) = (graph.whole_of(held), graph.whole(List::POINT_WORDS));
         let offset = graph.apply(Op::WholeMultiply, &[place, words]);
-        let start = graph.fact(Fact::ListAddress(list));
+        let start = graph.fact(InstanceInput::ListAddress(list));
         Ok(Term::Entry(graph.whole_add(offset, start)))
     }
 
@@ -168,7 +169,7 @@ impl<'a> Checker<'a> {
         const FIELDS: [&str; 3] = ["position", "normal", "color"];
         let known: &[&str] = match (&whole, FIELDS.iter().position(|&it| it == field.text)) {
             (&Term::List(list), _) if field.text == "count" => {
-                return Ok(self.graph.fact(Fact::ListLength(list)).into());
+                return Ok(self.graph.fact(InstanceInput::ListLength(list)).into());
             }
             (&Term::Entry(address), Some(place)) => {
                 let read = |axis| fetch(&mut self.graph, address, place as u32 * 3 + axis);
@@ -203,7 +204,7 @@ impl<'a> Checker<'a> {
         let ((cells, span), (low, _), (high, high_span)) = (cells?, low?, high?);
         let [x, y, z] = cells.map(|cells| self.constant(cells, "`cells`", span).map(f64::round));
         let cells = [x?, y?, z?];
-        if cells.iter().any(|&side| side < 1.0) || cells.iter().product::<f64>() > MOST_CELLS {
+        if cells.iter().any(|&side| side < 1.0) || cells.iter().product::<f64>() > MAX_CELLS {
             let message =
                 "a grid has at least 1 cell along each axis, and at most 2,097,152 in all";
             return Err(self.fail(span, message));
@@ -216,9 +217,9 @@ impl<'a> Checker<'a> {
         {
             return Err(self.fail(high_span, "`high` must be above `low` along each axis"));
         }
-        if self.grids.len() == MOST_IN_EFFECT {
+        if self.grids.len() == MAX_IN_EFFECT {
             return Err(
-                self.fail(name.span, format!("an effect may have at most {MOST_IN_EFFECT} grids"))
+                self.fail(name.span, format!("an effect may have at most {MAX_IN_EFFECT} grids"))
             );
         }
         self.grids.push(GridShape { name: name.text.clone(), cells, low, high });

@@ -13,13 +13,13 @@ use crate::{
         vocabulary::DRAW_KINDS,
     },
     diagnostic::suggestion,
-    ir::{Blend, DrawKind, Paint, Value},
+    ir::{Blend, DrawKind, PipelineKey, Value},
     syntax::tree::{Assignment, Block, Expr, ExprKind, Name, Statement},
 };
 
 /// What is fixed for a draw.
 struct Fixed {
-    paint: Paint,
+    key: PipelineKey,
     order: f64,
     soft: f64,
     model: Option<Arc<Model>>,
@@ -108,19 +108,19 @@ impl<'a> Checker<'a> {
         let position = self.particle.cells["position"];
         let corner = placed.as_ref().and_then(|changes| changes.get(&position).cloned());
         let corner = triple(corner.unwrap_or_else(|| self.scope.get(position))?.values(), 0);
-        let Fixed { paint, order, soft, model } = fixed;
+        let Fixed { key, order, soft, model } = fixed;
         let faced = unfaced.transpose()?.is_some_and(|default| default.values() != own["face"]);
         let is_set = |name| own.get(name).is_some_and(|it| self.graph.known(it[0]) != Some(0.0));
-        let paint = Paint {
+        let key = PipelineKey {
             blurred: is_set("blur"),
             glowing: is_set("density_glow"),
             placed: placed.is_some(),
             shaded: shaded.is_some(),
             faced,
             soft: soft > 0.0,
-            ..paint
+            ..key
         };
-        if paint.reduction > 0 && paint.blend == Blend::Opaque {
+        if key.reduction > 0 && key.blend == Blend::Opaque {
             let hint = "remove `resolution`, or use `blend = over`";
             return Err(self.fail_with(
                 name.span,
@@ -130,7 +130,7 @@ impl<'a> Checker<'a> {
         }
         let place = self.place(name.span);
         Ok(Draw {
-            paint,
+            key,
             place,
             order,
             soft,
@@ -154,18 +154,18 @@ impl<'a> Checker<'a> {
     fn fix(&mut self, fixed: &mut Fixed, word: &Word, value: &'a Expr) -> Checked<()> {
         let what = format!("`{}`", word.name);
         match word.name {
-            "blend" => fixed.paint.blend = self.blend(word, value, fixed.paint.kind)?,
+            "blend" => fixed.key.blend = self.blend(word, value, fixed.key.kind)?,
             "order" => fixed.order = self.evaluate_constant(value, &what)?,
             "soft" => fixed.soft = self.evaluate_constant(value, &what)?,
             "lit" => {
                 let lit = self.evaluate_as(value, Shape::Bool)?[0];
-                fixed.paint.lit = self.constant(lit, &what, value.span)? != 0.0;
+                fixed.key.lit = self.constant(lit, &what, value.span)? != 0.0;
             }
             "resolution" => {
                 let share = self.evaluate_constant(value, &what)?;
                 let reduction = [1.0, 0.5, 0.25].iter().position(|&known| known == share);
                 let refuse = || self.fail(value.span, "`resolution` is 1, 0.5 or 0.25");
-                fixed.paint.reduction = reduction.ok_or_else(refuse)? as u8;
+                fixed.key.reduction = reduction.ok_or_else(refuse)? as u8;
             }
             _ => fixed.model = Some(self.solid(word, value)?),
         }
@@ -222,7 +222,7 @@ impl Fixed {
             DrawKind::Points => Blend::Nearest,
             _ => Blend::Add,
         };
-        let paint = Paint {
+        let key = PipelineKey {
             kind,
             blend,
             soft: false,
@@ -238,6 +238,6 @@ impl Fixed {
             encoded: false,
         };
         let model = (kind == DrawKind::Mesh).then(|| Arc::new(Model::cube()));
-        Self { paint, order: 0.0, soft: 0.0, model }
+        Self { key, order: 0.0, soft: 0.0, model }
     }
 }

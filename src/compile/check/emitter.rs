@@ -19,9 +19,9 @@ use crate::{
     syntax::tree::{Binding, Emitter, Expr, ExprKind, Item, Member, Name},
 };
 
-const MOST_EMITTERS: usize = 256;
-const MOST_DRAWS: usize = 32;
-const MOST_SLOTS: usize = 256;
+const MAX_EMITTERS: usize = 256;
+const MAX_DRAWS: usize = 32;
+const MAX_SLOTS: usize = 256;
 const BLOCKS: [&str; 3] = ["born", "update", "died"];
 
 fn setting<'a>(emitter: &'a Emitter, name: &str) -> Option<&'a Binding> {
@@ -39,10 +39,10 @@ impl<'a> Checker<'a> {
             _ => None,
         });
         let emitters: Vec<_> = emitters.collect();
-        if let Some(extra) = emitters.get(MOST_EMITTERS) {
+        if let Some(extra) = emitters.get(MAX_EMITTERS) {
             self.fail(
                 extra.name.span,
-                format!("an effect may have at most {MOST_EMITTERS} emitters"),
+                format!("an effect may have at most {MAX_EMITTERS} emitters"),
             );
             return;
         }
@@ -99,8 +99,8 @@ impl<'a> Checker<'a> {
             _ => None,
         });
         for (nth, (kind, body)) in written.enumerate() {
-            if nth == MOST_DRAWS {
-                self.fail(kind.span, format!("an emitter may have at most {MOST_DRAWS} draws"));
+            if nth == MAX_DRAWS {
+                self.fail(kind.span, format!("an emitter may have at most {MAX_DRAWS} draws"));
                 break;
             }
             let ordinal = kinds_seen.entry(&kind.text).or_default();
@@ -171,10 +171,10 @@ impl<'a> Checker<'a> {
                 self.fail_with(name.span, message, "rename one of them");
                 continue;
             }
-            if self.particle.attributes.len() >= MOST_SLOTS {
+            if self.particle.attributes.len() >= MAX_SLOTS {
                 self.fail(
                     name.span,
-                    format!("an emitter may have at most {MOST_SLOTS} attributes and `let`s"),
+                    format!("an emitter may have at most {MAX_SLOTS} attributes and `let`s"),
                 );
                 return;
             }

@@ -9,11 +9,11 @@ use super::{
 use crate::{
     Span,
     compile::modules::value_name,
-    ir::{Fact, Param, Value},
+    ir::{InstanceInput, Param, Value},
     syntax::tree::{Binding, Expr, ExprKind, Item},
 };
 
-const MOST_PARAM_WORDS: usize = 1024;
+const MAX_PARAM_WORDS: usize = 1024;
 
 impl<'a> Checker<'a> {
     pub(super) fn check_globals(&mut self) {
@@ -96,8 +96,8 @@ impl<'a> Checker<'a> {
         };
         let default = default.stored(&mut self.graph);
         let first = self.params.last().map_or(0, |param| param.words.end);
-        if first + default.len() > MOST_PARAM_WORDS {
-            let message = format!("the parameters hold more than {MOST_PARAM_WORDS} numbers");
+        if first + default.len() > MAX_PARAM_WORDS {
+            let message = format!("the parameters hold more than {MAX_PARAM_WORDS} numbers");
             return Err(self.fail(name.span, message));
         }
         if self.params.iter().any(|param| param.name == name.text) {
@@ -109,13 +109,13 @@ impl<'a> Checker<'a> {
         let (mut shown, mut current) = (Vec::new(), super::term::Numbers::new());
         for (i, &default) in default.iter().enumerate() {
             let word = (first + i) as u16;
-            let [given, default] = [graph.fact(Fact::Param(word)), default].map(|value| {
+            let [given, default] = [graph.fact(InstanceInput::Param(word)), default].map(|value| {
                 range.iter().fold(value, |value, [low, high]| {
                     let raised = graph.max(value, low[i]);
                     graph.min(raised, high[i])
                 })
             });
-            let is_set = graph.fact(Fact::ParamIsSet(word));
+            let is_set = graph.fact(InstanceInput::ParamIsSet(word));
             shown.push(default);
             current.push(graph.select(is_set, given, default));
         }

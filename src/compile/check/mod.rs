@@ -19,7 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::names::is_attribute;
 use self::{data::GridShape, particle::Particle, scope::Scope, term::Term};
 use super::{
-    MOST_OPERATIONS, Request, lowered,
+    MAX_OPERATIONS, Request, lowered,
     modules::{LIBRARY, Module, library},
 };
 use crate::{
@@ -28,13 +28,13 @@ use crate::{
     syntax::tree::Name,
 };
 
-const MOST_ERRORS: usize = 100;
+const MAX_ERRORS: usize = 100;
 /// With those that are met again at one place. Working out a hint is slow.
-const MOST_FAILURES: usize = 500;
+const MAX_FAILURES: usize = 500;
 /// How deep expressions and calls may be inside one another, after inlining.
-const MOST_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 200;
 /// Checking takes a few steps and nodes for each operation that it leaves.
-const EMITTER_WORK: usize = MOST_OPERATIONS * 16;
+const EMITTER_WORK: usize = MAX_OPERATIONS * 16;
 const EFFECT_WORK: usize = EMITTER_WORK * 3 / 2;
 const LIBRARY_MODULE: usize = usize::MAX;
 
@@ -231,14 +231,14 @@ impl<'a> Checker<'a> {
             });
             hint = library_hint(&call.text).filter(|_| !self.exhausted && !is_fix).or(hint);
         }
-        if self.errors.len() < MOST_ERRORS && self.faulty_places.insert(place) {
+        if self.errors.len() < MAX_ERRORS && self.faulty_places.insert(place) {
             self.errors.push(Diagnostic { message, hint, ..self.place(span) });
         }
         Reported
     }
 
     fn has_given_up(&self) -> bool {
-        self.exhausted || self.errors.len() == MOST_ERRORS || self.failures >= MOST_FAILURES
+        self.exhausted || self.errors.len() == MAX_ERRORS || self.failures >= MAX_FAILURES
     }
 
     fn work(&self) -> usize {
@@ -264,8 +264,8 @@ impl<'a> Checker<'a> {
             };
             return Err(self.fail_with(span, message, "use fewer loop turns or noise octaves"));
         }
-        if self.depth == MOST_DEPTH {
-            let message = format!("calls and values nest more than {MOST_DEPTH} deep here");
+        if self.depth == MAX_DEPTH {
+            let message = format!("calls and values nest more than {MAX_DEPTH} deep here");
             return Err(self.fail_with(span, message, "flatten the chain of functions"));
         }
         self.depth += 1;

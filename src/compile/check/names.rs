@@ -11,7 +11,7 @@ use crate::{
         modules::LIBRARY,
     },
     diagnostic::suggestion,
-    ir::{DrawKind, Fact, Input, Op, Type, Value, ViewFact},
+    ir::{DrawKind, Input, InstanceInput, Op, Type, Value, ViewInput},
     syntax::tree::Name,
 };
 
@@ -215,9 +215,9 @@ impl<'a> Checker<'a> {
         }
         let graph = &mut self.graph;
         Ok(match name {
-            "time" => graph.fact(Fact::Time).into(),
+            "time" => graph.fact(InstanceInput::Time).into(),
             "dt" => graph.number(self.request.step).into(),
-            "since_stop" => graph.fact(Fact::SinceStop).into(),
+            "since_stop" => graph.fact(InstanceInput::SinceStop).into(),
             "along" => graph.input(Input::Along).into(),
             "corner" => [0, 1].map(|axis| graph.input(Input::Corner(axis))).into(),
             "uv" => [0, 1].map(|axis| graph.input(Input::Uv(axis))).into(),
@@ -233,15 +233,15 @@ impl<'a> Checker<'a> {
         if self.particle.local {
             position = graph.in_world(position);
         }
-        let eye = graph.inputs(|axis| Input::View(ViewFact::Eye(axis)));
-        let forward = graph.inputs(|axis| Input::View(ViewFact::Forward(axis)));
+        let eye = graph.inputs(|axis| Input::View(ViewInput::Eye(axis)));
+        let forward = graph.inputs(|axis| Input::View(ViewInput::Forward(axis)));
         let offset = graph.each(Op::Subtract, position, eye);
         let depth = graph.dot(&offset, &forward);
-        let [slope, base] =
-            [ViewFact::PixelSlope, ViewFact::PixelBase].map(|fact| graph.input(Input::View(fact)));
+        let [slope, base] = [ViewInput::PixelSlope, ViewInput::PixelBase]
+            .map(|fact| graph.input(Input::View(fact)));
         let metres = graph.multiply_add(depth, slope, base);
         // Sizes are multiplied by the instance's scale, and `size = pixel` should still be one.
-        let scale = graph.fact(Fact::Scale);
+        let scale = graph.fact(InstanceInput::Scale);
         Ok(graph.divide(metres, scale))
     }
 
@@ -255,17 +255,17 @@ impl<'a> Checker<'a> {
                 return Ok(graph.in_world(origin).into());
             }
             ("instance", "velocity") => {
-                return Ok(graph.inputs(|axis| Input::Now(Fact::Velocity(axis))).into());
+                return Ok(graph.inputs(|axis| Input::Now(InstanceInput::Velocity(axis))).into());
             }
             ("camera", "position") => {
-                let eye = graph.inputs(|axis| Input::View(ViewFact::Eye(axis)));
+                let eye = graph.inputs(|axis| Input::View(ViewInput::Eye(axis)));
                 return Ok(if self.particle.local { graph.in_local(eye) } else { eye }.into());
             }
             ("camera", "forward") => {
-                let mut forward = graph.inputs(|axis| Input::View(ViewFact::Forward(axis)));
+                let mut forward = graph.inputs(|axis| Input::View(ViewInput::Forward(axis)));
                 if self.particle.local {
-                    let scale = [graph.fact(Fact::Scale); 3];
-                    let turned = graph.turn(Fact::Inverse, forward);
+                    let scale = [graph.fact(InstanceInput::Scale); 3];
+                    let turned = graph.turn(InstanceInput::Inverse, forward);
                     forward = graph.each(Op::Multiply, turned, scale);
                 }
                 return Ok(forward.into());

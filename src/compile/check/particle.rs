@@ -12,7 +12,7 @@ use crate::{
         Role, Shape, Word,
         lowered::{AGE, Action, Attribute, Deed, Emit, LIFE, ParentRead, Stage},
     },
-    ir::{DrawKind, ENDLESS, Fact, Input, Op, Type, Value},
+    ir::{DrawKind, ENDLESS, Input, InstanceInput, Op, Type, Value},
     syntax::tree::Name,
 };
 
@@ -145,12 +145,12 @@ impl<'a> Checker<'a> {
     pub(super) fn random_bits(&mut self, salt: u32) -> Value {
         let mut salt = self.graph.whole(salt);
         let source = match self.part {
-            Part::Top => Input::Now(Fact::Seed),
-            Part::Setting => Input::Now(Fact::EmitterSeed),
+            Part::Top => Input::Now(InstanceInput::Seed),
+            Part::Setting => Input::Now(InstanceInput::EmitterSeed),
             _ => Input::Key,
         };
         if matches!(self.part, Part::Update | Part::Died) {
-            let stamp = self.graph.fact(Fact::Stamp);
+            let stamp = self.graph.fact(InstanceInput::WrappedStep);
             salt = self.graph.mix(stamp, salt);
         }
         let source = self.graph.input(source);
@@ -179,9 +179,9 @@ impl<'a> Checker<'a> {
         count: Value,
         salt: u32,
     ) -> Checked<Term> {
-        const MOST_ACTIONS: usize = 256;
-        if self.particle.actions.len() >= MOST_ACTIONS {
-            let message = format!("a block may have at most {MOST_ACTIONS} `emit`s");
+        const MAX_ACTIONS: usize = 256;
+        if self.particle.actions.len() >= MAX_ACTIONS {
+            let message = format!("a block may have at most {MAX_ACTIONS} `emit`s");
             return Err(self.fail_with(
                 call.span,
                 message,

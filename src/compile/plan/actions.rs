@@ -7,11 +7,11 @@ use super::{
 };
 use crate::{
     compile::lowered::{Action, Deed, Emitter, POSITION, VELOCITY, triple},
-    ir::{Cue, Deposit, Fact, Graph, Input, Op, Phase, Type, Value},
+    ir::{Deposit, Event, Graph, Input, InstanceInput, Op, Phase, Type, Value},
 };
 
 /// The most children of one call of `emit`: an `f32` counts exactly up to here.
-const MOST_CHILDREN: f64 = (1 << 24) as f64;
+const MAX_CHILDREN: f64 = (1 << 24) as f64;
 
 impl Planner<'_> {
     /// The outputs of each action. At birth, positions are already as they are stored.
@@ -69,11 +69,11 @@ impl Planner<'_> {
             let outputs = draft.push(&values);
             match &action.deed {
                 Deed::Emit(_) => {
-                    draft.kernel.cues.push(Cue::Emit { site: *site, outputs });
+                    draft.kernel.events.push(Event::Emit { site: *site, outputs });
                     *site += 1;
                 }
                 Deed::Signal(name) => {
-                    draft.kernel.cues.push(Cue::Signal { name: name.clone(), outputs })
+                    draft.kernel.events.push(Event::Signal { name: name.clone(), outputs })
                 }
                 &Deed::Deposit(grid) => draft.kernel.deposits.push(Deposit { grid, outputs }),
             }
@@ -84,7 +84,8 @@ impl Planner<'_> {
 /// A roll that goes up by `fraction` of its range on each step, from a start of the particle's own.
 /// It is below `fraction` just after it wraps, so children come at even intervals.
 fn paced_roll(graph: &mut Graph, pace: u32, fraction: Value) -> Value {
-    let (key, pace, stamp) = (graph.input(Input::Key), graph.whole(!pace), graph.fact(Fact::Stamp));
+    let (key, pace, stamp) =
+        (graph.input(Input::Key), graph.whole(!pace), graph.fact(InstanceInput::WrappedStep));
     let (start, stride) = (graph.mix(key, pace), graph.scale(fraction, f64::from(1 << 24)));
     let (stride, shift) = (graph.whole_of(stride), graph.whole(1 << 8));
     let turns = graph.apply(Op::WholeMultiply, &[stamp, shift]);
@@ -102,7 +103,7 @@ fn children(
     payload: &[Passed],
 ) -> Vec<Value> {
     let [t, index, nth, wanted, key] = action.own();
-    let wanted = graph.clamp(wanted, 0.0, MOST_CHILDREN);
+    let wanted = graph.clamp(wanted, 0.0, MAX_CHILDREN);
     let mut count = graph.floor(wanted);
     let fraction = graph.subtract(wanted, count);
     if graph.known(fraction) != Some(0.0) {
@@ -119,7 +120,7 @@ fn children(
     let mut velocity = triple(&action.values, VELOCITY);
     let mut place = stored;
     if parent.local != child.local {
-        let matrix = if parent.local { Fact::Frame } else { Fact::Inverse };
+        let matrix = if parent.local { InstanceInput::Frame } else { InstanceInput::Inverse };
         (place, velocity) = (graph.transform(matrix, stored), graph.turn(matrix, velocity));
     }
     let (whole, none) = (graph.whole_of(count), graph.whole(0));

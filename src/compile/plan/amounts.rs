@@ -11,8 +11,8 @@ use crate::{
         lowered::{AGE, Deed, Emitter, LIFE, ParentRead},
     },
     ir::{
-        Births, Demand, ENDLESS, FOREVER, Formula, Graph, Input, MOST_PARTICLES, MOST_PREWARM,
-        Node, Op, Phase, Site, Value, horizon,
+        Births, Demand, ENDLESS, EmitSite, FOREVER, Graph, Input, MAX_PARTICLES, MAX_PREWARM, Node,
+        Op, Phase, UniformProgram, Value, horizon,
     },
 };
 
@@ -35,7 +35,7 @@ pub const PHASES: [Phase; 3] = [Phase::Born, Phase::Update, Phase::Died];
 pub struct Need {
     /// What `Demand::read` takes.
     pub values: Vec<Value>,
-    pub sites: Vec<Site>,
+    pub sites: Vec<EmitSite>,
     /// With nothing set, at one metre a second.
     pub at_rest: Demand,
 }
@@ -109,13 +109,13 @@ pub fn needs(
     let mut ranges = Ranges { graph, emitters, found: FxHashMap::default() };
     let needs: Vec<_> = (0..emitters.len()).map(|index| ranges.need(index)).collect();
     let demands: Vec<_> = needs.iter().map(|need| need.at_rest.clone()).collect();
-    let rooms = Demand::rooms(&demands, step);
+    let rooms = Demand::capacities(&demands, step);
     let mut errors = Vec::new();
     for (index, emitter) in emitters.iter().enumerate() {
         let Emitter { name, place, .. } = emitter;
         let feeds = |parent: usize| needs[parent].sites.iter().any(|site| site.child == index);
         let inherited =
-            (0..index).any(|parent| rooms[parent] > MOST_PARTICLES.into() && feeds(parent));
+            (0..index).any(|parent| rooms[parent] > MAX_PARTICLES.into() && feeds(parent));
         let group = (0..emitters.len()).filter(|&other| groups[other] == groups[index]);
         let prewarm = demands[index].amounts.prewarm;
         if rooms[index].is_infinite() && !inherited {
@@ -128,13 +128,13 @@ pub fn needs(
             };
             let hint = format!("give `{name}` a `capacity`, such as `capacity = 1000`{other_way}");
             errors.push(error(place, format!("`{name}` could grow without end: {cause}"), hint));
-        } else if rooms[index] > MOST_PARTICLES.into() && !inherited {
+        } else if rooms[index] > MAX_PARTICLES.into() && !inherited {
             let message =
                 format!("`{name}` needs {:.0} particles, over the limit of 2^30", rooms[index]);
             errors.push(error(place, message, "lower its amount or life, or set a `capacity`"));
-        } else if prewarm > MOST_PREWARM && horizon(&demands, group) > MOST_PREWARM {
+        } else if prewarm > MAX_PREWARM && horizon(&demands, group) > MAX_PREWARM {
             let message =
-                format!("a `prewarm` of {prewarm} s is over the limit of {MOST_PREWARM} s");
+                format!("a `prewarm` of {prewarm} s is over the limit of {MAX_PREWARM} s");
             errors.push(error(
                 place,
                 message,
@@ -189,7 +189,7 @@ impl Ranges<'_> {
                     let is_last =
                         phase == Phase::Update && implies(self.graph, action.condition, stage.dies);
                     let phase = if is_last { Phase::Died } else { phase };
-                    sites.push(Site { child: emit.child, phase, conditional });
+                    sites.push(EmitSite { child: emit.child, phase, conditional });
                     values.push(self.value(index, action.own::<2>()[0])[1]);
                 }
             }
@@ -197,7 +197,7 @@ impl Ranges<'_> {
         let at_rest = Demand::at_rest(
             births(self.graph, emitter),
             &sites,
-            &Formula::new(self.graph, &values),
+            &UniformProgram::new(self.graph, &values),
         );
         Need { values, sites, at_rest }
     }

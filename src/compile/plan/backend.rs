@@ -18,7 +18,7 @@ pub fn choose(
     request: Request,
 ) -> Vec<(Backend, String)> {
     let most: Vec<_> = needs.iter().map(|need| most_demanding(graph, need)).collect();
-    let rooms = Demand::rooms(&most, request.step);
+    let rooms = Demand::capacities(&most, request.step);
     let Request { tier, .. } = request;
     let for_group = |group| {
         let members = || (0..emitters.len()).filter(|&index| groups[index] == group);
@@ -63,7 +63,7 @@ pub fn choose(
 }
 
 fn tells_game(emitter: &Emitter) -> Option<&'static str> {
-    if emitter.draws.iter().any(|draw| draw.paint.kind == DrawKind::Light) {
+    if emitter.draws.iter().any(|draw| draw.key.kind == DrawKind::Light) {
         return Some("hands the game a light");
     }
     let signals = emitter.actions().any(|action| matches!(action.deed, Deed::Signal(_)));

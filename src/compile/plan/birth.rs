@@ -3,7 +3,7 @@
 use super::storage::{Hidden, absolute};
 use crate::{
     compile::lowered::{AGE, Emitter, LIFE, POSITION, Stage, VELOCITY, triple},
-    ir::{Births, Fact, GOLDEN, Graph, Input, Op, Type, Value},
+    ir::{Births, GOLDEN, Graph, Input, InstanceInput, Op, Type, Value},
 };
 
 /// A word that an `emit` may pass on. Only those that the child uses are kept.
@@ -80,13 +80,13 @@ pub fn birth(
     let offset = match (is_child, emitter.local) {
         (true, _) => place,
         (false, true) => [zero; 3],
-        (false, false) => graph.inputs(|axis| Input::Now(Fact::Frame(9 + axis))),
+        (false, false) => graph.inputs(|axis| Input::Now(InstanceInput::Frame(9 + axis))),
     };
     let captured = stage.actions.iter_mut().map(|action| &mut action.values);
     for values in captured.chain([&mut stage.slots]) {
         for first in [POSITION, VELOCITY] {
             let written = triple(values, first);
-            let turned = graph.turn(Fact::Frame, written);
+            let turned = graph.turn(InstanceInput::Frame, written);
             let mut vector = [0, 1, 2].map(|axis| graph.select(turns, turned[axis], written[axis]));
             if first == POSITION {
                 vector = graph.each(Op::Add, vector, offset);
@@ -97,11 +97,11 @@ pub fn birth(
 
     let back = graph.scale(rest, 1.0 / step);
     graph.substitute(stage.values_mut(), |graph, input| match input {
-        Input::Now(Fact::Time) => {
-            let now = graph.fact(Fact::Time);
+        Input::Now(InstanceInput::Time) => {
+            let now = graph.fact(InstanceInput::Time);
             Some(graph.subtract(now, rest))
         }
-        Input::Now(Fact::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
+        Input::Now(InstanceInput::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
         Input::Parent(read, _) => {
             let read =
                 emitter.parent_reads.get(usize::from(read)).filter(|it| it.name == "position")?;
@@ -121,7 +121,8 @@ pub fn birth(
 /// An entry of the instance's frame, this share of a step ago.
 pub fn earlier_frame(graph: &mut Graph, entry: u8, back: Value) -> Value {
     let [frame, slope, bend] =
-        [Fact::Frame, Fact::FrameSlope, Fact::FrameBend].map(|it| graph.fact(it(entry)));
+        [InstanceInput::Frame, InstanceInput::FrameSlope, InstanceInput::FrameBend]
+            .map(|it| graph.fact(it(entry)));
     let slope = graph.multiply_add(bend, back, slope);
     graph.multiply_add(slope, back, frame)
 }
@@ -139,10 +140,10 @@ fn identity(
     births: Births,
     parent: &Parent,
 ) -> (Vec<(Hidden, Value)>, Value) {
-    let (index, seed) = (graph.input(Input::Index), graph.fact(Fact::EmitterSeed));
+    let (index, seed) = (graph.input(Input::Index), graph.fact(InstanceInput::EmitterSeed));
     let (zero, none) = (graph.number(0.0), graph.whole(0));
     let (mut number, mut rest, mut family, mut batch) =
-        (index, zero, graph.fact(Fact::BatchSize), none);
+        (index, zero, graph.fact(InstanceInput::BatchSize), none);
     let (key, nth) = match births {
         Births::Standing { generation } => {
             let generation = generation.map(|_| graph.input(Input::Generation));
@@ -157,19 +158,21 @@ fn identity(
             (graph.mix(seed, index), graph.number_of(index))
         }
         Births::Scheduled => {
-            let start = graph.fact(Fact::BatchStart);
+            let start = graph.fact(InstanceInput::BatchStart);
             let nth = graph.whole_subtract(index, start);
             let nth = graph.number_of(nth);
-            let spacing = if has_stream(emitter) { graph.fact(Fact::BatchSpacing) } else { zero };
+            let spacing =
+                if has_stream(emitter) { graph.fact(InstanceInput::BatchSpacing) } else { zero };
             let timing = ["rate", "per_meter", "every", "delay", "prewarm"];
             if timing.iter().any(|name| emitter.settings.contains_key(name)) {
-                let (first, later) = (graph.fact(Fact::BatchRest), graph.multiply(nth, spacing));
+                let (first, later) =
+                    (graph.fact(InstanceInput::BatchRest), graph.multiply(nth, spacing));
                 let left = graph.subtract(first, later);
                 rest = graph.max(left, zero);
             }
             let has_burst = emitter.settings.contains_key("burst");
             let streams = if has_burst { graph.less(zero, spacing) } else { graph.bool(true) };
-            let teleported = graph.fact(Fact::Teleported);
+            let teleported = graph.fact(InstanceInput::Teleported);
             let teleported = graph.apply(Op::Bits, &[teleported]);
             family = graph.select(streams, zero, family);
             batch = graph.select(streams, teleported, start);
@@ -187,12 +190,12 @@ fn identity(
     let last = graph.offset(family, -1.0);
     let (share, unknown, several) =
         (graph.divide(nth, last), graph.number(-1.0), graph.less(zero, last));
-    let stamp = graph.fact(Fact::Stamp);
+    let stamp = graph.fact(InstanceInput::WrappedStep);
     let hidden = vec![
         (Hidden::Key, key),
         (Hidden::Nth, nth),
         (Hidden::Number, number),
-        (Hidden::Stamp, stamp),
+        (Hidden::BirthStep, stamp),
         (Hidden::Cut, stamp),
         (Hidden::Generation, graph.input(Input::Generation)),
         (Hidden::Batch, batch),

@@ -12,14 +12,16 @@ use crate::{
         bounds::greatest,
         lowered::{self, AGE, ALPHA, ANGLE, COLOR, LIFE, POSITION, SIZE, VELOCITY, triple},
     },
-    ir::{Backend, Code, Draw, DrawKind, Fact, Field, Graph, Input, Node, Op, Value, Varies},
+    ir::{
+        Backend, Code, Draw, DrawKind, Field, Graph, Input, InstanceInput, Node, Op, Value, Varies,
+    },
 };
 
 /// WebGL2 passes 15 vectors to a pixel, and the geometry needs some of them.
-const MOST_CARRIED: usize = 40;
+const MAX_CARRIED: usize = 40;
 /// Seconds: what a trail keeps when its `history` has no bound of its own.
 const USUAL_HISTORY: f64 = 2.0;
-const MOST_HISTORY: f64 = 60.0;
+const MAX_HISTORY: f64 = 60.0;
 
 /// What is known of a particle before the draw's own statements.
 struct Subject {
@@ -35,14 +37,14 @@ impl Planner<'_> {
         let histories = draws.iter().filter_map(|draw| draw.own.get("history"));
         let longest = histories.map(|history| greatest(self.graph, history[0])).reduce(f64::max);
         let longest =
-            longest.map(|seconds| if seconds > MOST_HISTORY { USUAL_HISTORY } else { seconds });
+            longest.map(|seconds| if seconds > MAX_HISTORY { USUAL_HISTORY } else { seconds });
         self.history = longest.map(|seconds| History::new(seconds / self.step));
         draws.iter().map(|draw| self.draw(draw, motion)).collect()
     }
 
     /// A slot at the moment of display.
     fn displayed(&mut self, slot: usize) -> Value {
-        let (value, lead) = (self.slot(slot, 0), self.graph.fact(Fact::Lead));
+        let (value, lead) = (self.slot(slot, 0), self.graph.fact(InstanceInput::Extrapolation));
         match slot {
             ..VELOCITY => {
                 let velocity = self.slot(VELOCITY + slot, 0);
@@ -67,7 +69,7 @@ impl Planner<'_> {
         let (Some(history), Some(seconds)) = (self.history, draw.own.get("history")) else {
             return Subject { position, shown, along };
         };
-        let (mut seconds, lead) = (seconds[0], self.graph.fact(Fact::Lead));
+        let (mut seconds, lead) = (seconds[0], self.graph.fact(InstanceInput::Extrapolation));
         self.resolve([&mut seconds], Self::displayed, lead);
         let one = self.graph.number(1.0);
         self.graph.substitute([&mut seconds], |_, input| (input == Input::Along).then_some(one));
@@ -90,11 +92,11 @@ impl Planner<'_> {
     }
 
     fn draw(&mut self, source: &lowered::Draw, motion: bool) -> Result<Draw, Diagnostic> {
-        let paint = source.paint;
+        let key = source.key;
         let subject = self.subject(source);
         let mut fields = self.fields(source, &subject);
         let mut pixel = source.pixel.clone();
-        if paint.kind == DrawKind::Light {
+        if key.kind == DrawKind::Light {
             let light =
                 triple(&source.slots, COLOR).map(|it| self.graph.multiply(it, source.slots[ALPHA]));
             pixel = self.graph.each(Op::Add, light, triple(&source.own["glow"], 0)).into();
@@ -102,7 +104,7 @@ impl Planner<'_> {
         let mut values: Vec<_> =
             fields.iter_mut().flat_map(|(_, values)| values).chain(&mut pixel).collect();
         self.resolve_draw(&mut values, source, &subject);
-        if motion && paint.kind != DrawKind::Light {
+        if motion && key.kind != DrawKind::Light {
             fields.push((Field::Travel, travel(self.graph, triple(&fields[3].1, 0)).into()));
         }
 
@@ -139,15 +141,15 @@ impl Planner<'_> {
                 "read it once for the particle, before `place` and `shade`",
             ));
         }
-        let (feed, vertex, pixel) = if paint.kind == DrawKind::Light {
+        let (feed, vertex, pixel) = if key.kind == DrawKind::Light {
             fed.extend([outputs[outputs.len() - 1]].into_iter().chain(pixel));
             (Some(Code::new(graph, &fed)), Code::default(), Code::default())
         } else {
             let mut carried = Vec::new();
             let pixel = Code::stage(graph, &pixel, Varies::PIXEL, &mut carried);
-            if carried.len() > MOST_CARRIED {
+            if carried.len() > MAX_CARRIED {
                 let message =
-                    format!("`shade` reads more than {MOST_CARRIED} of the particle's numbers");
+                    format!("`shade` reads more than {MAX_CARRIED} of the particle's numbers");
                 return Err(error(&source.place, message, "combine some of them before `shade`"));
             }
             outputs.extend(carried);
@@ -160,13 +162,10 @@ impl Planner<'_> {
             }
         };
         Ok(Draw {
-            paint,
+            key,
             order: source.order,
             soft: source.soft as f32,
-            points: self
-                .history
-                .filter(|_| paint.kind == DrawKind::Trail)
-                .map_or(1, History::points),
+            points: self.history.filter(|_| key.kind == DrawKind::Trail).map_or(1, History::points),
             feed,
             vertex,
             fields: fields.into_iter().map(|(field, _)| field).collect(),
@@ -183,7 +182,7 @@ impl Planner<'_> {
         source: &lowered::Draw,
         subject: &Subject,
     ) {
-        let (kind, lead) = (source.paint.kind, self.graph.fact(Fact::Lead));
+        let (kind, lead) = (source.key.kind, self.graph.fact(InstanceInput::Extrapolation));
         let point = if self.emitter.local {
             self.graph.in_local(subject.position)
         } else {
@@ -215,12 +214,12 @@ impl Planner<'_> {
 
     /// Place, visibility and strand, then what this kind's geometry reads.
     fn fields(&mut self, draw: &lowered::Draw, subject: &Subject) -> Vec<(Field, Vec<Value>)> {
-        let lowered::Draw { paint, slots, own, .. } = draw;
+        let lowered::Draw { key, slots, own, .. } = draw;
         let written = triple(slots, POSITION);
         let untouched = written == self.graph.inputs(|axis| Input::Attribute(axis.into()));
         let centre = if untouched { subject.position } else { self.in_world(written) };
-        let corner = if paint.placed { self.in_world(draw.corner) } else { centre };
-        let strand = match paint.kind {
+        let corner = if key.placed { self.in_world(draw.corner) } else { centre };
+        let strand = match key.kind {
             DrawKind::Trail => self.graph.input(Input::Index),
             DrawKind::Ribbon => {
                 let batch = self.storage.read(self.graph, Variable::Hidden(Hidden::Batch));
@@ -230,9 +229,9 @@ impl Planner<'_> {
             _ => self.graph.whole(0),
         };
         let (graph, local) = (&mut *self.graph, self.emitter.local);
-        let scale = graph.fact(Fact::Scale);
+        let scale = graph.fact(InstanceInput::Scale);
         let direction = |graph: &mut Graph, vector| {
-            if local { graph.turn(Fact::Frame, vector) } else { vector }
+            if local { graph.turn(InstanceInput::Frame, vector) } else { vector }
         };
         let mut fields = vec![
             (Field::Place, centre.into()),
@@ -240,13 +239,13 @@ impl Planner<'_> {
             (Field::Strand, vec![strand]),
             (Field::Position, corner.into()),
         ];
-        if !matches!(paint.kind, DrawKind::Mesh | DrawKind::Points) {
+        if !matches!(key.kind, DrawKind::Mesh | DrawKind::Points) {
             fields.push((Field::Size, vec![graph.multiply(slots[SIZE], scale)]));
         }
-        if paint.faced {
+        if key.faced {
             fields.push((Field::Axis, direction(graph, triple(&own["face"], 0)).into()));
         }
-        match paint.kind {
+        match key.kind {
             DrawKind::Sprite => fields.push((Field::Angle, vec![slots[ANGLE]])),
             DrawKind::Ring => {
                 fields.push((Field::Angle, vec![slots[ANGLE]]));
@@ -257,7 +256,7 @@ impl Planner<'_> {
                     graph.each(Op::Multiply, triple(slots, VELOCITY), [own["stretch"][0]; 3]);
                 fields.push((Field::Axis, direction(graph, travel).into()));
             }
-            DrawKind::Trail | DrawKind::Ribbon if paint.shaded => {
+            DrawKind::Trail | DrawKind::Ribbon if key.shaded => {
                 fields.push((Field::Along, vec![graph.input(Input::Along)]));
             }
             DrawKind::Mesh => {
@@ -285,11 +284,14 @@ impl Planner<'_> {
 fn travel(graph: &mut Graph, now: [Value; 3]) -> [Value; 3] {
     let mut before = now;
     graph.substitute(&mut before, |graph, input| match input {
-        Input::Now(Fact::Lead) => {
-            let (lead, since) = (graph.fact(Fact::Lead), graph.fact(Fact::SinceShown));
+        Input::Now(InstanceInput::Extrapolation) => {
+            let (lead, since) =
+                (graph.fact(InstanceInput::Extrapolation), graph.fact(InstanceInput::SinceShown));
             Some(graph.subtract(lead, since))
         }
-        Input::Now(Fact::Frame(entry)) => Some(graph.fact(Fact::ShownFrame(entry))),
+        Input::Now(InstanceInput::Frame(entry)) => {
+            Some(graph.fact(InstanceInput::ShownFrame(entry)))
+        }
         _ => None,
     });
     graph.each(Op::Subtract, now, before)

@@ -11,7 +11,7 @@ const LONGEST_LIFE: f64 = 60.0;
 /// The closed form subtracts two distances of about `acceleration / drag²` metres.
 const LONGEST_DISTANCE: f64 = 500.0;
 /// Per second. A weaker drag leaves too few digits in `1 - exp(-drag * age)`.
-const LEAST_DRAG: f64 = 0.04;
+const MIN_DRAG: f64 = 0.04;
 
 /// One axis, on which each step makes the velocity `velocity * kept + gained`.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl Flight {
         if (VELOCITY + 3..emitter.update.slots.len()).any(|slot| !is_kept(graph, emitter, slot)) {
             return Err("`update` changes other attributes, so it takes steps anyway");
         }
-        if emitter.draws.iter().any(|draw| draw.paint.kind == DrawKind::Trail) {
+        if emitter.draws.iter().any(|draw| draw.key.kind == DrawKind::Trail) {
             return Err("its trail is made of its steps");
         }
         if longest_life > LONGEST_LIFE {
@@ -48,7 +48,7 @@ impl Flight {
                 [flight.kept, flight.gained].map(|it| graph.known(it).unwrap_or_default());
             let drag = -kept.ln() / step;
             kept == 1.0
-                || drag >= LEAST_DRAG && (gained / step).abs() <= LONGEST_DISTANCE * drag * drag
+                || drag >= MIN_DRAG && (gained / step).abs() <= LONGEST_DISTANCE * drag * drag
         };
         if flights.iter().all(is_precise) {
             Ok(flights)

@@ -6,11 +6,11 @@ use super::{
 };
 use crate::{
     compile::lowered::AGE,
-    ir::{Column, Fact, Graph, Input, Op, Trail, Value},
+    ir::{Column, Graph, Input, InstanceInput, Op, Trail, Value},
 };
 
 /// A longer trail keeps every second step, or every third, and so on.
-const MOST_SEGMENTS: f64 = 24.0;
+const MAX_SEGMENTS: f64 = 24.0;
 
 #[derive(Clone, Copy)]
 pub struct History {
@@ -31,7 +31,7 @@ impl History {
     /// Reaches back at least this many steps.
     pub fn new(steps: f64) -> Self {
         let steps = (steps - 1e-6).ceil().max(1.0);
-        let stride = (steps / MOST_SEGMENTS).ceil();
+        let stride = (steps / MAX_SEGMENTS).ceil();
         // One row more for the newest, and one that is being overwritten.
         Self { stride, rows: (steps / stride).ceil() + 2.0 }
     }
@@ -62,7 +62,7 @@ impl History {
 
     /// The row that was finished last, `ahead` steps from now, counted without wrapping.
     fn last_row(self, graph: &mut Graph, ahead: f64) -> Value {
-        let step = graph.fact(Fact::Step);
+        let step = graph.fact(InstanceInput::Step);
         let finished = graph.offset(step, ahead - 0.5);
         let row = graph.scale(finished, 1.0 / self.stride);
         graph.floor(row)
@@ -84,10 +84,11 @@ impl Planner<'_> {
     /// in steps before the last one, so they stay exact however old the instance is.
     pub fn trail(&mut self, history: History, head: [Value; 3], seconds: Value) -> TrailPoint {
         let stride = self.graph.number(history.stride);
-        let (newest, step) = (history.last_row(self.graph, 0.0), self.graph.fact(Fact::Step));
+        let (newest, step) =
+            (history.last_row(self.graph, 0.0), self.graph.fact(InstanceInput::Step));
         let newest_step = self.graph.multiply(newest, stride);
         let newest_ago = self.graph.subtract(step, newest_step);
-        let lead = self.graph.fact(Fact::Lead);
+        let lead = self.graph.fact(InstanceInput::Extrapolation);
         let head_ago = self.graph.scale(lead, -1.0 / self.step);
         let start_ago = self.unbroken_since(history, newest_ago, head_ago);
 
@@ -152,12 +153,13 @@ impl Planner<'_> {
         let early = graph.clamp(early, 0.0, 1.0);
         let start_ago = graph.add(born_ago, early);
         let cut = cut.map(|cut| {
-            let now = graph.fact(Fact::Stamp);
+            let now = graph.fact(InstanceInput::WrappedStep);
             let steps = graph.whole_subtract(now, cut);
             graph.number_of(steps)
         });
         let teleport = self.emitter.local.then(|| {
-            let (now, then) = (graph.fact(Fact::Step), graph.fact(Fact::Teleported));
+            let (now, then) =
+                (graph.fact(InstanceInput::Step), graph.fact(InstanceInput::Teleported));
             graph.subtract(now, then)
         });
         let Some(jump_ago) = cut.into_iter().chain(teleport).reduce(|a, b| graph.min(a, b)) else {

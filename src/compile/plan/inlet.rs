@@ -10,10 +10,10 @@ use super::{
 use crate::{
     Diagnostics,
     compile::lowered::{AGE, Emitter, LIFE},
-    ir::{FOREVER, Fact, Graph, Grid, Input, Op},
+    ir::{FOREVER, Graph, Grid, Input, InstanceInput, Op},
 };
 
-const MOST_PLACES: f64 = (1 << 20) as f64;
+const MAX_PLACES: f64 = (1 << 20) as f64;
 
 /// Gives each emitter that has an `inlet` its grid and its parent.
 pub fn open(
@@ -24,7 +24,7 @@ pub fn open(
     for index in 0..emitters.len() {
         let child = &emitters[index];
         let Some(&size) = child.settings.get("inlet") else { continue };
-        let places = graph.known(size).map(f64::round).filter(|&places| places <= MOST_PLACES);
+        let places = graph.known(size).map(f64::round).filter(|&places| places <= MAX_PLACES);
         let (Some(places), Ok(grid)) = (places, u8::try_from(grids.len())) else {
             let message = "an `inlet` is a fixed number up to 2^20, and one of at most 256";
             return Err(error(&child.place, message, "write it as `inlet = 256`").into());
@@ -39,8 +39,10 @@ pub fn open(
 
 fn parent(graph: &mut Graph, child: &Emitter, grid: u8, size: crate::ir::Value) -> Emitter {
     let (index, stride) = (graph.input(Input::Index), graph.whole(Grid::INLET_WORDS));
-    let (start, offset) =
-        (graph.fact(Fact::GridAddress(grid)), graph.apply(Op::WholeMultiply, &[index, stride]));
+    let (start, offset) = (
+        graph.fact(InstanceInput::GridAddress(grid)),
+        graph.apply(Op::WholeMultiply, &[index, stride]),
+    );
     let record = graph.whole_add(offset, start);
     // The queue's first word is its length.
     let words = (1..=Grid::INLET_WORDS).map(|word| {
@@ -53,7 +55,7 @@ fn parent(graph: &mut Graph, child: &Emitter, grid: u8, size: crate::ir::Value) 
 
     let [zero, one, no_sibling] = [0.0, 1.0, -1.0].map(|number| graph.number(number));
     let is_filled = graph.less(zero, filled);
-    let (key, stamp) = (graph.input(Input::Key), graph.fact(Fact::Stamp));
+    let (key, stamp) = (graph.input(Input::Key), graph.fact(InstanceInput::WrappedStep));
     let own = [
         graph.divide(given[AGE], given[LIFE]),
         graph.input(Input::BirthNumber),

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     compile::lowered::{AGE, Deed, Emitter, LIFE, POSITION, VELOCITY},
     ir::{
-        Backend, Births, Code, Column, ENDLESS, Fact, Graph, Input, Kernel, Op, Phase, Trail,
-        Value, Varies,
+        Backend, Births, Code, Column, ENDLESS, Graph, Input, InstanceInput, Kernel, Op, Phase,
+        Trail, Value, Varies,
     },
 };
 
@@ -39,7 +39,7 @@ pub struct Programs {
     pub trail: Option<Trail>,
     pub born: Kernel,
     pub update: Option<Kernel>,
-    pub census: Code,
+    pub is_alive: Code,
     pub inspect: Code,
     pub attributes: Vec<(String, crate::Value)>,
 }
@@ -87,11 +87,11 @@ impl<'a> Planner<'a> {
             .map(Variable::Slot)
             .collect();
         let has_trail =
-            emitter.draws.iter().any(|draw| draw.paint.kind == crate::ir::DrawKind::Trail);
+            emitter.draws.iter().any(|draw| draw.key.kind == crate::ir::DrawKind::Trail);
         let is_reborn = matches!(births, Births::Standing { generation: Some(_) });
         let hidden = [
             // Marking the dead lets a population find those that a reload has aged past their life.
-            (Hidden::Stamp, can_die_early(graph, emitter) || is_reborn),
+            (Hidden::BirthStep, can_die_early(graph, emitter) || is_reborn),
             (Hidden::Cut, has_trail && graph.known(emitter.update.cuts) != Some(0.0)),
             (Hidden::Generation, is_reborn),
         ];
@@ -134,8 +134,8 @@ impl<'a> Planner<'a> {
 
     /// The steps from the particle's birth to `back` steps ago.
     pub fn steps(&mut self, back: u32) -> Value {
-        let born = self.storage.hidden(self.graph, Hidden::Stamp);
-        let (now, back) = (self.graph.fact(Fact::Stamp), self.graph.whole(back));
+        let born = self.storage.hidden(self.graph, Hidden::BirthStep);
+        let (now, back) = (self.graph.fact(InstanceInput::WrappedStep), self.graph.whole(back));
         let then = self.graph.whole_subtract(now, back);
         let steps = self.graph.whole_subtract(then, born);
         let (steps, none) = (self.graph.number_of(steps), self.graph.number(0.0));
@@ -182,9 +182,9 @@ impl<'a> Planner<'a> {
 
     /// Whether `update` has not yet ended the particle's life, where it can.
     pub fn is_unmarked(&mut self) -> Option<Value> {
-        self.storage.changing.contains(&Variable::Hidden(Hidden::Stamp)).then(|| {
+        self.storage.changing.contains(&Variable::Hidden(Hidden::BirthStep)).then(|| {
             let (stamp, ended) =
-                (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
+                (self.storage.hidden(self.graph, Hidden::BirthStep), self.graph.whole(0));
             let ended = self.graph.apply(Op::WholeEqual, &[stamp, ended]);
             self.graph.not(ended)
         })
@@ -209,8 +209,8 @@ impl<'a> Planner<'a> {
         let replacement = |input| {
             let value = match input {
                 Input::Attribute(index) => slot(self, index.into()),
-                Input::Now(Fact::Time) => {
-                    let now = self.graph.fact(Fact::Time);
+                Input::Now(InstanceInput::Time) => {
+                    let now = self.graph.fact(InstanceInput::Time);
                     self.graph.add(now, time_ahead)
                 }
                 _ => self.storage.identity(self.graph, input)?,
@@ -260,7 +260,7 @@ impl<'a> Planner<'a> {
             trail,
             born: born.finish(graph),
             update: update.map(|draft| draft.finish(graph)),
-            census: Code::new(graph, &[alive]),
+            is_alive: Code::new(graph, &[alive]),
             inspect: Code::new(graph, &inspected),
             attributes,
         }

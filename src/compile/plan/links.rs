@@ -6,11 +6,11 @@ use super::{error, refuse_if_any};
 use crate::{
     Diagnostics,
     compile::lowered::{AGE, AMOUNTS, Action, Deed, Emit, Emitter, LIFE, Stage},
-    ir::{Fact, Graph, Grid, Input, Value},
+    ir::{Graph, Grid, Input, InstanceInput, Value},
 };
 
 /// The most ways in which one step's births can be passed down to an emitter.
-const MOST_PATHS: usize = 1024;
+const MAX_PATHS: usize = 1024;
 
 /// Drops what cannot make a particle, and puts parents before their children.
 pub fn link(graph: &mut Graph, mut emitters: Vec<Emitter>) -> Result<Vec<Emitter>, Diagnostics> {
@@ -44,8 +44,8 @@ pub fn link(graph: &mut Graph, mut emitters: Vec<Emitter>) -> Result<Vec<Emitter
                 _ => true,
             });
         }
-        if paths[index] > MOST_PATHS {
-            let message = format!("more than {MOST_PATHS} chains of `emit` lead to this emitter");
+        if paths[index] > MAX_PATHS {
+            let message = format!("more than {MAX_PATHS} chains of `emit` lead to this emitter");
             return Err(
                 error(&emitter.place, message, "start several at once: `emit(other, n)`").into()
             );
@@ -204,7 +204,9 @@ pub fn groups(graph: &Graph, emitters: &[Emitter], grids: &mut [Grid]) -> Vec<us
             let values = stages.chain(draws.iter_mut().flat_map(|draw| draw.values_mut()));
             let values: Vec<_> = values.map(|value| *value).collect();
             joined.extend(graph.reads(&values).filter_map(|input| match input {
-                Input::Now(Fact::GridAddress(grid)) => Some(emitters.len() + usize::from(grid)),
+                Input::Now(InstanceInput::GridAddress(grid)) => {
+                    Some(emitters.len() + usize::from(grid))
+                }
                 _ => None,
             }));
         }

@@ -15,10 +15,10 @@ mod step;
 mod storage;
 
 use self::{birth::Passed, flight::Flight, kernels::Planner};
-use super::{MOST_OPERATIONS, Request, check::name_hash, lowered};
+use super::{MAX_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
     Diagnostic, Diagnostics,
-    ir::{Demand, Draw, ENDLESS, Effect, Emitter, Formula},
+    ir::{Demand, Draw, ENDLESS, Effect, Emitter, UniformProgram},
 };
 
 fn error(place: &Diagnostic, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
@@ -38,7 +38,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
     let needs = amounts::needs(&mut graph, &emitters, &groups, request.step)?;
     let backends = backend::choose(&mut graph, &emitters, &groups, &needs, request);
 
-    let rooms = Demand::rooms(
+    let rooms = Demand::capacities(
         &needs.iter().map(|need| need.at_rest.clone()).collect::<Vec<_>>(),
         request.step,
     );
@@ -57,7 +57,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             ),
             false => Err("rewrites are switched off"),
         };
-        let is_torrent = birth::has_stream(source) && rooms[index] >= Draw::LEAST_SPLATTED.into();
+        let is_torrent = birth::has_stream(source) && rooms[index] >= Draw::MIN_SPLATTED.into();
         let life_steps = needs[index].at_rest.amounts.longest_life / request.step;
         let replay = (is_torrent && flights.is_ok() && !source.settings.contains_key("count"))
             .then(|| {
@@ -78,14 +78,13 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             errors.push(error);
             Vec::new()
         });
-        for draw in draws.iter_mut().filter(|draw| request.rewrites && draw.paint.kind.can_splat())
-        {
-            draw.paint.splatted = draw.hardware_because(backend, rooms[index]).is_none();
+        for draw in draws.iter_mut().filter(|draw| request.rewrites && draw.key.kind.can_splat()) {
+            draw.key.splatted = draw.hardware_because(backend, rooms[index]).is_none();
         }
         let programs = planner.finish(&mut payloads);
         let emitter = Emitter {
             name: source.name.clone(),
-            place: source.place.clone(),
+            location: source.place.clone(),
             declared: source.declared,
             relay: source.relay,
             backend,
@@ -100,18 +99,18 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
                 .is_some_and(|life| life >= ENDLESS),
             seed: name_hash(source.relay.into(), &source.name),
             local: source.local,
-            amounts: Formula::new(&graph, &needs[index].values),
+            amounts: UniformProgram::new(&graph, &needs[index].values),
             sites: needs[index].sites.clone(),
             columns: programs.columns,
             trail: programs.trail,
             born: programs.born,
             update: programs.update,
-            census: programs.census,
+            is_alive: programs.is_alive,
             inspect: programs.inspect,
             attributes: programs.attributes,
             draws,
         };
-        if operations(&emitter) > MOST_OPERATIONS {
+        if operations(&emitter) > MAX_OPERATIONS {
             let message = "this emitter is over the limit of 65,536 operations, after inlining";
             errors.push(error(&source.place, message, "use fewer loop turns or noise octaves"));
         }

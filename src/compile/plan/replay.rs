@@ -10,9 +10,9 @@ use crate::{
 };
 
 /// Each step of a life costs the CPU a record in every frame.
-const MOST_STEPS: f64 = 400.0;
+const MAX_STEPS: f64 = 400.0;
 /// Past this, working a birth out again takes longer than loading it.
-const MOST_OPERATIONS: usize = 400;
+const MAX_OPERATIONS: usize = 400;
 
 /// What keeps a large stream in closed form from being replayed, if anything does.
 pub fn stored_because(
@@ -26,17 +26,17 @@ pub fn stored_because(
     let operations = birth.iter().filter(|&&value| !graph.is_uniform(value)).count();
     let fetches = birth.iter().any(|&value| matches!(graph.node(value), Node::Apply(Op::Fetch, _)));
     let has_corners = emitter.draws.iter().any(|draw| {
-        let hardware = draw.paint.hardware_because(!draw.textures.is_empty(), backend, room);
-        draw.paint.kind != DrawKind::Points && (!draw.paint.kind.can_splat() || hardware.is_some())
+        let hardware = draw.key.hardware_because(!draw.textures.is_empty(), backend, room);
+        draw.key.kind != DrawKind::Points && (!draw.key.kind.can_splat() || hardware.is_some())
     });
     let acts = emitter.stages().iter().any(|stage| !stage.actions.is_empty());
     let causes = [
         (backend == Backend::Cpu, "it runs on the CPU"),
         (emitter.settings.contains_key("every"), "it repeats a burst"),
         (acts || can_die_early(graph, emitter), "it can emit, signal, deposit or `die()`"),
-        (life_steps > MOST_STEPS, "it can live for over 400 steps"),
+        (life_steps > MAX_STEPS, "it can live for over 400 steps"),
         (fetches, "`born` reads a list or grid"),
-        (operations > MOST_OPERATIONS, "`born` has over 400 operations"),
+        (operations > MAX_OPERATIONS, "`born` has over 400 operations"),
         (has_corners, "a draw uses the raster hardware, which would repeat `born` for each corner"),
     ];
     causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))

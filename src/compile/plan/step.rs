@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     compile::lowered::{LIFE, POSITION, VELOCITY},
-    ir::{Births, Fact, Input, Op, Phase, Value},
+    ir::{Births, Input, InstanceInput, Op, Phase, Value},
 };
 
 impl Planner<'_> {
@@ -86,12 +86,14 @@ impl Planner<'_> {
                 (Variable::Slot(slot), stored)
             })
             .collect();
-        let now = self.graph.fact(Fact::Stamp);
+        let now = self.graph.fact(InstanceInput::WrappedStep);
         if self.is_unmarked().is_some() {
             let (stamp, ended) =
-                (self.storage.hidden(self.graph, Hidden::Stamp), self.graph.whole(0));
-            stores
-                .push((Variable::Hidden(Hidden::Stamp), self.graph.select(survives, stamp, ended)));
+                (self.storage.hidden(self.graph, Hidden::BirthStep), self.graph.whole(0));
+            stores.push((
+                Variable::Hidden(Hidden::BirthStep),
+                self.graph.select(survives, stamp, ended),
+            ));
         }
         if cuts_matter {
             let earlier = self.storage.hidden(self.graph, Hidden::Cut);
@@ -115,7 +117,7 @@ impl Planner<'_> {
         self.add_actions(&mut draft, &source.update.actions, during, acts, &mut site);
         self.add_actions(&mut draft, &source.died.actions, at_death, dying, &mut site);
         if matches!(self.births, Births::Standing { generation: Some(_) }) {
-            let emitting = self.graph.fact(Fact::Emitting);
+            let emitting = self.graph.fact(InstanceInput::Emitting);
             let reborn = self.graph.and(dying, emitting);
             draft.kernel.reborn = Some(draft.push(&[reborn]).start);
         }
@@ -142,9 +144,9 @@ impl Planner<'_> {
             return stored;
         }
         let (mut point, back) =
-            (self.graph.transform(Fact::Frame, stored), self.graph.number(back));
+            (self.graph.transform(InstanceInput::Frame, stored), self.graph.number(back));
         self.graph.substitute(&mut point, |graph, input| match input {
-            Input::Now(Fact::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
+            Input::Now(InstanceInput::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
             _ => None,
         });
         point

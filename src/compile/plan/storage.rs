@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::birth::Birth;
 use crate::{
     compile::lowered::Emitter,
-    ir::{Column, Fact, Graph, Input, Node, Op, Program, Value},
+    ir::{Column, Graph, Input, InstanceInput, Node, Op, Program, Value},
 };
 
 /// What a particle has beside its attributes.
@@ -18,7 +18,7 @@ pub enum Hidden {
     /// Its `index`.
     Number,
     /// The step of its birth; 0 once `update` has ended its life.
-    Stamp,
+    BirthStep,
     /// The step from which its trail is unbroken.
     Cut,
     Generation,
@@ -120,8 +120,9 @@ impl Storage {
         });
     }
 
-    fn outlasts_birth(&self, fact: Fact) -> bool {
-        matches!(fact, Fact::Seed | Fact::EmitterSeed) || self.standing && fact == Fact::BatchSize
+    fn outlasts_birth(&self, fact: InstanceInput) -> bool {
+        matches!(fact, InstanceInput::Seed | InstanceInput::EmitterSeed)
+            || self.standing && fact == InstanceInput::BatchSize
     }
 
     fn can_recompute(&self, graph: &Graph, value: Value) -> bool {
@@ -215,7 +216,7 @@ impl Removal<'_> {
     }
 
     fn from(&mut self, value: Value, depth: usize) -> Option<Value> {
-        const MOST_DEPTH: usize = 64;
+        const MAX_DEPTH: usize = 64;
         if value == self.anchor {
             return Some(self.graph.number(0.0));
         }
@@ -223,7 +224,7 @@ impl Removal<'_> {
             return done;
         }
         let result = match self.graph.node(value) {
-            _ if depth == MOST_DEPTH => None,
+            _ if depth == MAX_DEPTH => None,
             Node::Apply(Op::Add, [a, b, _]) => match self.from(a, depth + 1) {
                 Some(a) => Some(self.graph.add(a, b)),
                 None => self.from(b, depth + 1).map(|b| self.graph.add(a, b)),

@@ -4,17 +4,17 @@ use wgpu::BindingResource::{self, TextureView};
 
 use super::{
     super::{
-        Kit, View,
+        RenderResources, View,
         depth::depth_alone,
         frame::Item,
-        kit::texture,
         layers::{LAYER_FORMAT, Role, Textures},
+        resources::texture,
     },
     Layouts, TILE,
     layouts::BAND_BYTES,
     list_words,
 };
-use crate::gpu::{Workbench, filled_buffer};
+use crate::gpu::{ComputeContext, filled_buffer};
 
 /// The bytes from one band's uniform to the next: a multiple of any device's alignment.
 const BAND_STRIDE: u32 = 256;
@@ -58,22 +58,22 @@ impl Canvas {
 
     fn buffer(
         &mut self,
-        bench: &Workbench,
+        compute: &ComputeContext,
         nth: usize,
         bytes: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer, String> {
         let buffer = match self.buffers[nth].take().filter(|buffer| buffer.size() >= bytes) {
             Some(buffer) => buffer,
-            None => bench.buffer_for(usage, "mizzle points", bytes / 4)?,
+            None => compute.buffer_for(usage, "mizzle points", bytes / 4)?,
         };
         Ok(self.buffers[nth].insert(buffer).clone())
     }
 
     pub(super) fn sheet(
         &mut self,
-        kit: &Kit,
-        bench: &Workbench,
+        kit: &RenderResources,
+        compute: &ComputeContext,
         layouts: &Layouts,
         view: &View,
         pixel_bytes: u64,
@@ -82,14 +82,14 @@ impl Canvas {
         let size = size_of_view(view);
         let tiles @ [columns, rows] = size.map(|side| side.div_ceil(TILE));
         let row_bytes = u64::from(size[0] * TILE) * pixel_bytes;
-        let band_rows = (bench.binding_bytes / row_bytes).clamp(1, rows.into()) as u32;
+        let band_rows = (compute.binding_bytes / row_bytes).clamp(1, rows.into()) as u32;
         let last = &pages[pages.len() - 1];
-        let lists = last.call.scratch + list_words(last.elements());
+        let lists = last.params.scratch + list_words(last.elements());
         let (plain, indirect) = (wgpu::BufferUsages::empty(), wgpu::BufferUsages::INDIRECT);
-        let planes = self.buffer(bench, 0, row_bytes * u64::from(band_rows), plain)?;
+        let planes = self.buffer(compute, 0, row_bytes * u64::from(band_rows), plain)?;
         let notes = u64::from(columns * rows + lists).next_power_of_two() * 4;
-        let notes = self.buffer(bench, 1, notes, indirect)?;
-        let tile_buffer = self.buffer(bench, 2, u64::from(columns * rows) * TILE_BYTES, plain)?;
+        let notes = self.buffer(compute, 1, notes, indirect)?;
+        let tile_buffer = self.buffer(compute, 2, u64::from(columns * rows) * TILE_BYTES, plain)?;
         let bands = bands(kit, band_rows * TILE, size[1], pages[0].earlier_elements());
         let [light, detail] =
             [Role::Points(0), Role::Detail].map(|role| self.textures.get(kit, role, size));
@@ -112,7 +112,7 @@ impl Canvas {
     }
 
     /// The texture that light is spread into.
-    pub(super) fn blurred(&mut self, kit: &Kit, view: &View) -> wgpu::TextureView {
+    pub(super) fn blurred(&mut self, kit: &RenderResources, view: &View) -> wgpu::TextureView {
         self.textures.get(kit, Role::Points(1), size_of_view(view))
     }
 }
@@ -135,7 +135,7 @@ fn size_of_view(view: &View) -> [u32; 2] {
 }
 
 /// The uniforms of the bands of `rows` pixels that cover a picture.
-fn bands(kit: &Kit, rows: u32, height: u32, first_element: u32) -> wgpu::Buffer {
+fn bands(kit: &RenderResources, rows: u32, height: u32, first_element: u32) -> wgpu::Buffer {
     let band = |top| {
         let mut words = [0; BAND_STRIDE as usize / 4];
         words[..3].copy_from_slice(&[top, rows, first_element]);

@@ -4,10 +4,10 @@ use wgpu::{BindGroupLayoutEntry, BindingType, ShaderStages, TextureSampleType};
 
 use super::super::{
     Target,
-    kit::{hides_depth, layout, texture_entry, written_entry},
     layers::{LAYER_FORMAT, PLAIN_FLOAT, SCENE_FORMAT},
+    resources::{hides_depth, layout, texture_entry, written_entry},
 };
-use crate::gpu::Workbench;
+use crate::gpu::ComputeContext;
 
 const COMPUTE: ShaderStages = ShaderStages::COMPUTE;
 /// `Band` of `shaders/points/canvas.wgsl`, padded as a uniform is.
@@ -37,9 +37,9 @@ impl Layouts {
         };
         let canvas = [
             BindGroupLayoutEntry { binding: 0, visibility: COMPUTE, ty: band, count: None },
-            Workbench::storage_entry(1, COMPUTE, false),
-            Workbench::storage_entry(2, COMPUTE, false),
-            Workbench::storage_entry(3, COMPUTE, false),
+            ComputeContext::storage_entry(1, COMPUTE, false),
+            ComputeContext::storage_entry(2, COMPUTE, false),
+            ComputeContext::storage_entry(3, COMPUTE, false),
             written_entry(4, LAYER_FORMAT),
             written_entry(5, SCENE_FORMAT),
             texture_entry(6, COMPUTE, PLAIN_FLOAT, target.depth.is_some() && target.samples > 1),
@@ -48,7 +48,7 @@ impl Layouts {
             [
                 texture_entry(0, stages, PLAIN_FLOAT, false),
                 texture_entry(1, stages, TextureSampleType::Uint, false),
-                Workbench::storage_entry(2, stages - ShaderStages::FRAGMENT, read_only),
+                ComputeContext::storage_entry(2, stages - ShaderStages::FRAGMENT, read_only),
             ]
         };
         let spread = [&developed(COMPUTE, false)[..], &[written_entry(3, LAYER_FORMAT)]].concat();
@@ -56,7 +56,7 @@ impl Layouts {
             canvas: layout(device, &canvas),
             spread: layout(device, &spread),
             present: layout(device, &developed(ShaderStages::VERTEX_FRAGMENT, true)),
-            large: layout(device, &[Workbench::storage_entry(0, ShaderStages::VERTEX, true)]),
+            large: layout(device, &[ComputeContext::storage_entry(0, ShaderStages::VERTEX, true)]),
         })
     }
 }

@@ -12,18 +12,18 @@ use std::sync::Arc;
 pub use canvas::Canvas;
 pub use layouts::Layouts;
 use rayon::prelude::*;
-pub use text::Ability;
+pub use text::Capabilities;
 use wgpu::BindingResource::TextureView;
 
 use super::{
-    Kit, View,
+    RenderResources, View,
     frame::Item,
-    kit::{BATCH, Setup},
     layers::begin,
+    resources::{BATCH, Setup},
 };
 use crate::{
-    gpu::{Workbench, dispatch},
-    ir::{Blend, Paint},
+    gpu::{ComputeContext, dispatch},
+    ir::{Blend, PipelineKey},
 };
 use canvas::Sheet;
 
@@ -60,85 +60,80 @@ impl Rasterizer {
     /// `code` is the draw's own, and `quads` is how its quads would meet the target. Gives `None`
     /// where the device lacks something that the rasterizer needs.
     pub fn new(
-        kit: &Kit,
-        paint: Paint,
+        kit: &RenderResources,
+        key: PipelineKey,
         (code, large): (&str, Option<String>),
         quads: &Setup,
     ) -> Option<Result<Self, String>> {
-        let (bench, layouts) = kit.bench.as_deref().zip(kit.points.as_ref())?;
-        Some(Self::build(kit, bench, layouts, paint, (code, large), quads))
+        let (compute, layouts) = kit.compute.as_deref().zip(kit.points.as_ref())?;
+        Some(Self::build(kit, compute, layouts, key, (code, large), quads))
     }
 
     fn build(
-        kit: &Kit,
-        bench: &Workbench,
+        kit: &RenderResources,
+        compute: &ComputeContext,
         layouts: &Layouts,
-        paint: Paint,
+        key: PipelineKey,
         (code, large): (&str, Option<String>),
         quads: &Setup,
     ) -> Result<Self, String> {
-        let ability = Ability::of(kit);
-        let own = ability.kernels(paint, code);
+        let ability = Capabilities::of(kit);
+        let own = ability.kernels(key, code);
         let groups: Vec<_> = quads.groups.iter().chain([&layouts.canvas]).map(Some).collect();
         // Light has met the scene's depth already, but it may share its pass with the large quads.
         let passing = |test| wgpu::DepthStencilState {
             depth_compare: Some(wgpu::CompareFunction::Always),
             ..test
         };
-        let depth = match paint.is_solid() {
+        let depth = match key.is_solid() {
             true => quads.depth.clone(),
-            false => quads.depth.clone().filter(|_| paint.splatted).map(passing),
+            false => quads.depth.clone().filter(|_| key.splatted).map(passing),
         };
         let setup = Setup { groups: vec![layouts.present.clone()], depth, ..quads.clone() };
         let survey = [None, Some(&kit.view), None, Some(&layouts.canvas)];
         let spread = [Some(&layouts.spread)];
         let mut wanted = vec![(ability.survey(), "survey", &survey[..])];
-        wanted.extend(ability.passes(paint).iter().map(|&entry| (own.clone(), entry, &*groups)));
+        wanted.extend(ability.passes(key).iter().map(|&entry| (own.clone(), entry, &*groups)));
         wanted.push((own, "develop", &groups));
-        wanted.extend(paint.blurred.then(|| (text::spread(paint), "spread", &spread[..])));
+        wanted.extend(key.blurred.then(|| (text::spread(key), "spread", &spread[..])));
         let kernels =
-            wanted.par_iter().map(|(text, entry, groups)| bench.kernel(text, entry, groups));
+            wanted.par_iter().map(|(text, entry, groups)| compute.kernel(text, entry, groups));
         let build_large = |text| -> Result<_, String> {
             let groups = [Some(&quads.groups[0]), Some(&kit.view), None, Some(&layouts.canvas)];
             let mut setup = quads.clone();
             setup.groups.push(layouts.large.clone());
-            let tally = bench.kernel(&ability.tally(), "tally", &groups)?;
+            let tally = compute.kernel(&ability.tally(), "tally", &groups)?;
             Ok(Large { tally, draw: kit.pipeline(text, setup)? })
         };
         let (kernels, (present, large)) = rayon::join(
             || kernels.collect::<Result<Vec<_>, _>>(),
-            || {
-                rayon::join(
-                    || kit.pipeline(ability.present(paint), setup),
-                    || large.map(build_large),
-                )
-            },
+            || rayon::join(|| kit.pipeline(ability.present(key), setup), || large.map(build_large)),
         );
         let mut kernels = kernels?;
         Ok(Self {
             survey: kernels.remove(0),
-            spread: kernels.pop_if(|_| paint.blurred),
+            spread: kernels.pop_if(|_| key.blurred),
             develop: kernels.remove(kernels.len() - 1),
             rasterize: kernels,
             present: present?,
             large: large.transpose()?,
-            pixel_bytes: ability.pixel_bytes(paint),
+            pixel_bytes: ability.pixel_bytes(key),
         })
     }
 
     /// Draws `pages`, which are all the items of one draw. `lens` is the view's group.
     pub(super) fn draw(
         &self,
-        kit: &Kit,
+        kit: &RenderResources,
         canvas: &mut Canvas,
         encoder: &mut wgpu::CommandEncoder,
         (view, lens): (&View, &wgpu::BindGroup),
         pages: &[Item],
     ) -> Result<(), String> {
-        let Some((bench, layouts)) = kit.bench.as_deref().zip(kit.points.as_ref()) else {
+        let Some((compute, layouts)) = kit.compute.as_deref().zip(kit.points.as_ref()) else {
             return Ok(());
         };
-        let sheet = canvas.sheet(kit, bench, layouts, view, self.pixel_bytes, pages)?;
+        let sheet = canvas.sheet(kit, compute, layouts, view, self.pixel_bytes, pages)?;
         let [columns, rows] = sheet.tiles;
 
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -146,7 +141,7 @@ impl Rasterizer {
         pass.set_bind_group(3, &sheet.group, &[0]);
         pass.set_pipeline(&self.survey);
         pass.dispatch_workgroups(columns, rows, 1);
-        self.expose(bench, &mut pass, &sheet, pages);
+        self.expose(compute, &mut pass, &sheet, pages);
         if let Some(large) = &self.large {
             pass.set_pipeline(&large.tally);
             for page in pages {
@@ -164,7 +159,7 @@ impl Rasterizer {
         }
         drop(pass);
 
-        let tests_depth = self.large.is_some() || pages[0].material.paint.is_solid();
+        let tests_depth = self.large.is_some() || pages[0].material.key.is_solid();
         let depth = view.depth.filter(|_| tests_depth);
         let mut pass = begin(encoder, &[view.color], depth, false);
         pass.set_pipeline(&self.present);
@@ -181,7 +176,7 @@ impl Rasterizer {
                 &[],
             );
             for page in pages {
-                let list = u64::from(columns * rows + page.call.scratch) * 4;
+                let list = u64::from(columns * rows + page.params.scratch) * 4;
                 pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
                 pass.draw_indexed_indirect(&sheet.notes, list);
             }
@@ -192,7 +187,7 @@ impl Rasterizer {
     /// Rasterizes and develops one band after another.
     fn expose(
         &self,
-        bench: &Workbench,
+        compute: &ComputeContext,
         pass: &mut wgpu::ComputePass,
         sheet: &Sheet,
         pages: &[Item],
@@ -200,14 +195,14 @@ impl Rasterizer {
         let material = &pages[0].material;
         pass.set_bind_group(2, &material.textures, &[]);
         // Only a winner's colour has to be asked of its own page.
-        let developers = if material.paint.blend == Blend::Nearest { pages } else { &pages[..1] };
+        let developers = if material.key.blend == Blend::Nearest { pages } else { &pages[..1] };
         for (offset, tile_rows) in sheet.bands() {
             pass.set_bind_group(3, &sheet.group, &[offset]);
             for kernel in &self.rasterize {
                 pass.set_pipeline(kernel);
                 for page in pages {
                     pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
-                    dispatch(bench, pass, page.elements().div_ceil(TURNS));
+                    dispatch(compute, pass, page.elements().div_ceil(TURNS));
                 }
             }
             pass.set_pipeline(&self.develop);

@@ -1,22 +1,22 @@
 //! The rasterizer's WGSL.
 
-use super::super::Kit;
+use super::super::RenderResources;
 use crate::{
     gpu::shaders,
-    ir::{Blend, Paint},
+    ir::{Blend, PipelineKey},
 };
 
 /// What a device and target offer. The default is what every WebGPU device has.
 #[derive(Clone, Copy, Default)]
-pub struct Ability {
+pub struct Capabilities {
     /// Whether there are 64-bit atomics.
     wide: bool,
     no_depth: bool,
     multisampled: bool,
 }
 
-impl Ability {
-    pub(super) fn of(kit: &Kit) -> Self {
+impl Capabilities {
+    pub(super) fn of(kit: &RenderResources) -> Self {
         let wide = wgpu::Features::SHADER_INT64 | wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS;
         Self {
             wide: kit.device.features().contains(wide),
@@ -26,18 +26,18 @@ impl Ability {
     }
 
     /// The entry points that each go over all of the points.
-    pub(super) fn passes(self, paint: Paint) -> &'static [&'static str] {
-        match paint.blend == Blend::Nearest && !self.wide {
+    pub(super) fn passes(self, key: PipelineKey) -> &'static [&'static str] {
+        match key.blend == Blend::Nearest && !self.wide {
             true => &["rasterize", "rasterize_again"],
             false => &["rasterize"],
         }
     }
 
     /// The bytes of a pixel, over all planes.
-    pub(super) fn pixel_bytes(self, paint: Paint) -> u64 {
-        let channels = 3 + u64::from(paint.blurred);
-        match (paint.blend, self.wide) {
-            (Blend::Nearest, true) => 8 * (1 + u64::from(paint.glowing)),
+    pub(super) fn pixel_bytes(self, key: PipelineKey) -> u64 {
+        let channels = 3 + u64::from(key.blurred);
+        match (key.blend, self.wide) {
+            (Blend::Nearest, true) => 8 * (1 + u64::from(key.glowing)),
             (Blend::Nearest, false) => 4 * 3,
             (_, true) => 8 * (channels + 1),
             (_, false) => 4 * channels,
@@ -59,13 +59,13 @@ impl Ability {
     }
 
     pub(super) fn tally(self) -> String {
-        let bindings = shaders!("call", "draw/from_gpu", "draw/view");
+        let bindings = shaders!("params", "draw/from_gpu", "draw/view");
         self.canvas() + bindings + shaders!("points/leftovers", "points/tally")
     }
 
     /// The kernels that run a draw's own `code`.
-    pub fn kernels(self, paint: Paint, code: &str) -> String {
-        let blend = match (paint.blend, self.wide) {
+    pub fn kernels(self, key: PipelineKey, code: &str) -> String {
+        let blend = match (key.blend, self.wide) {
             (Blend::Nearest, true) => shaders!("points/nearest", "points/nearest_64"),
             (Blend::Nearest, false) => shaders!("points/nearest", "points/nearest_32"),
             (_, true) => shaders!("points/add", "points/add_64"),
@@ -73,12 +73,12 @@ impl Ability {
         };
         let constants = format!(
             "const SOFT = {};\nconst SOLID = {};\nconst GLOWS = {};\n",
-            paint.reads_scene(),
-            paint.is_solid(),
-            paint.glowing
+            key.reads_scene(),
+            key.is_solid(),
+            key.glowing
         );
         let passes = shaders!("crowd", "points/hit", "points/rasterize", "points/develop");
-        let element = if paint.splatted {
+        let element = if key.splatted {
             shaders!("points/footprint", "points/leftovers", "points/share", "points/splat")
         } else {
             shaders!("points/dot")
@@ -86,20 +86,20 @@ impl Ability {
         [code, &constants, &self.canvas(), passes, element, blend].concat()
     }
 
-    pub(super) fn present(self, paint: Paint) -> String {
-        let fragment = match paint.is_solid() && !self.no_depth {
+    pub(super) fn present(self, key: PipelineKey) -> String {
+        let fragment = match key.is_solid() && !self.no_depth {
             true => shaders!("points/present_solid"),
             false => shaders!("points/present_light"),
         };
         let shared = shaders!("srgb", "draw/encode", "points/tiles", "points/present");
-        format!("const ENCODES = {};\n{}{shared}{fragment}", paint.encoded, adds(paint))
+        format!("const ENCODES = {};\n{}{shared}{fragment}", key.encoded, adds(key))
     }
 }
 
-fn adds(paint: Paint) -> String {
-    format!("const ADDS = {};\n", paint.blend == Blend::Add)
+fn adds(key: PipelineKey) -> String {
+    format!("const ADDS = {};\n", key.blend == Blend::Add)
 }
 
-pub fn spread(paint: Paint) -> String {
-    adds(paint) + shaders!("operations", "points/tiles", "points/disc", "points/spread")
+pub fn spread(key: PipelineKey) -> String {
+    adds(key) + shaders!("operations", "points/tiles", "points/disc", "points/spread")
 }

@@ -15,7 +15,7 @@ use mizzle::{
 use super::Page;
 use crate::{command::Action, files::Project, theme};
 
-const MOST_SHOWN: usize = 8;
+const MAX_SHOWN: usize = 8;
 const WIDTH: f32 = 300.0;
 
 #[derive(Default)]
@@ -118,9 +118,9 @@ impl Completer {
     fn list(&mut self, ui: &mut Ui) {
         ui.set_width(WIDTH);
         ui.spacing_mut().item_spacing.y = 0.0;
-        let first = (self.selected + 1).saturating_sub(MOST_SHOWN);
+        let first = (self.selected + 1).saturating_sub(MAX_SHOWN);
         for (nth, Completion { entry, .. }) in
-            self.items.iter().enumerate().skip(first).take(MOST_SHOWN)
+            self.items.iter().enumerate().skip(first).take(MAX_SHOWN)
         {
             let color = theme::token_color(match entry.kind {
                 Kind::Function => TokenKind::Function,

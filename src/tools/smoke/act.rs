@@ -14,7 +14,7 @@ use crate::{
 pub const FRAME: f64 = 1.0 / 60.0;
 /// The seconds that a made-up scene gives to something that never ends, and at most to anything.
 const LONGEST_TURN: f64 = 4.0;
-const MOST_MOMENTS: usize = 6;
+const MAX_MOMENTS: usize = 6;
 
 pub struct Act {
     pub name: String,
@@ -100,7 +100,7 @@ fn moments(scene: &Scene) -> BTreeMap<usize, String> {
     cues.sort_by(|a, b| pause(b).total_cmp(&pause(a)));
     let mut chosen = Vec::<(f64, &str)>::new();
     for cue in cues {
-        if chosen.len() + 1 < MOST_MOMENTS && chosen.iter().all(|it| it.1 != cue.event) {
+        if chosen.len() + 1 < MAX_MOMENTS && chosen.iter().all(|it| it.1 != cue.event) {
             chosen.push((cue.time + pause(cue) + 0.05, &cue.event));
         }
     }

@@ -7,8 +7,8 @@ use super::kit::Kit;
 use crate::{Camera, Light};
 
 /// The arena's own two lights, and sixteen from the effects.
-const MOST_LIGHTS: usize = 18;
-const MOST_SHADOWS: usize = 8;
+const MAX_LIGHTS: usize = 18;
+const MAX_SHADOWS: usize = 8;
 /// Shaders see time modulo this, which keeps it precise, so their motion must repeat with it.
 const TIME_PERIOD: f64 = 256.0;
 
@@ -32,8 +32,8 @@ pub struct Frame {
     /// How far away the lens is focused.
     pub focus: f32,
     padding: u32,
-    lights: [[Vec4; 2]; MOST_LIGHTS],
-    shadows: [Vec4; MOST_SHADOWS],
+    lights: [[Vec4; 2]; MAX_LIGHTS],
+    shadows: [Vec4; MAX_SHADOWS],
 }
 
 impl Frame {

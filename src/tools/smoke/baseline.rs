@@ -10,9 +10,9 @@ const CELLS: [u32; 2] = [32, 18];
 /// The levels of 255 by which devices may differ in any cell.
 const ROUNDING: u8 = 2;
 /// A picture has changed if this share of its light has, or one cell has by this many levels.
-const MOST_CHANGE: (f64, u8) = (0.05, 24);
+const MAX_CHANGE: (f64, u8) = (0.05, 24);
 /// A frame has slowed if it takes this many times as long, and this many milliseconds more.
-const MOST_SLOWDOWN: (f64, f64) = (1.25, 0.2);
+const MAX_SLOWDOWN: (f64, f64) = (1.25, 0.2);
 
 /// What is compared of an earlier [`Outcome`].
 #[derive(Clone, Debug, Deserialize)]
@@ -70,7 +70,7 @@ impl Baseline {
         now: &Spread,
     ) -> Option<String> {
         let then = self.run(name, scene).filter(|_| self.adapter == outcome.adapter)?.frame_ms;
-        let (factor, margin) = MOST_SLOWDOWN;
+        let (factor, margin) = MAX_SLOWDOWN;
         let (figure, now, then) =
             [("the median", now.median, then.median), ("p99", now.p99, then.p99)]
                 .into_iter()
@@ -125,7 +125,7 @@ fn change(then: &str, now: &str) -> Option<String> {
     let moved: f64 = differences().filter(|&it| it > ROUNDING).map(f64::from).sum();
     let whole: f64 = then.iter().zip(&now).map(|(a, b)| f64::from(*a.max(b))).sum();
     let (share, most) = (moved / whole.max(1.0), differences().max()?);
-    (share > MOST_CHANGE.0 || most > MOST_CHANGE.1).then(|| {
+    (share > MAX_CHANGE.0 || most > MAX_CHANGE.1).then(|| {
         format!("by {:.0}% over all, and by {most} levels of 255 in one place", share * 100.0)
     })
 }

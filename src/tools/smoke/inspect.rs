@@ -110,7 +110,7 @@ fn should_show(studio: &Studio, act: &Act) -> Result<BTreeSet<String>, Error> {
     let (pack, tier, mut effects) = (studio.pack(), studio.tier(), BTreeSet::new());
     for effect in &act.effects {
         let plans = crate::explain(&pack, effect, &tier, None)?;
-        let is_drawn = |name: &str| !studio.playback.effects.paints(effect, name).is_empty();
+        let is_drawn = |name: &str| !studio.playback.effects.pipeline_keys(effect, name).is_empty();
         if plans.iter().any(|plan| plan.capacity > 0 && is_drawn(&plan.name)) {
             effects.insert(effect.clone());
         }
@@ -173,7 +173,7 @@ fn moment(
 
 fn layer(studio: &Studio, totals: &EmitterReport, samples: &[Sample], pixels: f64) -> Layer {
     let on_gpu = |it: &Sample| Some((it.time, it.cost.gpu_sim_ms? + it.cost.gpu_draw_ms?));
-    let paints = studio.playback.effects.paints(&totals.effect, &totals.name);
+    let pipeline_keys = studio.playback.effects.pipeline_keys(&totals.effect, &totals.name);
     Layer {
         effect: totals.effect.clone(),
         name: totals.name.clone(),
@@ -184,6 +184,6 @@ fn layer(studio: &Studio, totals: &EmitterReport, samples: &[Sample], pixels: f6
         dropped: totals.dropped,
         bytes: samples.iter().map(|it| it.bytes).max().unwrap_or(0),
         overdraw: Spread::of(samples.iter().map(|it| (it.time, it.cost.pixels / pixels))),
-        advice: advice::on(totals, samples, &paints, pixels, studio.tier().compute),
+        advice: advice::on(totals, samples, &pipeline_keys, pixels, studio.tier().compute),
     }
 }

@@ -15,8 +15,8 @@ use super::{
 use crate::{
     Options,
     asset::Point,
-    gpu::{Cache, Call, Sorter, Workbench, filled_buffer, guarded},
-    ir::{Blend, Paint},
+    gpu::{Cache, ComputeContext, DispatchParams, Sorter, filled_buffer, guarded},
+    ir::{Blend, PipelineKey},
 };
 
 /// The quads of one instance, as in `shaders/draw/quads.wgsl`.
@@ -33,7 +33,7 @@ pub struct Setup {
     pub has_vertices: bool,
 }
 
-pub struct Kit {
+pub struct RenderResources {
     pub device: wgpu::Device,
     pub target: Target,
     pub host: Option<HostLighting>,
@@ -41,7 +41,7 @@ pub struct Kit {
     pub motion: Option<wgpu::TextureFormat>,
     pub culls: bool,
     encodes: bool,
-    pub bench: Option<Arc<Workbench>>,
+    pub compute: Option<Arc<ComputeContext>>,
     pub from_cpu: wgpu::BindGroupLayout,
     /// Only on a device that can run kernels.
     pub from_gpu: Option<wgpu::BindGroupLayout>,
@@ -138,22 +138,22 @@ pub fn hides_depth(device: &wgpu::Device, target: Target) -> bool {
         && device.adapter_info().backend == wgpu::Backend::Gl
 }
 
-impl Kit {
+impl RenderResources {
     pub fn new(
         device: &wgpu::Device,
         target: Target,
         options: &Options,
-        bench: Option<Arc<Workbench>>,
+        compute: Option<Arc<ComputeContext>>,
     ) -> Self {
         let words =
             |binding, stages| texture_entry(binding, stages, TextureSampleType::Uint, false);
-        let call = Call::layout_entry(Self::stages(bench.is_some()));
+        let call = DispatchParams::layout_entry(Self::stages(compute.is_some()));
         let readers = ShaderStages::VERTEX | ShaderStages::COMPUTE;
-        let storage = (1..=5).map(|binding| Workbench::storage_entry(binding, readers, true));
+        let storage = (1..=5).map(|binding| ComputeContext::storage_entry(binding, readers, true));
         let from_gpu: Vec<_> = storage.chain([call]).collect();
         let uniform = wgpu::BindGroupLayoutEntry {
             binding: 0,
-            visibility: Self::stages(bench.is_some()),
+            visibility: Self::stages(compute.is_some()),
             ty: wgpu::BindingType::Buffer {
                 ty: wgpu::BufferBindingType::Uniform,
                 has_dynamic_offset: true,
@@ -171,13 +171,13 @@ impl Kit {
             culls: options.cull,
             encodes: options.encode_srgb && holds_codes(target.color),
             from_cpu: layout(device, &[call, words(1, ShaderStages::VERTEX)]),
-            from_gpu: bench.as_ref().map(|_| layout(device, &from_gpu)),
+            from_gpu: compute.as_ref().map(|_| layout(device, &from_gpu)),
             view: layout(
                 device,
                 &[uniform, words(1, uniform.visibility), words(2, ShaderStages::VERTEX)],
             ),
-            points: bench.as_ref().and_then(|_| Layouts::new(device, target)),
-            bench,
+            points: compute.as_ref().and_then(|_| Layouts::new(device, target)),
+            compute,
             quad_indices: filled_buffer(
                 device,
                 bytemuck::cast_slice(&indices),
@@ -197,15 +197,15 @@ impl Kit {
         }
     }
 
-    /// The nearest to a paint that this device and target can do.
-    pub fn adapt(&self, paint: Paint) -> Paint {
-        let paint = Paint { encoded: self.encodes, ..paint };
+    /// The nearest to a key that this device and target can do.
+    pub fn adapt(&self, key: PipelineKey) -> PipelineKey {
+        let key = PipelineKey { encoded: self.encodes, ..key };
         if !hides_depth(&self.device, self.target) {
-            return paint;
+            return key;
         }
         // Only the depth test can hide a pixel there.
-        let blend = if paint.blend == Blend::Translucent { Blend::Over } else { paint.blend };
-        Paint { blend, soft: false, reduction: 0, ..paint }
+        let blend = if key.blend == Blend::Translucent { Blend::Over } else { key.blend };
+        PipelineKey { blend, soft: false, reduction: 0, ..key }
     }
 
     /// The test against the target's depth, if it has one.

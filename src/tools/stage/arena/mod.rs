@@ -24,7 +24,7 @@ use painter::Painter;
 use pieces::Pieces;
 use pose::Pose;
 
-const MOST_FIGHTERS: usize = 4;
+const MAX_FIGHTERS: usize = 4;
 
 /// Scenery that is shown or hidden as a whole.
 struct Lot {
@@ -81,7 +81,7 @@ impl Arena {
         }
 
         let mut pieces = self.rooftop.clone();
-        for (seat, fighter) in shot.fighters.iter().take(MOST_FIGHTERS).enumerate() {
+        for (seat, fighter) in shot.fighters.iter().take(MAX_FIGHTERS).enumerate() {
             let Some(pose) = Pose::new(fighter, shot.time, seat) else { continue };
             body::build(&mut pieces, &pose, fighter.color, seat);
             for line in pose.shadows(self.lighting.sun_direction) {

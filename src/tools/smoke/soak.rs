@@ -13,14 +13,14 @@ use crate::{Detail, EmitterReport, Script, runtime::EmitterName, stage::percenti
 const EARLY: [f64; 8] = [0.0015, 0.003, 0.006, 0.0125, 0.025, 0.05, 0.1, 0.2];
 const LATE: [f64; 6] = [0.8, 0.8571, 0.8937, 0.9413, 0.9779, 1.0];
 /// Above this many particles, reading them back takes too much memory.
-const MOST_READ: u64 = 2_000_000;
-const MOST_POINTS: usize = 2048;
+const MAX_READ: u64 = 2_000_000;
+const MAX_POINTS: usize = 2048;
 /// Along the longest side of a layer's space.
 const CELLS: f64 = 16.0;
 /// Fewer occupied cells than this are too few to tell a clump from chance.
 const FEWEST_CELLS: usize = 24;
 /// The least share of its early particles, and of its early cells, that a layer must keep.
-const LEAST_KEPT: (f64, f64) = (0.5, 0.25);
+const MIN_KEPT: (f64, f64) = (0.5, 0.25);
 
 struct Look {
     time: f64,
@@ -56,14 +56,14 @@ pub fn check(
     for time in EARLY.iter().chain(&LATE).map(|share| share * seconds) {
         studio.skip_to(time, |time| tracker.tell(time / seconds))?;
         let mut report = studio.report(Detail::Counts)?;
-        if report.alive() <= MOST_READ {
+        if report.alive() <= MAX_READ {
             report = studio.report(Detail::Particles)?;
         } else {
             note =
                 Some(format!("{} has too many ambient particles to check their places", tier.name));
         }
         for EmitterReport { effect, name, alive, born, particles, .. } in report.emitters {
-            let stride = particles.len().div_ceil(MOST_POINTS).max(1);
+            let stride = particles.len().div_ceil(MAX_POINTS).max(1);
             let points = particles.iter().step_by(stride).map(|it| it.position).collect();
             if let Some(looks) = judged.get_mut(&(effect, name)) {
                 looks.push(Look { time, alive, born, points });
@@ -90,7 +90,7 @@ fn dies_out(early: &[Look], late: &[Look]) -> Option<(FailureKind, String)> {
     let late_rate = (last.born - first.born) as f64 / (last.time - first.time);
     // A repeating burst can be between two bursts at every look, but its births go on.
     let is_drained =
-        (after as f64) < before as f64 * LEAST_KEPT.0 && late_rate < early_rate * LEAST_KEPT.0;
+        (after as f64) < before as f64 * MIN_KEPT.0 && late_rate < early_rate * MIN_KEPT.0;
     is_drained.then(|| (FailureKind::Drains, format!("drains from {before} particles to {after}")))
 }
 
@@ -110,7 +110,7 @@ fn strays(early: &[Look], late: &[Look]) -> Option<(FailureKind, String)> {
     let share_at_home =
         |look: &&Look| look.points.iter().filter(is_home).count() as f64 / look.points.len() as f64;
     let at_home = late.iter().map(share_at_home).reduce(f64::max)?;
-    if at_home < LEAST_KEPT.0 {
+    if at_home < MIN_KEPT.0 {
         let how = format!(
             "drains: {:.0}% of its particles are still near where they began; `wrap` them, or give them a `life`",
             at_home * 100.0
@@ -126,7 +126,7 @@ fn strays(early: &[Look], late: &[Look]) -> Option<(FailureKind, String)> {
     // A look with far fewer particles fills fewer cells, however evenly they lie.
     let comparable = late.iter().filter(|look| look.points.len() * 2 >= fullest.points.len());
     let (before, after) = (cells(fullest), comparable.map(|look| cells(look)).max()?);
-    (before >= FEWEST_CELLS && (after as f64) < before as f64 * LEAST_KEPT.1).then(|| {
+    (before >= FEWEST_CELLS && (after as f64) < before as f64 * MIN_KEPT.1).then(|| {
         let how = format!(
             "clumps: its particles fill {:.0}% of the space that they did; move them by `curl`, or give them a `life`",
             after as f64 / before as f64 * 100.0

@@ -15,7 +15,7 @@ const CLEAR: f64 = 1.3;
 const PRECISION: f64 = 0.025;
 /// The longest stride, since a setting far too dense takes long to measure.
 const LONGEST_STRIDE: f64 = 1.4;
-const MOST_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 4;
 
 /// How carefully a cost is to be measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ impl<F: FnMut(f64, Effort) -> Result<f64, Error>> Search<F> {
         let (lowest, highest) = (*self.levels.start(), *self.levels.end());
         let (mut level, mut aim, mut stride) = (0.0, AIM * self.target, 0.7);
         let mut best: Option<(f64, f64)> = None;
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             level = self.cross(aim, level, stride)?;
             let cost = self.confirm(level)?;
             let share = cost / self.target;

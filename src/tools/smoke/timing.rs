@@ -12,7 +12,7 @@ use crate::stage::{Timer, percentile};
 
 /// Untimed frames come first, for textures to be made and the device's clocks to rise.
 const RUN_UP: Duration = Duration::from_millis(100);
-const MOST_RUN_UP_FRAMES: usize = 30;
+const MAX_RUN_UP_FRAMES: usize = 30;
 
 pub fn spread(frames: &[Frame]) -> Spread {
     Spread::of(frames.iter().map(|frame| (frame.time, frame.ms)))
@@ -49,7 +49,7 @@ pub fn take(
     let (gpu, framing) = (studio.gpu.clone(), studio.framing);
     studio.start(&act.script)?;
     let started = Instant::now();
-    for _ in (0..act.frames.min(MOST_RUN_UP_FRAMES)).take_while(|_| started.elapsed() < RUN_UP) {
+    for _ in (0..act.frames.min(MAX_RUN_UP_FRAMES)).take_while(|_| started.elapsed() < RUN_UP) {
         studio.advance()?;
         studio.playback.submit(Some(&framing), None)?;
         studio.playback.keep_pace()?;

@@ -20,10 +20,10 @@ use crate::{
     stage::{Gpu, Stage},
 };
 
-const MOST_FRAMES: u64 = 100_000;
+const MAX_FRAMES: u64 = 100_000;
 const LONGEST_SHEET_SIDE: u64 = 16_384;
 /// An animation in one file is held in memory until its last frame.
-const MOST_ANIMATED_PIXELS: u64 = 1 << 30;
+const MAX_ANIMATED_PIXELS: u64 = 1 << 30;
 /// Browsers slow a faster GIF down to 10 frames a second.
 const FASTEST_GIF: f64 = 50.0;
 
@@ -45,10 +45,10 @@ fn objection(
     size: [u32; 2],
 ) -> Option<String> {
     let ([width, height], count) = (size.map(u64::from), frames.count());
-    let is_too_much = (width * height).saturating_mul(count) > MOST_ANIMATED_PIXELS;
+    let is_too_much = (width * height).saturating_mul(count) > MAX_ANIMATED_PIXELS;
     Some(match frames {
-        _ if !(1..=MOST_FRAMES).contains(&count) => {
-            format!("that makes {count} frames, and an export has from 1 to {MOST_FRAMES}")
+        _ if !(1..=MAX_FRAMES).contains(&count) => {
+            format!("that makes {count} frames, and an export has from 1 to {MAX_FRAMES}")
         }
         _ if !(0.0..f64::INFINITY).contains(&frames.interval()) => {
             "the duration and the rate must be above 0".into()

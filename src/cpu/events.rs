@@ -2,11 +2,11 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::machine::{Output, Outputs};
-use crate::ir::{Cue, Grid, Kernel};
+use super::vm::{Output, Outputs};
+use crate::ir::{Event, Grid, Kernel};
 
 #[derive(Default)]
-pub struct Outbox {
+pub struct EventQueue {
     /// For each `emit`: a number of children and their payload, for each parent that has any.
     pub sites: Vec<Vec<u32>>,
     pub signals: Vec<(Arc<str>, [f32; 3])>,
@@ -25,17 +25,17 @@ pub fn lanes_where(output: Output, lanes: Range<usize>) -> impl Iterator<Item = 
     (if any == 0 { 0..0 } else { lanes }).filter(move |&lane| output.at(lane) != 0)
 }
 
-impl Outbox {
+impl EventQueue {
     pub(super) fn collect(&mut self, kernel: &Kernel, results: &Outputs, lanes: Range<usize>) {
         let number = |output, lane| f32::from_bits(results.finite(output, lane));
-        for cue in &kernel.cues {
-            let (Cue::Emit { outputs, .. } | Cue::Signal { outputs, .. }) = cue;
+        for cue in &kernel.events {
+            let (Event::Emit { outputs, .. } | Event::Signal { outputs, .. }) = cue;
             for lane in lanes_where(results.get(outputs.start), lanes.clone()) {
                 match cue {
-                    &Cue::Emit { site, .. } => {
+                    &Event::Emit { site, .. } => {
                         self.site(site).extend(outputs.clone().map(|it| results.finite(it, lane)))
                     }
-                    Cue::Signal { name, .. } => {
+                    Event::Signal { name, .. } => {
                         self.signals.push((
                             name.clone(),
                             [1, 2, 3].map(|it| number(outputs.start + it, lane)),
@@ -60,7 +60,7 @@ impl Outbox {
         &mut self.sites[site]
     }
 
-    pub(super) fn append(&mut self, later: Outbox) {
+    pub(super) fn append(&mut self, later: EventQueue) {
         for (site, words) in later.sites.into_iter().enumerate() {
             self.site(site).extend(words);
         }

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use super::{Gpu, StageError};
 
-const MOST_MARKS: u32 = 32;
+const MAX_MARKS: u32 = 32;
 
 /// Measures the GPU time between marks, frame by frame.
 ///
@@ -33,11 +33,11 @@ impl Timer {
             queries: device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: Some("timer"),
                 ty: wgpu::QueryType::Timestamp,
-                count: MOST_MARKS,
+                count: MAX_MARKS,
             }),
             resolved: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("timer"),
-                size: u64::from(MOST_MARKS * wgpu::QUERY_SIZE),
+                size: u64::from(MAX_MARKS * wgpu::QUERY_SIZE),
                 usage: wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: false,
             }),
@@ -50,7 +50,7 @@ impl Timer {
 
     /// Ends one span and starts the next. A frame keeps its first 32 marks.
     pub fn mark(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if self.marks == MOST_MARKS {
+        if self.marks == MAX_MARKS {
             return;
         }
         if self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS) {

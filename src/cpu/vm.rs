@@ -26,7 +26,7 @@ pub struct Surroundings<'a> {
 }
 
 /// Registers, and the vector instructions that this processor has.
-pub struct Machine {
+pub struct Vm {
     level: Level,
     registers: Vec<Row>,
     pub(super) spare_block: Vec<Row>,
@@ -34,7 +34,7 @@ pub struct Machine {
     overflow: Option<Arc<AtomicBool>>,
 }
 
-impl Default for Machine {
+impl Default for Vm {
     fn default() -> Self {
         Self::new(u32::MAX)
     }
@@ -97,7 +97,7 @@ impl<'a> Outputs<'a> {
     }
 }
 
-impl Machine {
+impl Vm {
     /// With vectors of at most this many bits.
     pub fn new(bits: u32) -> Self {
         let level = match (Level::new(), bits) {
@@ -109,7 +109,7 @@ impl Machine {
         Self { level, registers: Vec::new(), spare_block: Vec::new(), overflow: None }
     }
 
-    /// A machine of the same kind, for another thread.
+    /// A vm of the same kind, for another thread.
     pub fn twin(&self) -> Self {
         Self {
             level: self.level,

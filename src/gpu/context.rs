@@ -6,13 +6,13 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
-use super::{Cache, Call};
+use super::{Cache, DispatchParams};
 
 /// As in the shaders.
 pub const GROUP_SIZE: u32 = 256;
 const STORAGE_BUFFERS: u32 = 6;
 
-pub struct Workbench {
+pub struct ComputeContext {
     pub device: wgpu::Device,
     pub layout: wgpu::BindGroupLayout,
     /// Stands in for each storage buffer that a kernel does not use. Two writable bindings may
@@ -58,7 +58,7 @@ pub fn filled_buffer(
     buffer
 }
 
-impl Workbench {
+impl ComputeContext {
     /// Why a device cannot run kernels, if it cannot.
     pub fn lack(device: &wgpu::Device) -> Option<&'static str> {
         let limits = device.limits();
@@ -93,7 +93,7 @@ impl Workbench {
         let stage = wgpu::ShaderStages::COMPUTE;
         let storage =
             (1..=STORAGE_BUFFERS).map(|binding| Self::storage_entry(binding, stage, binding == 1));
-        let entries: Vec<_> = storage.chain([Call::layout_entry(stage)]).collect();
+        let entries: Vec<_> = storage.chain([DispatchParams::layout_entry(stage)]).collect();
         Ok(Self {
             device: device.clone(),
             layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {

@@ -3,7 +3,7 @@
 use super::inspect::Sample;
 use crate::{
     Backend, EmitterReport,
-    ir::{Blend, DrawKind, Paint},
+    ir::{Blend, DrawKind, PipelineKey},
 };
 
 /// With more pixels than this to a particle, shading outweighs the work on its vertices.
@@ -17,7 +17,7 @@ const FEW: u64 = 64;
 pub fn on(
     totals: &EmitterReport,
     samples: &[Sample],
-    paints: &[Paint],
+    pipeline_keys: &[PipelineKey],
     pixels: f64,
     compute: bool,
 ) -> String {
@@ -28,7 +28,7 @@ pub fn on(
     let is_timed = samples.iter().all(|it| it.cost.gpu_draw_ms.is_some());
     let is_large = sum(|it| it.cost.pixels) > LARGE_PIXELS * sum(|it| it.alive as f64);
     let is_thin = samples.iter().all(|it| it.cost.pixels < THIN * pixels);
-    let any = |test: fn(&Paint) -> bool| paints.iter().any(test);
+    let any = |test: fn(&PipelineKey) -> bool| pipeline_keys.iter().any(test);
     let is_draw_bound = if is_timed { drawing >= cpu.max(kernels) } else { is_large };
 
     let advice = match (is_draw_bound, is_large) {
