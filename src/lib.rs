@@ -22,8 +22,9 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `watch` | `pack::Watcher`, which reloads a pack while the game runs |
-//! | `stage` | the modules `stage` and `smoke`, for tools and tests |
-//! | `cli`, the default | the `mizzle` command, with both of those. A game turns it off |
+//! | `tools` | the language service `assist`, `vocabulary`, `syntax::{format, convert}`, and writing files |
+//! | `stage` | `tools`, and the modules `stage` and `smoke`, which draw previews and test a pack |
+//! | `cli`, the default | the `mizzle` command, with all of those. A game turns it off |
 //!
 //! The manual, which covers the effect language, is in the package's `docs` folder.
 
@@ -39,10 +40,12 @@ mod runtime;
 mod source;
 pub mod syntax;
 mod tier;
+#[cfg(feature = "tools")]
 pub mod tools;
 mod value;
 
 /// The language's settings, attributes, draws and library, for tools that list or explain them.
+#[cfg(feature = "tools")]
 pub mod vocabulary {
     pub use crate::compile::{LibraryEntry, Role, Shape, Word, draw_kinds, library};
 }
@@ -58,6 +61,7 @@ pub use runtime::{
 };
 pub use source::{Source, Span};
 pub use tier::Tier;
+#[cfg(feature = "tools")]
 pub use tools::assist;
 #[cfg(feature = "stage")]
 pub use tools::{smoke, stage};

@@ -3,7 +3,6 @@
 use std::{io::Cursor, sync::LazyLock};
 
 use glam::{Vec3, Vec4};
-use image::{DynamicImage, ImageDecoder, ImageError, Limits, codecs::png::PngDecoder};
 
 use super::Texture;
 use crate::value::srgb_to_linear;
@@ -24,18 +23,18 @@ impl Texture {
         if !bytes.starts_with(b"\x89PNG") {
             return Err("it is not a PNG image; export it as one".into());
         }
-        let damaged = |error: ImageError| format!("the image is damaged: {error}");
-        let decoder =
-            PngDecoder::with_limits(Cursor::new(bytes), Limits::default()).map_err(damaged)?;
-        let (width, height) = decoder.dimensions();
+        let damaged = |error: png::DecodingError| format!("the image is damaged: {error}");
+        let mut decoder = png::Decoder::new(Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::ALPHA);
+        let mut reader = decoder.read_info().map_err(damaged)?;
+        let (width, height) = reader.info().size();
         if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
             return Err(format!(
                 "the image is {width}x{height}; the limit is {MAX_SIDE} pixels a side, and as many \
                  in all as 4096x4096"
             ));
         }
-        let image = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8();
-        let texels = image.pixels().map(|pixel| pixel.0).collect();
+        let texels = read_rgba8(&mut reader).map_err(damaged)?;
         let full = Level { width: width as usize, height: height as usize, texels };
 
         let mut levels: Vec<_> = std::iter::successors(Some(full), Level::halved).collect();
@@ -46,6 +45,23 @@ impl Texture {
         let pixels = levels.into_iter().flat_map(|level| level.texels).collect();
         Ok(Self { width, height, pixels })
     }
+}
+
+/// The decoder has added alpha, so a pixel is grey and alpha or RGBA, of 8 or 16 bits a sample.
+fn read_rgba8(reader: &mut png::Reader<Cursor<&[u8]>>) -> Result<Vec<[u8; 4]>, png::DecodingError> {
+    let size = reader.output_buffer_size().ok_or(png::DecodingError::LimitsExceeded)?;
+    let mut samples = vec![0; size];
+    let frame = reader.next_frame(&mut samples)?;
+    if frame.bit_depth == png::BitDepth::Sixteen {
+        let narrow = |&wide| ((u32::from(u16::from_be_bytes(wide)) + 128) / 257) as u8;
+        samples = samples.as_chunks().0.iter().map(narrow).collect();
+    }
+    Ok(match frame.color_type {
+        png::ColorType::GrayscaleAlpha => {
+            samples.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect()
+        }
+        _ => samples.as_chunks().0.to_vec(),
+    })
 }
 
 struct Level {

@@ -8,6 +8,7 @@ mod modules;
 mod plan;
 mod vocabulary;
 
+#[cfg(feature = "tools")]
 pub use modules::{LibraryEntry, library};
 pub use vocabulary::{Role, Shape, Word, draw_kinds};
 

@@ -127,6 +127,7 @@ pub static LIBRARY: LazyLock<Module> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 pub struct LibraryEntry {
     /// The heading that it stands under.
+    #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "tools show it"))]
     pub group: &'static str,
     /// Its name.
     pub name: &'static str,

@@ -44,6 +44,7 @@ pub struct Word {
     /// Its value, in every component, until it is assigned.
     pub default: Option<f64>,
     /// One sentence for the manual and for hints.
+    #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "tools show it"))]
     pub meaning: &'static str,
     kinds: &'static [DrawKind],
 }
@@ -65,6 +66,7 @@ impl Word {
     }
 
     /// Whether a draw of the kind with this name has it.
+    #[cfg(feature = "tools")]
     pub fn suits(&self, kind: &str) -> bool {
         self.kinds.is_empty() || self.draws().any(|it| it == kind)
     }

@@ -189,6 +189,7 @@ pub(super) fn neighbours(root: &Path, path: &str) -> Vec<String> {
 }
 
 /// The first few thousand paths under `root`, which may be a whole home folder.
+#[cfg(feature = "tools")]
 pub(super) fn nearby(root: &Path) -> Vec<String> {
     let walk = WalkDir::new(root).max_depth(4).sort_by_file_name().into_iter();
     let kept = walk.filter_entry(|entry| !path::is_ignored(&pack_path(root, entry.path())));

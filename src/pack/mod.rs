@@ -11,7 +11,7 @@ mod path;
 mod ron_error;
 mod scene;
 mod scene_check;
-#[cfg(feature = "stage")]
+#[cfg(feature = "tools")]
 mod tiers_edit;
 mod track;
 mod tuning;
@@ -19,6 +19,7 @@ mod tuning;
 mod watch;
 #[cfg(feature = "watch")]
 mod watch_list;
+#[cfg(feature = "tools")]
 mod write;
 
 use std::{collections::BTreeMap, fmt, io::Cursor, path::Path, sync::Arc};
@@ -27,9 +28,12 @@ pub use path::{effect_name, from_native, to_native};
 pub use scene::{Anchor, AnchorKey, CameraKey, Cue, Scene, Stance};
 #[cfg(feature = "stage")]
 pub(crate) use tiers_edit::TiersEdit;
+#[cfg(feature = "tools")]
+pub use tiers_edit::{TierSpans, tier_spans, tier_table_text};
 pub use tuning::BudgetRange;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
+#[cfg(feature = "tools")]
 pub use write::write_atomically;
 
 use self::{
@@ -129,6 +133,7 @@ impl Pack {
     }
 
     /// The paths that an effect could name. For a lone effect, they are looked for on disk.
+    #[cfg(feature = "tools")]
     pub(crate) fn paths(&self) -> Vec<String> {
         match (self.root(), self.lone()) {
             (Some(root), Some(_)) => disk::nearby(root),
@@ -252,6 +257,7 @@ impl Pack {
 
     /// Writes the files into `folder`, making it if need be. If any of them is already there,
     /// nothing is written.
+    #[cfg(feature = "tools")]
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<(), Diagnostics> {
         write::write_new(folder.as_ref(), self.files())
     }

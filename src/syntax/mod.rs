@@ -1,15 +1,20 @@
 //! Text to syntax tree. This module knows no types, no file system and no graphics.
 
+#[cfg(feature = "tools")]
 mod convert;
 mod fault;
+#[cfg(feature = "tools")]
 mod format;
 mod ron;
 mod text;
 mod token;
 pub mod tree;
 
+#[cfg(feature = "tools")]
 pub use convert::convert;
+#[cfg(feature = "tools")]
 pub use format::format;
+#[cfg(feature = "tools")]
 pub(crate) use token::lazy_tokens;
 pub use token::{TokenKind, tokens};
 

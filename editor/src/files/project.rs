@@ -10,7 +10,7 @@ use std::{
 
 use mizzle::{
     Diagnostic, Diagnostics, Pack,
-    pack::{Watcher, from_native, to_native},
+    pack::{Watcher, from_native, tier_table_text, to_native},
 };
 
 use super::{
@@ -315,7 +315,7 @@ impl Project {
 
         let Some(base) = self.base.clone() else { return };
         if self.tier_table().is_none() {
-            let table = crate::outline::tier_table_text(base.tiers());
+            let table = tier_table_text(base.tiers());
             self.documents.insert(
                 TIERS.into(),
                 Document { missing: true, ..Document::read(table.as_bytes()) },

@@ -14,7 +14,7 @@ use std::ops::Range;
 pub use keyed::{Curve, Key, Tiered};
 pub use literal::{Choice, Color, Number, Switch, decimal};
 pub use menu::{Addition, Variation};
-pub use tier_table::{TierRow, tier_rows, tier_table_text};
+pub use tier_table::{TierRow, tier_rows};
 
 use crate::files::Splice;
 

@@ -1,93 +1,67 @@
-//! The values of `tiers.ron`, with their places.
+//! The controls for the values that the library finds in `tiers.ron`.
 
 use mizzle::{
-    Tier,
-    syntax::{Form, TokenKind, tokens},
+    Span, Tier,
+    pack::{TierSpans, tier_spans},
+    syntax::Form,
 };
 
 use super::{Number, Switch, brackets::Layout, decimal};
 use crate::files::Splice;
 
-/// One tier's line of the table.
-#[derive(Clone, Debug, Default)]
+/// A budget of this much or more is taken for a count, and is dragged in whole numbers.
+const MIN_COUNT: f64 = 20.0;
+
+/// The controls of one tier.
+#[derive(Clone, Debug)]
 pub struct TierRow {
     /// The tier's name.
     pub name: String,
-    /// Whether it may use compute kernels.
+    /// Whether the tier may use compute kernels.
     pub compute: Option<Switch>,
-    /// Its budgets, after `burst_cap`.
+    /// `burst_cap`, then the tier's budgets.
     pub numbers: Vec<(String, Number)>,
-    /// A place directly inside the tier's brackets, and one inside its budget's.
-    places: (usize, Option<usize>),
+    tier_span: Span,
+    budget_span: Option<Span>,
 }
 
 impl TierRow {
+    fn new(text: &str, TierSpans { name, whole, compute, budget, amounts, .. }: TierSpans) -> Self {
+        let switch =
+            |span: Span| Switch { span: span.range(), value: &text[span.range()] == "true" };
+        let number = |(name, span): (String, Span)| {
+            let mut number = Number::read(text, span.range(), 0.0);
+            number.is_positive = true;
+            number.is_whole = name == Tier::BURST_CAP || number.value >= MIN_COUNT;
+            (name, number)
+        };
+        Self {
+            name,
+            compute: compute.map(switch),
+            numbers: amounts.into_iter().map(number).collect(),
+            tier_span: whole,
+            budget_span: budget,
+        }
+    }
+
     /// The number that effects read as `budget.name`.
     pub fn number(&self, name: &str) -> Option<&Number> {
         self.numbers.iter().find(|(key, _)| key == name).map(|(_, number)| number)
     }
 
-    /// Gives the tier a budget that it lacks. `text` is the table that it was read from.
+    /// Gives the tier a budget that it lacks. `text` is the table that the row was read from.
     pub fn add_budget(&self, text: &str, name: &str, amount: f64) -> Vec<Splice> {
         let entry = format!("{name:?}: {}", decimal(amount));
-        let (place, entry) = match self.places {
-            (_, Some(budget)) => (budget, entry),
-            (tier, None) => (tier, format!("budget: {{{entry}}}")),
+        let (container, entry) = match self.budget_span {
+            Some(budget) => (budget, entry),
+            None => (self.tier_span, format!("budget: {{{entry}}}")),
         };
-        Layout::new(text, Form::Ron)
-            .around(place)
-            .map(|body| body.append(&entry))
-            .unwrap_or_default()
+        let layout = Layout::new(text, Form::Ron);
+        layout.around(container.end - 1).map(|body| body.append(&entry)).unwrap_or_default()
     }
 }
 
-/// The tiers of a table, best first. What is not understood is left out.
+/// The tiers in the text of a `tiers.ron`, best first. There are none while it has a syntax error.
 pub fn tier_rows(text: &str) -> Vec<TierRow> {
-    let tokens: Vec<_> = tokens(text).into_iter().filter(|it| it.1 != TokenKind::Comment).collect();
-    let written = |nth: usize| tokens.get(nth).map_or("", |token| &text[token.0.range()]);
-    let (mut rows, mut open) = (Vec::<TierRow>::new(), String::new());
-    for (nth, &(span, kind)) in tokens.iter().enumerate() {
-        let key =
-            if written(nth.wrapping_sub(1)) == ":" { written(nth.wrapping_sub(2)) } else { "" };
-        let number = || {
-            let mut number = Number::read(text, span.range(), 0.0);
-            (number.is_positive, number.is_whole) =
-                (true, key == "burst_cap" || number.value >= 20.0);
-            (key.trim_matches('"').into(), number)
-        };
-        match (open.as_str(), written(nth), rows.last_mut()) {
-            ("[", "(", _) if written(nth.wrapping_sub(1)) != "enable" => {
-                rows.push(TierRow { places: (span.end, None), ..TierRow::default() });
-            }
-            ("[(", "{", Some(row)) if key == "budget" => row.places.1 = Some(span.end),
-            ("[(", name, Some(row)) if key == "name" => row.name = name.trim_matches('"').into(),
-            ("[(", value, Some(row)) if key == "compute" => {
-                row.compute = Some(Switch { span: span.range(), value: value == "true" });
-            }
-            ("[(", _, Some(row)) if key == "burst_cap" => row.numbers.insert(0, number()),
-            ("[({", _, Some(row)) if kind == TokenKind::Number && !key.is_empty() => {
-                row.numbers.push(number())
-            }
-            _ => {}
-        }
-        match written(nth) {
-            bracket @ ("(" | "[" | "{") => open.push_str(bracket),
-            ")" | "]" | "}" => drop(open.pop()),
-            _ => {}
-        }
-    }
-    rows
-}
-
-/// A `tiers.ron` for a pack that has none.
-pub fn tier_table_text(tiers: &[Tier]) -> String {
-    let line = |Tier { name, compute, burst_cap, budget, .. }: &Tier| {
-        let budget: Vec<_> =
-            budget.iter().map(|(key, &amount)| format!("{key:?}: {}", decimal(amount))).collect();
-        let budget = budget.join(", ");
-        format!(
-            "    (name: {name:?}, compute: {compute}, burst_cap: {burst_cap}, budget: {{{budget}}}),\n"
-        )
-    };
-    format!("// Best first.\n[\n{}]\n", tiers.iter().map(line).collect::<String>())
+    tier_spans(text).into_iter().flatten().map(|spans| TierRow::new(text, spans)).collect()
 }

@@ -11,6 +11,7 @@ use crate::{
 
 pub struct Document {
     pub root: Node,
+    #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "the converter keeps them"))]
     pub comments: Vec<Span>,
 }
 
