@@ -16,6 +16,7 @@ mod plumbing;
 mod points;
 mod portability;
 mod profile;
+mod reference;
 mod rig;
 mod runtime;
 mod simulation;
