@@ -47,19 +47,19 @@ mod value;
 /// The language's settings, attributes, draws and library, for tools that list or explain them.
 #[cfg(feature = "tools")]
 pub mod vocabulary {
-    pub use crate::compile::{LibraryEntry, Role, Shape, Word, draw_kinds, library};
+    pub use crate::compile::{Builtin, BuiltinKind, LibraryEntry, ValueType, draw_kinds, library};
 }
 
-pub use diagnostic::{Diagnostic, Diagnostics};
+pub use diagnostic::{Diagnostic, DiagnosticCode, Diagnostics, Fix, Severity, Span};
 pub use ir::{Backend, Param};
 pub use pack::Pack;
 pub use render::{Camera, Haze, HostLighting, Light, Lighting, Motion, Target, View};
 pub use runtime::{
     Detail, Effects, EmitterPlan, EmitterReport, Error, Governor, Group, Handle, Link, Listing,
     Loaded, Loader, Loading, Options, Particle, Player, Pose, Report, Script, Signal, Spawn, Usage,
-    check, explain,
+    check, diagnose, explain,
 };
-pub use source::{Source, Span};
+pub use source::Source;
 pub use tier::Tier;
 #[cfg(feature = "tools")]
 pub use tools::assist;

@@ -1,34 +1,13 @@
-//! Text files as people save them, and places in them.
+//! Text files as people save them, and diagnostics at positions in them.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticCode, Edit, Fix, Hint, Span};
 
 /// In bytes. A hundred errors in a file of one line would each hold a copy of it.
 const LONGEST_QUOTED_LINE: usize = 1 << 16;
-
-/// A range of bytes in a [`Source`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Span {
-    /// The first byte.
-    pub start: usize,
-    /// One past the last byte.
-    pub end: usize,
-}
-
-impl Span {
-    /// From the start of `self` to the end of `last`.
-    pub fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
-    }
-
-    /// The same bytes, for slicing.
-    pub fn range(self) -> Range<usize> {
-        self.start..self.end
-    }
-}
 
 /// A text file. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +40,9 @@ impl Source {
         let source = Self::decode(name, bytes);
         let Some(start) = text.find('\u{fffd}').filter(|_| is_malformed) else { return Ok(source) };
         let span = Span { start, end: start + '\u{fffd}'.len_utf8() };
-        let error = source.error(span, "this character is not UTF-8, and would be lost");
+        let error = source
+            .error(span, "this character is not UTF-8, and would be lost")
+            .code(DiagnosticCode::File);
         Err(error.hint("save the file as UTF-8"))
     }
 
@@ -80,7 +61,44 @@ impl Source {
         }
     }
 
-    /// An error at `span`.
+    /// An error at `span`, with a hint whose edit becomes the error's fix.
+    pub(crate) fn report(
+        &self,
+        code: DiagnosticCode,
+        span: Span,
+        message: impl Into<String>,
+        hint: Option<Hint>,
+    ) -> Diagnostic {
+        let error = self.error(span, message).code(code);
+        let Some(Hint { text, edit }) = hint else { return error };
+        let fix = edit.and_then(|(edit, replacement)| self.fix(span, edit, replacement));
+        Diagnostic { fix: fix.map(Box::new), ..error }.hint(text)
+    }
+
+    /// Locates an edit. There is no fix if the text to replace is absent or spans several lines.
+    fn fix(&self, marked: Span, edit: Edit, replacement: String) -> Option<Fix> {
+        let span = match edit {
+            Edit::Marked => marked,
+            Edit::At(span) => span,
+            Edit::Name(name) => {
+                // In the RON form, a quote inside an expression has a backslash before it.
+                const QUOTES: [char; 2] = ['"', '\\'];
+                let written = self.text.get(marked.range())?.trim_start_matches(QUOTES);
+                if written.trim_end_matches(QUOTES) != name {
+                    return None;
+                }
+                let start = marked.end - written.len();
+                Span { start, end: start + name.len() }
+            }
+        };
+        if self.text.get(span.range())?.contains('\n') {
+            return None;
+        }
+        let Diagnostic { line, column, length, .. } = self.error(span, "");
+        Some(Fix { line, column, length, replacement })
+    }
+
+    /// An error that marks `span`, with the code [`Other`](DiagnosticCode::Other).
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         let start = self.text.floor_char_boundary(span.start);
         let (before, after) = self.text.split_at(start);

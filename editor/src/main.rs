@@ -24,7 +24,8 @@ fn main() -> ExitCode {
     let start =
         Start { path, polling: poll.then_some(Duration::from_millis(500)), ..Start::default() };
     let Err(error) = mizzle_editor::run(start, state) else { return ExitCode::SUCCESS };
-    let message = error.to_string();
-    eprintln!("error: {}", message.strip_prefix("error: ").unwrap_or(&message));
+    // Diagnostics name their own severity.
+    let label = if error.is::<mizzle::Diagnostics>() { "" } else { "error: " };
+    eprintln!("{label}{error}");
     ExitCode::FAILURE
 }

@@ -43,7 +43,7 @@ pub fn effect(name: &str, bytes: &[u8]) -> Option<()> {
     let pack = pack.unwrap();
     let plans = shown(mizzle::explain(&pack, "a", &pack.tiers()[0], None))?;
     if let Err(errors) = mizzle::check(&pack) {
-        assert!(!errors.to_string().contains("shader is not valid"), "{errors}");
+        assert!(!errors.has_code(mizzle::DiagnosticCode::Internal), "{errors}");
     }
     if plans.iter().map(|plan| plan.capacity).sum::<u64>() <= MAX_SLOTS {
         play(&pack, Script::Effect("a".into()), 0.1);

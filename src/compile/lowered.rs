@@ -36,6 +36,7 @@ pub struct Effect {
     /// As declared.
     pub emitters: Vec<Emitter>,
     pub files: Option<Vec<String>>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone)]

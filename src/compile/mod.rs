@@ -10,7 +10,7 @@ mod vocabulary;
 
 #[cfg(feature = "tools")]
 pub use modules::{LibraryEntry, library};
-pub use vocabulary::{Role, Shape, Word, draw_kinds};
+pub use vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds};
 
 use crate::{
     Diagnostics, Pack, Tier,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Diagnostic, Diagnostics, Pack, Source,
+    Diagnostic, DiagnosticCode as Code, Diagnostics, Pack, Source,
     syntax::{
         self,
         tree::{Binding, Expr, File, Function, Item, Name},
@@ -73,7 +73,9 @@ pub fn value_name(item: &Item) -> Option<&Name> {
 
 /// The effect's own file, then all that it uses.
 pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
-    let source = files.source(path).map_err(|message| Diagnostic::in_file(path, message))?;
+    let source = files
+        .source(path)
+        .map_err(|message| Diagnostic::in_file(path, message).code(Code::File))?;
     let mut bytes = source.text.len();
     let mut modules = vec![Module::parse(path, source)?];
     // Each path that has been tried, and its module if it has one.
@@ -87,18 +89,24 @@ pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
             _ => None,
         });
         for name in used.collect::<Vec<_>>() {
-            let here = |message| Diagnostics::from(source.error(name.span, message));
+            let here =
+                |code, message| Diagnostics::from(source.error(name.span, message).code(code));
             let path = files.resolve(&from, &name.text);
             if !tried.contains_key(&path) {
                 let used = path.clone().and_then(|path| Ok((files.source(&path)?, path)));
                 bytes += used.as_ref().map_or(0, |(source, _)| source.text.len());
                 if tried.len() == MAX_FILES || bytes > MAX_BYTES {
-                    return Err(here(format!(
-                        "an effect and what it uses are over the limit of {MAX_FILES} files or {} MiB",
-                        MAX_BYTES >> 20
-                    )));
+                    return Err(here(
+                        Code::Limit,
+                        format!(
+                            "an effect and what it uses are over the limit of {MAX_FILES} files or {} MiB",
+                            MAX_BYTES >> 20
+                        ),
+                    ));
                 }
-                let module = used.map_err(here).and_then(|(text, path)| Module::parse(&path, text));
+                let module = used
+                    .map_err(|message| here(Code::File, message))
+                    .and_then(|(text, path)| Module::parse(&path, text));
                 tried.insert(path.clone(), module.is_ok().then_some(modules.len()));
                 module.map_or_else(|found| errors.extend(found.0), |module| modules.push(module));
             }

@@ -4,7 +4,7 @@ use crate::ir::DrawKind::{self, *};
 
 /// What a value is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum ValueType {
     /// A number or vector with this many components.
     Numbers(u8),
     /// True or false.
@@ -17,7 +17,7 @@ pub enum Shape {
 
 /// Where a word stands, and so how often it may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum BuiltinKind {
     /// A setting of an emitter: one value for each instance.
     Setting,
     /// Stored for each particle.
@@ -29,50 +29,50 @@ pub enum Role {
     /// Assigned in a draw, for each particle.
     DrawAttribute,
     /// A value that a program can read; a user's name may shadow it.
-    BuiltIn,
+    Input,
 }
 
 /// A name that the language gives a meaning to.
 #[derive(Clone, Copy, Debug)]
-pub struct Word {
+pub struct Builtin {
     /// As it is written.
     pub name: &'static str,
     /// Where it stands.
-    pub role: Role,
+    pub kind: BuiltinKind,
     /// Its type.
-    pub shape: Shape,
+    pub ty: ValueType,
     /// Its value, in every component, until it is assigned.
     pub default: Option<f64>,
     /// One sentence for the manual and for hints.
     #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "tools show it"))]
     pub meaning: &'static str,
-    kinds: &'static [DrawKind],
+    draw_kinds: &'static [DrawKind],
 }
 
-impl Word {
+impl Builtin {
     /// The word with this name.
-    pub fn find(name: &str) -> Option<&'static Word> {
-        WORDS.iter().find(|word| word.name == name)
+    pub fn find(name: &str) -> Option<&'static Builtin> {
+        BUILTINS.iter().find(|builtin| builtin.name == name)
     }
 
     /// The words of one role, in the manual's order.
-    pub fn all(role: Role) -> impl Iterator<Item = &'static Word> {
-        WORDS.iter().filter(move |word| word.role == role)
+    pub fn all(kind: BuiltinKind) -> impl Iterator<Item = &'static Builtin> {
+        BUILTINS.iter().filter(move |builtin| builtin.kind == kind)
     }
 
     /// The kinds of draw that have it; none listed means all.
     pub fn draws(&self) -> impl Iterator<Item = &'static str> {
-        DRAW_KINDS.iter().filter(|(_, kind, _)| self.kinds.contains(kind)).map(|entry| entry.0)
+        DRAW_KINDS.iter().filter(|(_, kind, _)| self.draw_kinds.contains(kind)).map(|entry| entry.0)
     }
 
     /// Whether a draw of the kind with this name has it.
     #[cfg(feature = "tools")]
     pub fn suits(&self, kind: &str) -> bool {
-        self.kinds.is_empty() || self.draws().any(|it| it == kind)
+        self.draw_kinds.is_empty() || self.draws().any(|it| it == kind)
     }
 
     pub(crate) fn belongs_to(&self, kind: DrawKind) -> bool {
-        self.kinds.is_empty() || self.kinds.contains(&kind)
+        self.draw_kinds.is_empty() || self.draw_kinds.contains(&kind)
     }
 }
 
@@ -92,30 +92,30 @@ pub(crate) const DRAW_KINDS: [(&str, DrawKind, &str); 8] = [
     ("light", Light, "A point light, `size` across, for the game and for `lit` particles."),
 ];
 
-const NUMBER: Shape = Shape::Numbers(1);
-const VEC2: Shape = Shape::Numbers(2);
-const VEC3: Shape = Shape::Numbers(3);
+const NUMBER: ValueType = ValueType::Numbers(1);
+const VEC2: ValueType = ValueType::Numbers(2);
+const VEC3: ValueType = ValueType::Numbers(3);
 const SHADED: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh];
 const SEEN: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh, Points];
-const BLENDS: Shape = Shape::Choice(&["add", "over", "translucent", "opaque", "nearest"]);
-const SOLIDS: Shape = Shape::Choice(&["cube", "sphere", "cylinder", "cone"]);
+const BLENDS: ValueType = ValueType::Choice(&["add", "over", "translucent", "opaque", "nearest"]);
+const SOLIDS: ValueType = ValueType::Choice(&["cube", "sphere", "cylinder", "cone"]);
 
-macro_rules! words {
-    ($($role:ident { $($name:ident: $shape:expr $(=> $default:expr)?, $(for $kinds:expr,)? $meaning:literal;)* })*) => {
-        &[$($(Word {
+macro_rules! builtins {
+    ($($kind:ident { $($name:ident: $ty:expr $(=> $default:expr)?, $(for $draw_kinds:expr,)? $meaning:literal;)* })*) => {
+        &[$($(Builtin {
             name: stringify!($name),
-            role: Role::$role,
-            shape: $shape,
-            default: words!(@or None $(, Some($default))?),
+            kind: BuiltinKind::$kind,
+            ty: $ty,
+            default: builtins!(@or None $(, Some($default))?),
             meaning: $meaning,
-            kinds: words!(@or &[] $(, $kinds)?),
+            draw_kinds: builtins!(@or &[] $(, $draw_kinds)?),
         },)*)*]
     };
     (@or $otherwise:expr) => { $otherwise };
     (@or $otherwise:expr, $given:expr) => { $given };
 }
 
-static WORDS: &[Word] = words! {
+static BUILTINS: &[Builtin] = builtins! {
     Setting {
         burst: NUMBER, "This many particles at the start.";
         every: NUMBER, "Repeats the burst at this interval, in seconds.";
@@ -129,8 +129,8 @@ static WORDS: &[Word] = words! {
         linger: NUMBER => 0.0, "Seconds by which immortal particles outlast a stop.";
         capacity: NUMBER, "Slots for each instance: a new particle takes the place of the one this many births before it.";
         priority: NUMBER => 0.0, "Under the burst cap, the lowest priority gives way first.";
-        space: Shape::Choice(&["world", "local"]), "Whether particles stay behind, as they do unless this is set, or move with the instance.";
-        run: Shape::Choice(&["auto", "cpu", "gpu"]), "Where the emitter is simulated, on a tier with compute.";
+        space: ValueType::Choice(&["world", "local"]), "Whether particles stay behind, as they do unless this is set, or move with the instance.";
+        run: ValueType::Choice(&["auto", "cpu", "gpu"]), "Where the emitter is simulated, on a tier with compute.";
     }
     Attribute {
         position: VEC3 => 0.0, "Where the particle is, in metres.";
@@ -151,12 +151,12 @@ static WORDS: &[Word] = words! {
         blend: BLENDS, for SEEN, "How it meets what is behind it.";
         order: NUMBER => 0.0, "Draws with a lower order come first; then, as declared.";
         soft: NUMBER => 0.0, for SEEN, "The metres over which it fades as it nears the scene.";
-        lit: Shape::Bool => 0.0, for SEEN, "Whether the host's lights and `light` draws shine on it.";
+        lit: ValueType::Bool => 0.0, for SEEN, "Whether the host's lights and `light` draws shine on it.";
         resolution: NUMBER => 1.0, for SHADED, "1, 0.5 or 0.25: large, soft sprites cost far less at a fraction.";
         shape: SOLIDS, for &[Mesh], "A built-in solid, which stands along Y, or a glTF file in quotes.";
     }
     DrawAttribute {
-        visible: Shape::Bool => 1.0, "Whether the particle is drawn.";
+        visible: ValueType::Bool => 1.0, "Whether the particle is drawn.";
         glow: VEC3 => 0.0, "Light that is added whatever the `alpha`.";
         face: VEC3, for &[Sprite, Ring, Trail, Ribbon], "The direction that it faces; without this, the camera.";
         stretch: NUMBER => 0.03, for &[Streak], "Its length, in seconds of travel.";
@@ -168,14 +168,14 @@ static WORDS: &[Word] = words! {
         blur: NUMBER => 0.0, for &[Points], "The radius in pixels that its light is spread over, up to 16.";
         density_glow: NUMBER => 0.0, for &[Points], "Under `nearest`, the share of its light that a pixel gains each time the points in it double.";
     }
-    BuiltIn {
+    Input {
         time: NUMBER, "Seconds since the instance started.";
         dt: NUMBER, "The length of a step, in seconds.";
         since_stop: NUMBER, "Seconds since the game stopped the instance, else 0.";
-        instance: Shape::Group, "`instance.position` and `instance.velocity`, in the world.";
-        budget: Shape::Group, "`budget.name` is a number from the current tier; `budget.burst_cap` is its cap.";
-        parent: Shape::Group, "In the `born` of an emitter that `emit` feeds: the emitting particle's attributes.";
-        camera: Shape::Group, "In a draw: `camera.position` and `camera.forward`.";
+        instance: ValueType::Group, "`instance.position` and `instance.velocity`, in the world.";
+        budget: ValueType::Group, "`budget.name` is a number from the current tier; `budget.burst_cap` is its cap.";
+        parent: ValueType::Group, "In the `born` of an emitter that `emit` feeds: the emitting particle's attributes.";
+        camera: ValueType::Group, "In a draw: `camera.position` and `camera.forward`.";
         pixel: NUMBER, "In a draw: the metres that one pixel covers at the particle.";
         along: NUMBER, "In a trail or ribbon: from 0 at the oldest end to 1 at the newest.";
         corner: VEC2, "In `place`: which corner, from (-1, -1) to (1, 1).";

@@ -252,7 +252,7 @@ impl<'a> Memory<'a> {
             Apply(WholeSubtract) => each!(|a: u32x16, b: u32x16| a - b),
             Apply(WholeMultiply) => each!(|a: u32x16, b: u32x16| a * b),
             Apply(WholeEqual) => each!(|a: u32x16, b: u32x16| a.simd_eq(b)),
-            Apply(op @ (Fetch | Recall(_))) => self.gather(op, instruction.operands[0], results),
+            Apply(op @ (Fetch | LoadTrail(_))) => self.gather(op, instruction.operands[0], results),
             Apply(Sample { .. } | Bind(_) | Position(_)) => {}
         }
     }
@@ -264,7 +264,7 @@ impl<'a> Memory<'a> {
                 Source::All(address) => [address; WIDTH],
             };
             let words = match (op, self.trail) {
-                (Op::Recall(axis), Some(Trail { first_column, rows })) => {
+                (Op::LoadTrail(axis), Some(Trail { first_column, rows })) => {
                     let row = |address: u32| {
                         let column = first_column + address.min(u32::from(rows) - 1) as u16 * 3;
                         self.row(Place::column(column + u16::from(axis))).as_flattened()[vector]

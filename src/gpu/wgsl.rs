@@ -189,7 +189,9 @@ impl<'a> Body<'a> {
             Op::ToNumber => format!("f32(bitcast<i32>({a}))"),
             Op::ToWhole => format!("bitcast<u32>(i32({a}))"),
             Op::Fetch => format!("fetch({a})"),
-            Op::Recall(axis) => format!("bitcast<f32>(column(spot, trail_column({a}, {axis}u)))"),
+            Op::LoadTrail(axis) => {
+                format!("bitcast<f32>(column(spot, trail_column({a}, {axis}u)))")
+            }
             Op::Sample { texture: it, channel } if self.per_pixel => {
                 format!("textureSample(image{it}, sampler{it}, vec2f({a}, {b}))[{channel}]")
             }

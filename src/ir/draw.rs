@@ -41,7 +41,7 @@ pub enum Blend {
 pub enum Field {
     /// Where the particle is before anything that depends on the view. It is sorted by this, and
     /// strips turn by it.
-    Place,
+    Center,
     /// 0 where nothing is drawn.
     Shown,
     /// Strips join where this is equal.
@@ -65,7 +65,7 @@ pub enum Field {
 impl Field {
     pub fn width(self) -> usize {
         use Field::*;
-        if matches!(self, Place | Position | Axis | AxisY | AxisZ | Travel) { 3 } else { 1 }
+        if matches!(self, Center | Position | Axis | AxisY | AxisZ | Travel) { 3 } else { 1 }
     }
 }
 
@@ -100,7 +100,7 @@ pub struct Draw {
     pub soft: f32,
     /// Points for each particle: more than one only for a trail.
     pub points: u32,
-    /// On the CPU, the part that does not depend on the view. It starts with [`Field::Place`],
+    /// On the CPU, the part that does not depend on the view. It starts with [`Field::Center`],
     /// [`Field::Shown`] and [`Field::Strand`], and its outputs are carried to `vertex`.
     pub feed: Option<Code>,
     /// Gives `fields`, then what is carried to `pixel`.

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use serde::Serialize;
 
 use super::{Code, Demand, Draw, UniformProgram};
-use crate::{Diagnostic, asset::Point};
+use crate::{Diagnostic, Diagnostics, asset::Point};
 
 /// Where an emitter's particles are simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -36,6 +36,8 @@ pub struct Effect {
     pub endless: bool,
     /// The files that it is made from, unless it also reads textures or models.
     pub files: Option<Vec<String>>,
+    /// What the compiler warns about. The warnings are the same on every tier.
+    pub warnings: Diagnostics,
 }
 
 impl Effect {
@@ -122,9 +124,12 @@ pub struct Column {
 }
 
 impl Column {
-    /// Whether it holds the step of a particle's birth.
+    /// The name of the column that holds the step of a particle's birth.
+    pub const BIRTH_STEP: &str = "(birth step)";
+
+    /// Whether the column holds the step of a particle's birth.
     pub fn is_birth_step(&self) -> bool {
-        self.name == "(stamp)"
+        self.name == Self::BIRTH_STEP
     }
 }
 

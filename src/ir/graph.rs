@@ -281,7 +281,7 @@ impl Graph {
                 let [a, b, c] = operands.map(|operand| &self.entries[operand.index()]);
                 let own = match op {
                     Op::Fetch => Varies::STEP,
-                    Op::Recall(_) => Varies::PARTICLE,
+                    Op::LoadTrail(_) => Varies::PARTICLE,
                     Op::Sample { .. } => Varies::VIEW,
                     _ => Varies::NEVER,
                 };

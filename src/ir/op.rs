@@ -59,7 +59,7 @@ pub enum Op {
     /// The number at an address among the lists and grids.
     Fetch,
     /// This axis of a row of the particle's trail.
-    Recall(u8),
+    LoadTrail(u8),
     /// A texture's channel at two coordinates in 0..1.
     Sample {
         texture: u8,
@@ -97,7 +97,7 @@ impl Op {
         use Op::*;
         match self {
             Negate | Abs | Floor | Round | Sqrt | Exp2 | Log2 | Sin | Cos | Not | Unit | Bits
-            | ToNumber | ToWhole | Fetch | Recall(_) | Bind(_) | Position(_) => 1,
+            | ToNumber | ToWhole | Fetch | LoadTrail(_) | Bind(_) | Position(_) => 1,
             Select => 3,
             _ => 2,
         }
@@ -116,7 +116,7 @@ impl Op {
 
     /// Whether the result depends on memory as well as on the operands.
     pub fn reads_memory(self) -> bool {
-        matches!(self, Op::Fetch | Op::Recall(_) | Op::Sample { .. })
+        matches!(self, Op::Fetch | Op::LoadTrail(_) | Op::Sample { .. })
     }
 
     /// The result in double precision, with wholes held exactly and bools as 0 and 1. Memory
@@ -160,7 +160,7 @@ impl Op {
             Op::WholeSubtract => wholes(u32::wrapping_sub),
             Op::WholeMultiply => wholes(u32::wrapping_mul),
             Op::Bind(_) | Op::Position(_) => a,
-            Op::Fetch | Op::Recall(_) | Op::Sample { .. } => 0.0,
+            Op::Fetch | Op::LoadTrail(_) | Op::Sample { .. } => 0.0,
         }
     }
 }

@@ -6,7 +6,10 @@ use ron::{Options, extensions::Extensions, value::RawValue};
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 
 use super::{files::Files, ron_error};
-use crate::{Diagnostic, Source, Span};
+use crate::{
+    Diagnostic, DiagnosticCode as Code, Source, Span,
+    diagnostic::{Hint, suggestion},
+};
 
 const MAX_BYTES: usize = 1 << 20;
 /// Far beyond any use, and small enough that arithmetic on it stays finite in single precision.
@@ -73,15 +76,20 @@ impl DataFile {
         if ron::from_str(text).is_ok_and(|number: f64| number.is_nan() || number.abs() > MAX_NUMBER)
         {
             let hint = format!("write one between -{MAX_NUMBER:e} and {MAX_NUMBER:e}");
-            self.report_span(span, "this number is out of range", hint);
+            self.report_span(Code::InvalidValue, span, "this number is out of range", hint.into());
         }
         let mut parts = BTreeMap::new();
         let Parts(found) = options().from_str(text).ok().filter(|_| depth > 0).unwrap_or_default();
         for (key, value) in found {
             let part = self.outline(value.trim().get_ron(), depth - 1);
             if parts.contains_key(&key) {
-                let hint = "remove one, or join the two".to_owned();
-                self.report_span(part.span, format!("`{key}` is given twice"), hint);
+                let hint = "remove one, or join the two".into();
+                self.report_span(
+                    Code::Duplicate,
+                    part.span,
+                    format!("`{key}` is given twice"),
+                    hint,
+                );
             }
             parts.insert(key, part);
         }
@@ -100,21 +108,26 @@ impl DataFile {
 
     /// Reports the value at `place`.
     pub fn report(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
-        self.report_span(self.span(place), message, hint.into());
+        self.report_span(Code::InvalidValue, self.span(place), message, hint.into().into());
     }
 
     /// Reports `name`, at `place`, unless it is among the `known` names of its `kind`.
     pub fn expect_name(&mut self, place: Place, kind: &str, name: &str, known: &[&str]) {
         if self.errors.len() < MAX_ERRORS && !known.contains(&name) {
-            let hint = crate::diagnostic::suggestion(name, known.iter().copied())
-                .unwrap_or_else(|| format!("add the {kind}, or remove its name here"));
-            self.report(place, format!("there is no {kind} named `{name}`"), hint);
+            let hint = suggestion(name, known.iter().copied())
+                .unwrap_or_else(|| format!("add the {kind}, or remove its name here").into());
+            self.report_span(
+                Code::UnknownName,
+                self.span(place),
+                format!("there is no {kind} named `{name}`"),
+                hint,
+            );
         }
     }
 
-    fn report_span(&mut self, span: Span, message: impl Into<String>, hint: String) {
+    fn report_span(&mut self, code: Code, span: Span, message: impl Into<String>, hint: Hint) {
         if self.errors.len() < MAX_ERRORS {
-            self.errors.push(self.source.error(span, message).hint(hint));
+            self.errors.push(self.source.report(code, span, message, Some(hint)));
         }
     }
 }

@@ -14,7 +14,7 @@ use super::{
     files::{Allowance, Content, Files, Lone, MAX_TEXT_BYTES},
     path,
 };
-use crate::{Diagnostic, Source, asset};
+use crate::{Diagnostic, Source, asset, diagnostic::suggestion};
 
 /// How many entries of any kind are looked at before a folder is judged not to be a pack.
 const MAX_ENTRIES: usize = 100_000;
@@ -26,8 +26,8 @@ pub(super) fn open(location: &Path, label: &Path) -> Result<Files, Diagnostic> {
         ErrorKind::NotFound => {
             let name = location.file_name().unwrap_or_default().to_string_lossy();
             let beside = neighbours(&Path::new(".").join(location).with_file_name(""), &name);
-            refuse("there is no such file or folder".into())
-                .suggest(&name, beside.iter().map(String::as_str))
+            let hint = suggestion(&name, beside.iter().map(String::as_str)).map(|hint| hint.text);
+            Diagnostic { hint, ..refuse("there is no such file or folder".into()) }
         }
         _ => refuse(format!("it cannot be opened: {error}")),
     })?;

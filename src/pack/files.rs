@@ -119,7 +119,7 @@ fn missing<'a>(path: &str, known: impl IntoIterator<Item = &'a String>) -> Strin
     let hint = match elsewhere {
         Some(found) => Some(format!("did you mean `{found}`?")),
         None if extension.is_empty() || path::has_extension(path, &path::EXTENSIONS) => {
-            suggestion(path, alike)
+            suggestion(path, alike).map(|hint| hint.text)
         }
         None => Some(format!("a pack holds only {} files", path::EXTENSIONS.join(", "))),
     };

@@ -196,7 +196,7 @@ impl Pack {
     pub fn tier(&self, name: &str) -> Result<&Tier, String> {
         self.tiers().iter().find(|tier| tier.name == name).ok_or_else(|| {
             let hint = suggestion(name, self.tiers().iter().map(|tier| tier.name.as_str()));
-            let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+            let hint = hint.map(|hint| format!("; {}", hint.text)).unwrap_or_default();
             format!("there is no tier named `{name}`{hint}")
         })
     }

@@ -2,7 +2,11 @@
 
 use ron::error::{Error, SpannedError};
 
-use crate::{Diagnostic, Source, Span, source::offset_of};
+use crate::{
+    Diagnostic, DiagnosticCode as Code, Source, Span,
+    diagnostic::{Hint, suggestion},
+    source::offset_of,
+};
 
 pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
     let text = &*source.text;
@@ -15,44 +19,74 @@ pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
         rest.find(|c: char| !c.is_alphanumeric() && !"_.-".contains(c)).unwrap_or(rest.len());
     let length = word.max(rest.chars().next().map_or(0, char::len_utf8));
     let next = Span { start: last.end, end: last.end + length };
+    let report =
+        |code, span, message: String, hint: Hint| source.report(code, span, message, Some(hint));
     let expected = |what: &str, hint: &str| {
         if text.trim().is_empty() {
-            source.error(Span::default(), "the file is empty").hint("fill it in, or delete it")
+            report(
+                Code::Syntax,
+                Span::default(),
+                "the file is empty".into(),
+                "fill it in, or delete it".into(),
+            )
         } else if rest.trim().is_empty() {
             let end = text.trim_end().len();
-            (source.error(Span { start: end, end }, "the file ends too soon"))
-                .hint("close every bracket and quote that it opens")
+            let hint = "close every bracket and quote that it opens";
+            report(
+                Code::Syntax,
+                Span { start: end, end },
+                "the file ends too soon".into(),
+                hint.into(),
+            )
         } else {
-            let error = source.error(next, format!("expected {what} here"));
-            error.hint(lookalike(rest).unwrap_or_else(|| hint.into()))
+            let hint = lookalike(text, next.start).unwrap_or_else(|| hint.into());
+            report(Code::Syntax, next, format!("expected {what} here"), hint)
         }
     };
     match &error.code {
-        Error::NoSuchStructField { expected, found, .. } => (source
-            .error(last, format!("there is no field named `{found}`")))
-        .suggest(found, expected.iter().copied()),
-        Error::MissingStructField { field, .. } => (source
-            .error(next, format!("`{field}` is missing")))
-        .hint(format!("add `{field}: ...` before this bracket")),
+        Error::NoSuchStructField { expected, found, .. } => {
+            let hint = suggestion(found, expected.iter().copied());
+            source.report(
+                Code::UnknownName,
+                last,
+                format!("there is no field named `{found}`"),
+                hint,
+            )
+        }
+        Error::MissingStructField { field, .. } => {
+            let hint = format!("add `{field}: ...` before this bracket");
+            report(Code::Syntax, next, format!("`{field}` is missing"), hint.into())
+        }
         Error::DuplicateStructField { field, .. } => {
-            source.error(last, format!("`{field}` is given twice")).hint("remove one")
+            report(Code::Duplicate, last, format!("`{field}` is given twice"), "remove one".into())
         }
-        Error::ExpectedDifferentLength { found, .. } => (source
-            .error(next, format!("more numbers are needed than these {found}")))
-        .hint("a place or a direction has three: `(1, 0, 0)`"),
-        Error::IntegerOutOfBounds => source
-            .error(last, "this number is out of range")
-            .hint(format!("write a whole number from 0 to {}", u32::MAX)),
+        Error::ExpectedDifferentLength { found, .. } => {
+            let message = format!("more numbers are needed than these {found}");
+            report(
+                Code::Type,
+                next,
+                message,
+                "a position or a direction has three: `(1, 0, 0)`".into(),
+            )
+        }
+        Error::IntegerOutOfBounds => {
+            let hint = format!("write a whole number from 0 to {}", u32::MAX);
+            report(Code::InvalidValue, last, "this number is out of range".into(), hint.into())
+        }
         Error::ExpectedDifferentStructName { found, .. } => {
-            source.error(last, format!("`{found}` has no meaning here")).hint(BRACKETS)
+            report(Code::Syntax, last, format!("`{found}` has no meaning here"), BRACKETS.into())
         }
-        Error::InvalidValueForType { expected, found } => source
-            .error(last, format!("{found} does not fit here"))
-            .hint(format!("write {expected}")),
-        Error::SuggestRawIdentifier(found) => (source
-            .error(last, format!("expected a field's name, not `{found}`")))
-        .hint(lookalike(found).unwrap_or_else(|| "write `name: value`".into())),
-        Error::Message(message) => source.error(last, message),
+        Error::InvalidValueForType { expected, found } => {
+            let hint = format!("write {expected}");
+            report(Code::Type, last, format!("{found} does not fit here"), hint.into())
+        }
+        Error::SuggestRawIdentifier(found) => {
+            let hint =
+                text[last.start..].find(found).and_then(|at| lookalike(text, last.start + at));
+            let hint = hint.unwrap_or_else(|| "write `name: value`".into());
+            report(Code::Syntax, last, format!("expected a field's name, not `{found}`"), hint)
+        }
+        Error::Message(message) => source.error(last, message).code(Code::InvalidValue),
         Error::ExpectedComma => expected(
             "a comma",
             "put a comma after each item; a count such as `burst_cap` is a whole number",
@@ -88,22 +122,25 @@ pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
             "a value",
             "text and colours go in double quotes, and comments start with `//`",
         ),
-        other => source.error(last, other.to_string()),
+        other => source.error(last, other.to_string()).code(Code::Syntax),
     }
 }
 
 const BRACKETS: &str = "fields and vectors go in round brackets: `(name: value)`, `(1, 0, 0)`";
 
 /// A hint for a character that a word processor or an input method put in place of a plain one.
-fn lookalike(rest: &str) -> Option<String> {
-    let found = rest.chars().next()?;
+fn lookalike(text: &str, start: usize) -> Option<Hint> {
+    let found = text[start..].chars().next()?;
+    let span = Span { start, end: start + found.len_utf8() };
     match found {
         '“' | '”' | '‘' | '’' => {
-            Some(format!("`{found}` is a curly quote; type a straight `\"`"))
+            let hint = format!("`{found}` is a curly quote; type a straight `\"`");
+            Some(Hint::replacing_at(hint, span, '"'))
         }
         '！'..='～' => {
             let plain = char::from_u32(u32::from(found) - u32::from('！') + u32::from('!'))?;
-            Some(format!("`{found}` is a full-width character; type `{plain}`"))
+            let hint = format!("`{found}` is a full-width character; type `{plain}`");
+            Some(Hint::replacing_at(hint, span, plain))
         }
         '0'..='9' => Some("if a decimal comma comes before this, write a point: `0.5`".into()),
         _ => None,

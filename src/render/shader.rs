@@ -184,7 +184,7 @@ fn generated(draw: &Draw) -> String {
 
 fn member(field: Field) -> &'static str {
     match field {
-        Field::Place => "place",
+        Field::Center => "place",
         Field::Shown => "shown",
         Field::Strand => "strand",
         Field::Position => "position",

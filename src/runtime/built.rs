@@ -44,6 +44,7 @@ pub struct Built {
 pub fn fault(emitter: &Emitter, cause: &str) -> Diagnostic {
     Diagnostic {
         message: format!("`{}` is switched off: {cause}", emitter.name),
+        code: crate::DiagnosticCode::SwitchedOff,
         ..emitter.location.clone()
     }
 }
@@ -92,7 +93,7 @@ pub fn check_memory(effect: &Effect, step: f64, limit: u64) -> Result<(), Diagno
         "`{}` needs {bytes:.1} MiB of the effect's {total:.1}, over the memory limit of {limit:.1} MiB",
         emitter.name
     );
-    Err(Diagnostic { message, ..emitter.location.clone() }
+    Err(Diagnostic { message, code: crate::DiagnosticCode::Limit, ..emitter.location.clone() }
         .hint("lower its amount or life, or set a `capacity`")
         .into())
 }

@@ -3,17 +3,28 @@
 use rayon::prelude::*;
 
 use super::explain::{compile_for, wgsl};
-use crate::{Diagnostics, Pack};
+use crate::{DiagnosticCode, Diagnostics, Pack};
 
 /// Compiles every effect for every tier, and validates each shader that this makes.
+///
+/// # Errors
+///
+/// Every error that [`diagnose`] finds. Warnings are left out.
 pub fn check(pack: &Pack) -> Result<(), Diagnostics> {
+    let (errors, _warnings) = diagnose(pack).split();
+    if errors.0.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+/// The errors and warnings of every effect on every tier, and of the shaders that they make.
+pub fn diagnose(pack: &Pack) -> Diagnostics {
     let validated = std::sync::Mutex::new(rustc_hash::FxHashSet::default());
     let is_new = |text: &str| {
         let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, text);
         validated.lock().is_ok_and(|mut seen| seen.insert(hash))
     };
-    let on_tier = |path: &str, tier| -> Result<(), Diagnostics> {
-        for emitter in &compile_for(pack, path, tier, None)?.emitters {
+    let on_tier = |path: &str, tier| -> Result<Diagnostics, Diagnostics> {
+        let effect = compile_for(pack, path, tier, None)?;
+        for emitter in &effect.emitters {
             let mut shaders = wgsl(emitter).into_iter().filter(|(_, text)| is_new(text));
             shaders.try_for_each(|(name, text)| {
                 validate(&text).map_err(|cause| {
@@ -21,22 +32,23 @@ pub fn check(pack: &Pack) -> Result<(), Diagnostics> {
                         emitter,
                         &format!("its `{name}` shader is not valid: {cause}"),
                     )
+                    .code(DiagnosticCode::Internal)
                 })
             })?;
         }
-        Ok(())
+        Ok(effect.warnings)
     };
-    let errors = pack.effects().par_iter().flat_map_iter(|(_, path)| {
-        let mut failures = Vec::<Diagnostics>::new();
+    let found = pack.effects().par_iter().flat_map_iter(|(_, path)| {
+        let mut found = Vec::<Diagnostics>::new();
         for tier in pack.tiers() {
-            if !failures.last().is_some_and(Diagnostics::names_a_limit) {
-                failures.extend(on_tier(path, tier).err());
+            // Reaching a limit can take most of a second, so it is not done again for each tier.
+            if !found.last().is_some_and(|last| last.has_code(DiagnosticCode::Limit)) {
+                found.push(on_tier(path, tier).unwrap_or_else(|errors| errors));
             }
         }
-        failures
+        found
     });
-    let errors = Diagnostics::merged(errors.collect::<Vec<_>>());
-    if errors.0.is_empty() { Ok(()) } else { Err(errors) }
+    Diagnostics::merged(found.collect::<Vec<_>>())
 }
 
 fn validate(text: &str) -> Result<(), String> {

@@ -28,8 +28,7 @@ impl Error {
         let mut known: Vec<_> = known.into_iter().collect();
         known.sort_unstable();
         known.dedup();
-        let near = crate::diagnostic::suggestion(name, known.iter().copied())
-            .filter(|hint| hint.ends_with('?'));
+        let near = crate::diagnostic::nearest_name(name, known.iter().copied());
         let list = match known.len() {
             0 => "There are none".into(),
             1..=MAX_LISTED => format!("The choices are `{}`", known.join("`, `")),
@@ -37,7 +36,7 @@ impl Error {
         };
         Self::Name(format!(
             "there is no {what} `{name}`{} {list}",
-            near.map_or(".".into(), |hint| format!("; {hint}"))
+            near.map_or(".".into(), |near| format!("; did you mean `{near}`?"))
         ))
     }
 }

@@ -64,6 +64,11 @@ impl Loaded {
         &self.errors
     }
 
+    /// The compiler's warnings about the effects that were loaded. A warning never fails a load.
+    pub fn warnings(&self) -> Diagnostics {
+        Diagnostics::merged(self.effects.iter().map(|effect| effect.ir.warnings.clone()))
+    }
+
     /// Whether both hold the very same compiled effects, as after an edit that did not compile.
     pub fn has_effects_of(&self, other: &Self) -> bool {
         self.effects.iter().map(Arc::as_ptr).eq(other.effects.iter().map(Arc::as_ptr))

@@ -34,7 +34,7 @@ mod survey;
 mod track;
 mod workshop;
 
-pub use check::check;
+pub use check::{check, diagnose};
 pub use effects::Effects;
 pub use error::Error;
 pub use explain::{EmitterPlan, Listing, explain};

@@ -202,8 +202,8 @@ impl Entry {
             (it.handle, if emitter.local { DVec3::ZERO } else { it.stance.state.anchor })
         };
         let custom = emitter.attributes.iter().filter(|(name, _)| {
-            crate::compile::Word::find(name)
-                .is_none_or(|it| it.role != crate::compile::Role::Attribute)
+            crate::compile::Builtin::find(name)
+                .is_none_or(|it| it.kind != crate::compile::BuiltinKind::Attribute)
         });
         Self {
             report: EmitterReport {

@@ -1,25 +1,39 @@
 //! Errors as the readers collect them, before lines and columns are counted.
 
 use super::MAX_NESTING;
-use crate::{Diagnostic, Diagnostics, Source, Span};
+use crate::{
+    Diagnostic, DiagnosticCode, Diagnostics, Source, Span,
+    diagnostic::{Edit, Hint},
+};
 
 /// Past this many errors a file is probably not an effect at all.
 pub(super) const MAX_FAULTS: usize = 20;
 
 pub(super) struct Fault {
     pub span: Span,
+    code: DiagnosticCode,
     message: String,
-    hint: String,
+    pub hint: Hint,
 }
 
 impl Fault {
-    pub fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { span, message: message.into(), hint: hint.into() }
+    pub fn new(span: Span, message: impl Into<String>, hint: impl Into<Hint>) -> Self {
+        Self { span, code: DiagnosticCode::Syntax, message: message.into(), hint: hint.into() }
+    }
+
+    /// Translates the fault's offsets from a piece of a file to the whole file.
+    pub fn relocate(&mut self, locate: impl Fn(usize) -> usize) {
+        let moved = |span: Span| Span { start: locate(span.start), end: locate(span.end) };
+        self.span = moved(self.span);
+        if let Some((Edit::At(span), _)) = &mut self.hint.edit {
+            *span = moved(*span);
+        }
     }
 
     pub fn too_deep(span: Span) -> Self {
         let message = format!("this is nested deeper than the limit of {MAX_NESTING}");
-        Self::new(span, message, "give the inner part a name with `let` or `fn`")
+        let hint = "give the inner part a name with `let` or `fn`";
+        Self { code: DiagnosticCode::Limit, ..Self::new(span, message, hint) }
     }
 
     pub fn too_large(span: Span) -> Self {
@@ -32,11 +46,12 @@ pub(super) fn report(source: &Source, mut faults: Vec<Fault>) -> Diagnostics {
     faults.sort_by_key(|fault| fault.span.start);
     let too_many = faults.len() > MAX_FAULTS;
     let shown = faults.into_iter().take(MAX_FAULTS);
-    let mut errors: Vec<_> =
-        shown.map(|fault| source.error(fault.span, fault.message).hint(fault.hint)).collect();
+    let mut errors: Vec<_> = shown
+        .map(|fault| source.report(fault.code, fault.span, fault.message, Some(fault.hint)))
+        .collect();
     if too_many {
         let message = format!("only the first {MAX_FAULTS} errors are shown");
-        errors.push(Diagnostic::in_file(&source.name, message));
+        errors.push(Diagnostic::in_file(&source.name, message).code(DiagnosticCode::Syntax));
     }
     Diagnostics(errors)
 }

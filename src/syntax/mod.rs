@@ -18,7 +18,7 @@ pub use format::format;
 pub(crate) use token::lazy_tokens;
 pub use token::{TokenKind, tokens};
 
-use crate::{Diagnostic, Diagnostics, Source};
+use crate::{Diagnostic, DiagnosticCode, Diagnostics, Source};
 
 /// The most bytes that one file may hold.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
@@ -59,7 +59,10 @@ pub fn parse(source: &Source) -> Result<tree::File, Diagnostics> {
         let message =
             format!("the file holds {} bytes, over the limit of 1 MiB", source.text.len());
         let hint = "move shared functions to another file and `use` it";
-        return Err(Diagnostic::in_file(&source.name, message).hint(hint).into());
+        return Err(Diagnostic::in_file(&source.name, message)
+            .code(DiagnosticCode::Limit)
+            .hint(hint)
+            .into());
     }
     let file = match Form::of(&source.name) {
         Form::Text => text::file(&source.text),

@@ -2,7 +2,7 @@
 
 use mizzle::glam::Vec3;
 use mizzle::syntax::tokens;
-use mizzle::vocabulary::{Role, Word, draw_kinds};
+use mizzle::vocabulary::{Builtin, BuiltinKind, draw_kinds};
 use mizzle::{Backend, Pack, Player, Report, Script, Spawn, check};
 
 use crate::rig::{BOTH, Rig, assert_near, gpu, shipped};
@@ -157,9 +157,9 @@ fn the_gallery_uses_every_word_of_the_language() {
     let texts = sources.iter().map(|source| &*source.text);
     let used: Vec<_> =
         texts.flat_map(|text| tokens(text).into_iter().map(|it| &text[it.0.range()])).collect();
-    use Role::*;
-    let roles = [Setting, Attribute, Identity, BuiltIn, DrawSetting, DrawAttribute];
-    let words = roles.into_iter().flat_map(Word::all).map(|word| word.name);
+    use BuiltinKind::*;
+    let roles = [Setting, Attribute, Identity, Input, DrawSetting, DrawAttribute];
+    let words = roles.into_iter().flat_map(Builtin::all).map(|word| word.name);
     let grammar = "use param let fn grid attr for if born update died place shade";
     let blends = "add over translucent opaque";
     let wanted =

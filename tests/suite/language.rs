@@ -1,5 +1,6 @@
 //! The language: values, the library, statements and errors.
 
+mod diagnostics;
 mod errors;
 mod generated;
 mod library;

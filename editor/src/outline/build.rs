@@ -3,7 +3,7 @@
 use mizzle::{
     Diagnostics, Source,
     syntax::{self, Form, tree::*},
-    vocabulary::{LibraryEntry, Role, Shape, Word, library},
+    vocabulary::{Builtin, BuiltinKind, LibraryEntry, ValueType, library},
 };
 
 use super::{
@@ -249,9 +249,9 @@ impl Builder<'_> {
     }
 
     fn row(&self, name: &Name, label: String, value: &Expr, place: Place) -> Row {
-        let word = Word::find(&name.text);
-        let mut pieces = match (word.map(|word| word.shape), &value.kind) {
-            (Some(Shape::Choice(options)), ExprKind::Name(chosen))
+        let word = Builtin::find(&name.text);
+        let mut pieces = match (word.map(|word| word.ty), &value.kind) {
+            (Some(ValueType::Choice(options)), ExprKind::Name(chosen))
                 if let Some(&chosen) = options.iter().find(|option| *option == chosen) =>
             {
                 vec![Piece::Choice(Choice {
@@ -268,7 +268,7 @@ impl Builder<'_> {
             constrain(&mut pieces, &name.text);
         }
         let is_per_particle =
-            word.is_none_or(|word| word.role != Role::DrawSetting) && name.text != "history";
+            word.is_none_or(|word| word.kind != BuiltinKind::DrawSetting) && name.text != "history";
         let comment = self.layout.comment_beside(name.span.start);
         Row {
             label,
@@ -307,7 +307,7 @@ fn parameter_names(signature: &str) -> Vec<&str> {
 
 /// Tells the numbers that are a word's whole value what that word allows.
 fn constrain(pieces: &mut [Piece], name: &str) {
-    let is_word = Word::find(name).is_some_and(|word| word.shape == Shape::Numbers(1));
+    let is_word = Builtin::find(name).is_some_and(|word| word.ty == ValueType::Numbers(1));
     let is_positive = is_word && !MAY_BE_NEGATIVE.contains(&name);
     let is_whole_value = pieces.iter().all(|piece| match piece {
         Piece::Code(code) => {

@@ -5,7 +5,7 @@ use mizzle::{
         Form,
         tree::{Expr, ExprKind},
     },
-    vocabulary::{Role, Shape, Word, draw_kinds, library},
+    vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds, library},
 };
 
 use super::{
@@ -47,7 +47,7 @@ const MOTIONS: [&str; 7] = [
 ];
 
 /// A first value for the words whose default would show nothing.
-fn first_value(word: &Word) -> String {
+fn first_value(word: &Builtin) -> String {
     let special = match word.name {
         "burst" => "30",
         "rate" | "count" => "100",
@@ -66,10 +66,10 @@ fn first_value(word: &Word) -> String {
         _ => "",
     };
     let default = decimal(word.default.unwrap_or(0.0));
-    match word.shape {
+    match word.ty {
         _ if !special.is_empty() => special.into(),
-        Shape::Numbers(3) => format!("({default}, {default}, {default})"),
-        Shape::Choice(words) => words[0].into(),
+        ValueType::Numbers(3) => format!("({default}, {default}, {default})"),
+        ValueType::Choice(words) => words[0].into(),
         _ => default,
     }
 }
@@ -91,10 +91,10 @@ pub(super) fn statements(layout: &Layout, body: Body, name: &str, rows: &[Row]) 
         };
         Addition { label: label.into(), meaning, splices }
     };
-    let assign = |word: &Word| {
+    let assign = |word: &Builtin| {
         add(word.name, word.meaning, &format!("{} = {}", word.name, first_value(word)))
     };
-    let attributes = Word::all(Role::Attribute).filter(|word| is_new(rows, word.name));
+    let attributes = Builtin::all(BuiltinKind::Attribute).filter(|word| is_new(rows, word.name));
     match name {
         "born" => attributes.map(assign).collect(),
         "update" => (MOTIONS.iter())
@@ -107,7 +107,8 @@ pub(super) fn statements(layout: &Layout, body: Body, name: &str, rows: &[Row]) 
         kind => {
             let looks =
                 attributes.filter(|word| ["size", "color", "alpha", "angle"].contains(&word.name));
-            let own = Word::all(Role::DrawAttribute).chain(Word::all(Role::DrawSetting));
+            let own = Builtin::all(BuiltinKind::DrawAttribute)
+                .chain(Builtin::all(BuiltinKind::DrawSetting));
             looks
                 .chain(own.filter(|word| word.suits(kind) && is_new(rows, word.name)))
                 .map(assign)
@@ -125,7 +126,7 @@ pub(super) fn members(
     first_block: Option<usize>,
 ) -> Vec<Addition> {
     let is_ron = layout.form == Form::Ron;
-    let setting = |word: &Word| {
+    let setting = |word: &Builtin| {
         let entry =
             format!("{}{}{}", word.name, if is_ron { ": " } else { " = " }, first_value(word));
         let splices = match first_block.and_then(|at| body.line_of(at)) {
@@ -143,7 +144,7 @@ pub(super) fn members(
         Addition { label, meaning, splices: body.append(&entry) }
     };
     let has = |name| !is_new(settings, name);
-    let fits = |word: &&Word| {
+    let fits = |word: &&Builtin| {
         !has(word.name)
             && match word.name {
                 "count" => !["burst", "rate", "per_meter"].into_iter().any(has),
@@ -159,7 +160,7 @@ pub(super) fn members(
         ("update", "Runs at every step: forces and collisions.", MOTIONS[0]),
     ];
     let stages = stages.into_iter().filter(|stage| !blocks.contains(&stage.0));
-    (Word::all(Role::Setting).filter(fits).map(setting))
+    (Builtin::all(BuiltinKind::Setting).filter(fits).map(setting))
         .chain(stages.map(|(name, meaning, statement)| block(name.into(), meaning, statement)))
         .chain(draw_kinds().map(|(kind, meaning)| {
             block(

@@ -17,19 +17,26 @@ pub struct Arguments {
     /// Effect files, packs' folders or `.fxpack`s
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Print the errors as JSON
+    /// Print the errors and warnings as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(Arguments { paths, json }: Arguments) -> Outcome {
-    let results: Vec<_> =
-        paths.par_iter().map(|path| Ok(load_checked(path)?.effects().len())).collect();
-    let effects: usize = results.iter().flatten().sum();
-    let errors = Diagnostics::merged(results.into_iter().filter_map(Result::err)).0;
+    let results: Vec<_> = paths.par_iter().map(|path| load_with_warnings(path)).collect();
+    let effects: usize = results.iter().flatten().map(|(pack, _)| pack.effects().len()).sum();
+    let found = results.into_iter().map(|it| it.map_or_else(|found| found, |(_, found)| found));
+    let (Diagnostics(errors), warnings) = Diagnostics::merged(found).split();
     if json {
-        output::print(format!("{:#}\n", json!({"ok": errors.is_empty(), "errors": errors})))?;
+        let mut report = json!({"ok": errors.is_empty(), "errors": errors});
+        if !warnings.0.is_empty() {
+            report["warnings"] = json!(warnings);
+        }
+        output::print(format!("{report:#}\n"))?;
         return if errors.is_empty() { Ok(()) } else { Err(Failure::Reported) };
+    }
+    if !warnings.0.is_empty() {
+        output::note(format!("{warnings}\n"));
     }
     failure::unless_any(errors)?;
     output::print(format!("no errors in {}\n", output::counted(effects, "effect")))
@@ -37,14 +44,21 @@ pub fn run(Arguments { paths, json }: Arguments) -> Outcome {
 
 /// The pack at `path`, if nothing is wrong with it.
 pub fn load_checked(path: &Path) -> Result<Pack, Diagnostics> {
+    load_with_warnings(path).map(|(pack, _)| pack)
+}
+
+/// The pack at `path` and its warnings, or else its errors and warnings.
+fn load_with_warnings(path: &Path) -> Result<(Pack, Diagnostics), Diagnostics> {
     let pack = Pack::load(path)?;
     if pack.effects().is_empty() {
         let hint = "an effect is a `.fx` or `.fx.ron` file; `mizzle new` writes some";
         return Err(error_in(path, "there are no effects in it").hint(hint).into());
     }
-    mizzle::check(&pack)?;
-    let errors = refused_cues(&pack);
-    if errors.is_empty() { Ok(pack) } else { Err(Diagnostics(errors)) }
+    let mut found = mizzle::diagnose(&pack);
+    if !found.has_errors() {
+        found.0.extend(refused_cues(&pack));
+    }
+    if found.has_errors() { Err(found) } else { Ok((pack, found)) }
 }
 
 /// Only a compiled effect can tell whether it has the parameters that a scene sets.

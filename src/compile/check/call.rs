@@ -1,10 +1,10 @@
 //! Calls: matching arguments to parameters, and inlining.
 
-use super::{Checked, Checker, Frame, LIBRARY_MODULE, library_hint, name_hash, term::Term};
+use super::{Checked, Checker, Code, Frame, LIBRARY_MODULE, library_hint, name_hash, term::Term};
 use crate::{
     Span,
     compile::modules::signature,
-    diagnostic::suggestion,
+    diagnostic::{Hint, suggestion},
     ir::mix,
     syntax::tree::{Argument, Expr, ExprKind, Function, Name},
 };
@@ -44,7 +44,12 @@ impl<'a> Checker<'a> {
         };
         if module != LIBRARY_MODULE && self.frames.iter().any(is_open) {
             let message = format!("`{}` calls itself, and there is no recursion", name.text);
-            return Err(self.fail_with(name.span, message, "use a loop: `for i in 0..4 { }`"));
+            return Err(self.fail_with(
+                Code::Cycle,
+                name.span,
+                message,
+                "use a loop: `for i in 0..4 { }`",
+            ));
         }
         let (outer, callee) = ((self.path, self.salt), self.next_salt(name));
         (self.path, self.salt) = (callee, callee);
@@ -79,7 +84,11 @@ impl<'a> Checker<'a> {
                 && let Some(angle) = self.graph.known(angle[0]).filter(|&it| it >= MIN_DEGREES)
             {
                 let message = format!("angles are radians, and {angle} is over a whole turn");
-                return Err(self.fail_with(*span, message, format!("write `{angle}deg`")));
+                let hint = Hint::write(&format!("{angle}deg"));
+                // Only a plain number is rewritten: a name or a sum would be lost.
+                let is_plain = self.text_at(*span).is_some_and(|it| it.parse::<f64>().is_ok());
+                let hint = if is_plain { hint } else { hint.text.into() };
+                return Err(self.fail_with(Code::InvalidValue, *span, message, hint));
             }
         }
         Ok(())
@@ -106,15 +115,15 @@ impl<'a> Checker<'a> {
             "rgb" | "rgba" | "Color" => {
                 Some("a colour is `#ff8033`, or linear light in brackets: `(1, 0.2, 0.03)`".into())
             }
-            "lerp" => Some("did you mean `mix`?".into()),
-            "random" => Some("did you mean `rand`?".into()),
+            "lerp" => Some(Hint::did_you_mean("lerp", "mix")),
+            "random" => Some(Hint::did_you_mean("random", "rand")),
             other => suggestion(other, known.filter(|known| !known.starts_with('_'))),
         };
-        self.report(name.span, format!("unknown function `{}`", name.text), hint)
+        self.report(Code::UnknownName, name.span, format!("unknown function `{}`", name.text), hint)
     }
 
     /// A hint, if `value` may be the `81` of `9,81`.
-    pub(super) fn decimal_comma_before(&self, value: &Expr) -> Option<String> {
+    pub(super) fn decimal_comma_before(&self, value: &Expr) -> Option<Hint> {
         let (before, after) =
             self.module(self.frame().module).source.text.split_at_checked(value.span.start)?;
         let whole = before
@@ -123,7 +132,9 @@ impl<'a> Checker<'a> {
             .next()?;
         let fraction = after.split(|it: char| !it.is_ascii_digit()).next()?;
         (whole.parse::<u32>().is_ok() && !fraction.is_empty()).then(|| {
-            format!("if `{whole},{fraction}` has a decimal comma, write `{whole}.{fraction}`")
+            let text =
+                format!("if `{whole},{fraction}` has a decimal comma, write `{whole}.{fraction}`");
+            Hint::replacing_at(text, Span { start: before.len() - 1, end: before.len() }, ".")
         })
     }
 
@@ -136,8 +147,10 @@ impl<'a> Checker<'a> {
         arguments: &'a [Argument],
     ) -> Checked<Vec<Option<Given>>> {
         let usage = |checker: &Self| {
-            let own =
-                || format!("write `{}`", signature(function, &checker.module(module).source.text));
+            let own = || {
+                format!("write `{}`", signature(function, &checker.module(module).source.text))
+                    .into()
+            };
             (module == LIBRARY_MODULE)
                 .then(|| library_hint(&name.text))
                 .flatten()
@@ -147,7 +160,12 @@ impl<'a> Checker<'a> {
         if parameters.len() > MAX_PARAMETERS {
             let message =
                 format!("`{}` is over the limit of {MAX_PARAMETERS} parameters", name.text);
-            return Err(self.fail_with(name.span, message, "split it into several functions"));
+            return Err(self.fail_with(
+                Code::Limit,
+                name.span,
+                message,
+                "split it into several functions",
+            ));
         }
         let mut given = vec![None; parameters.len()];
         let mut sound = Ok(());
@@ -168,15 +186,25 @@ impl<'a> Checker<'a> {
                     && arguments[position - 1].label.is_some()
                     && let Some(hint) = self.decimal_comma_before(value) =>
                 {
-                    Err(self.fail_with(value.span, "a number cannot have a decimal comma", hint))
+                    Err(self.fail_with(
+                        Code::Syntax,
+                        value.span,
+                        "a number cannot have a decimal comma",
+                        hint,
+                    ))
                 }
                 None if position < parameters.len() => Ok(position),
                 None => {
                     let message = format!("too many arguments for `{}`", name.text);
                     let mut near = arguments.iter().take(MAX_PARAMETERS);
                     let comma = near.find_map(|it| self.decimal_comma_before(&it.value));
-                    let hint = comma.map(|hint| hint + ". ").unwrap_or_default() + &usage(self);
-                    Err(self.fail_with(value.span, message, hint))
+                    let hint = match comma {
+                        Some(comma) => {
+                            Hint { text: format!("{}. {}", comma.text, usage(self).text), ..comma }
+                        }
+                        None => usage(self),
+                    };
+                    Err(self.fail_with(Code::Arguments, value.span, message, hint))
                 }
                 Some((label, span)) => parameters
                     .iter()
@@ -185,13 +213,18 @@ impl<'a> Checker<'a> {
                         let label = label.unwrap_or("that");
                         let message = format!("`{}` has no parameter `{label}`", name.text);
                         let hint = suggestion(label, parameters.iter().map(|(it, _)| &*it.text));
-                        self.fail_with(span, message, hint.unwrap_or_else(|| usage(self)))
+                        self.fail_with(
+                            Code::UnknownName,
+                            span,
+                            message,
+                            hint.unwrap_or_else(|| usage(self)),
+                        )
                     }),
             };
             sound = sound.and(place.and_then(|place| {
                 if given[place].replace((term?, value.span)).is_some() {
                     let message = format!("`{}` is given twice", parameters[place].0.text);
-                    return Err(self.fail_with(value.span, message, usage(self)));
+                    return Err(self.fail_with(Code::Duplicate, value.span, message, usage(self)));
                 }
                 Ok(())
             }));
@@ -201,7 +234,7 @@ impl<'a> Checker<'a> {
         match pairs.find(|((_, default), given)| default.is_none() && given.is_none()) {
             Some(((missing, _), _)) => {
                 let message = format!("`{}` needs a value for `{}`", name.text, missing.text);
-                Err(self.fail_with(name.span, message, usage(self)))
+                Err(self.fail_with(Code::Arguments, name.span, message, usage(self)))
             }
             None => Ok(given),
         }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{
-    Checked, Checker, Part, Reported,
+    Checked, Checker, Code, Part, Reported,
     call::Given,
     term::{Numbers, Term},
 };
 use crate::{
     Pack, Span,
     compile::{
-        Shape,
+        ValueType,
         lowered::{Deed, triple},
     },
     diagnostic::suggestion,
@@ -82,11 +82,12 @@ impl<'a> Checker<'a> {
     ) -> Checked<T> {
         let Term::Text(module, relative) = term else {
             let message = format!("expected a file's name in quotes, not {}", term.describe());
-            return Err(self.fail(*span, message));
+            return Err(self.fail(Code::Type, *span, message));
         };
         self.reads_assets = true;
         let path = self.files.resolve(&self.module(*module).path, relative);
-        path.and_then(|path| read(self.files, &path)).map_err(|message| self.fail(*span, message))
+        path.and_then(|path| read(self.files, &path))
+            .map_err(|message| self.fail(Code::File, *span, message))
     }
 
     pub(super) fn sample(
@@ -99,10 +100,15 @@ impl<'a> Checker<'a> {
         let texture = self.open(image, |files, path| files.texture(path))?;
         if !self.part.draws() || self.particle.draw == Some(DrawKind::Light) {
             let hint = "read it in a `draw` other than `light`, most often in `shade { }`";
-            return Err(self.fail_with(name.span, "a texture cannot be read here", hint));
+            return Err(self.fail_with(
+                Code::Misplaced,
+                name.span,
+                "a texture cannot be read here",
+                hint,
+            ));
         }
-        let at = self.expect(at.0.clone(), Shape::Numbers(2), at.1)?;
-        let tiles = self.expect(tile.0.clone(), Shape::Bool, tile.1)?[0];
+        let at = self.expect(at.0.clone(), ValueType::Numbers(2), at.1)?;
+        let tiles = self.expect(tile.0.clone(), ValueType::Bool, tile.1)?[0];
         let tiles = self.constant(tiles, "`tile`", tile.1)? != 0.0;
         let textures = &mut self.particle.textures;
         let known = textures.iter().position(|it| Arc::ptr_eq(&it.0, &texture) && it.1 == tiles);
@@ -111,9 +117,11 @@ impl<'a> Checker<'a> {
             textures.len() - 1
         });
         if slot >= MAX_TEXTURES {
-            return Err(
-                self.fail(image.1, format!("a draw may read at most {MAX_TEXTURES} textures"))
-            );
+            return Err(self.fail(
+                Code::Limit,
+                image.1,
+                format!("a draw may read at most {MAX_TEXTURES} textures"),
+            ));
         }
         let graph = &mut self.graph;
         let coordinates = [(at[0], 0.5), (at[1], -0.5)].map(|(along, factor)| {
@@ -130,6 +138,7 @@ impl<'a> Checker<'a> {
             let message =
                 format!("lists are declared at the top of a file, at most {MAX_IN_EFFECT}");
             return Err(self.fail_with(
+                Code::Misplaced,
                 name.span,
                 message,
                 "write `param body = points(\"a.glb\")`",
@@ -141,7 +150,7 @@ impl<'a> Checker<'a> {
         let amount = if model.indices.is_empty() { model.vertices.len() as f64 } else { amount };
         if !(1.0..=List::MAX_POINTS as f64).contains(&amount) {
             let message = format!("a list holds from 1 to {} points", List::MAX_POINTS);
-            return Err(self.fail(count.1, message));
+            return Err(self.fail(Code::Limit, count.1, message));
         }
         self.lists.push(List { name: String::new(), points: model.sample(amount as usize).into() });
         Ok(Term::List(self.lists.len() as u8 - 1))
@@ -149,10 +158,15 @@ impl<'a> Checker<'a> {
 
     /// `list[index]`.
     pub(super) fn entry(&mut self, list: &'a Expr, index: &'a Expr) -> Checked<Term> {
-        let (term, index) = (self.evaluate(list), self.evaluate_as(index, Shape::Numbers(1)));
+        let (term, index) = (self.evaluate(list), self.evaluate_as(index, ValueType::Numbers(1)));
         let Term::List(list) = term? else {
             let hint = "a vector's components are `v.x`, `v.y` and `v.z`";
-            return Err(self.fail_with(list.span, "only a `points(...)` list has entries", hint));
+            return Err(self.fail_with(
+                Code::Type,
+                list.span,
+                "only a `points(...)` list has entries",
+                hint,
+            ));
         };
         let graph = &mut self.graph;
         let (whole, length) = (graph.floor(index?[0]), graph.fact(InstanceInput::ListLength(list)));
@@ -181,7 +195,12 @@ impl<'a> Checker<'a> {
             _ => &[],
         };
         let message = format!("{} has no `{}`", whole.describe(), field.text);
-        Err(self.report(field.span, message, suggestion(&field.text, known.iter().copied())))
+        Err(self.report(
+            Code::UnknownName,
+            field.span,
+            message,
+            suggestion(&field.text, known.iter().copied()),
+        ))
     }
 
     pub(super) fn declare_grid(&mut self, name: &Name, settings: &'a [Binding]) -> Checked<Term> {
@@ -191,15 +210,20 @@ impl<'a> Checker<'a> {
             settings.iter().find(|it| !SETTINGS.contains(&&*it.name.text))
         {
             let message = format!("a grid has no setting `{}`", name.text);
-            return Err(self.report(name.span, message, suggestion(&name.text, SETTINGS)));
+            return Err(self.report(
+                Code::UnknownName,
+                name.span,
+                message,
+                suggestion(&name.text, SETTINGS),
+            ));
         }
         let [cells, low, high] = SETTINGS.map(|wanted| -> Checked<([Value; 3], Span)> {
             let mut given = settings.iter().filter(|setting| setting.name.text == wanted);
             let (Some(Binding { value, .. }), None) = (given.next(), given.next()) else {
                 let message = format!("a grid needs `{wanted}`, once");
-                return Err(self.fail_with(name.span, message, EXAMPLE));
+                return Err(self.fail_with(Code::InvalidValue, name.span, message, EXAMPLE));
             };
-            Ok((triple(&self.evaluate_as(value, Shape::Numbers(3))?, 0), value.span))
+            Ok((triple(&self.evaluate_as(value, ValueType::Numbers(3))?, 0), value.span))
         });
         let ((cells, span), (low, _), (high, high_span)) = (cells?, low?, high?);
         let [x, y, z] = cells.map(|cells| self.constant(cells, "`cells`", span).map(f64::round));
@@ -207,7 +231,7 @@ impl<'a> Checker<'a> {
         if cells.iter().any(|&side| side < 1.0) || cells.iter().product::<f64>() > MAX_CELLS {
             let message =
                 "a grid has at least 1 cell along each axis, and at most 2,097,152 in all";
-            return Err(self.fail(span, message));
+            return Err(self.fail(Code::InvalidValue, span, message));
         }
         let known = |value| self.graph.known(value);
         if low
@@ -215,12 +239,18 @@ impl<'a> Checker<'a> {
             .zip(high)
             .any(|(&low, high)| known(low).zip(known(high)).is_some_and(|(a, b)| a >= b))
         {
-            return Err(self.fail(high_span, "`high` must be above `low` along each axis"));
+            return Err(self.fail(
+                Code::InvalidValue,
+                high_span,
+                "`high` must be above `low` along each axis",
+            ));
         }
         if self.grids.len() == MAX_IN_EFFECT {
-            return Err(
-                self.fail(name.span, format!("an effect may have at most {MAX_IN_EFFECT} grids"))
-            );
+            return Err(self.fail(
+                Code::Limit,
+                name.span,
+                format!("an effect may have at most {MAX_IN_EFFECT} grids"),
+            ));
         }
         self.grids.push(GridShape { name: name.text.clone(), cells, low, high });
         Ok(Term::Grid(self.grids.len() as u8 - 1))
@@ -228,12 +258,16 @@ impl<'a> Checker<'a> {
 
     pub(super) fn deposit(&mut self, name: &Name, grid: &Given, amount: &Given) -> Checked<Term> {
         let &(Term::Grid(grid), _) = grid else {
-            return Err(self.fail(grid.1, format!("expected a grid, not {}", grid.0.describe())));
+            return Err(self.fail(
+                Code::Type,
+                grid.1,
+                format!("expected a grid, not {}", grid.0.describe()),
+            ));
         };
         self.needs_simulation(name)?;
         let numbers = self.numbers(amount.0.clone(), amount.1)?;
         let width = *self.deposit_widths.entry(grid.into()).or_insert(numbers.len());
-        self.expect(amount.0.clone(), Shape::Numbers(width as u8), amount.1)?;
+        self.expect(amount.0.clone(), ValueType::Numbers(width as u8), amount.1)?;
         let position = triple(&self.attribute("position")?, 0);
         let (graph, shape) = (&mut self.graph, &self.grids[usize::from(grid)]);
         let coordinates = shape.coordinates(graph, position);
@@ -259,14 +293,24 @@ impl<'a> Checker<'a> {
     ) -> Checked<Term> {
         let Term::Grid(grid) = self.evaluate(grid)? else {
             let hint = format!("pass the value as an argument: `{}(value)`", name.text);
-            return Err(self.fail_with(name.span, "only a grid has functions of its own", hint));
+            return Err(self.fail_with(
+                Code::Type,
+                name.span,
+                "only a grid has functions of its own",
+                hint,
+            ));
         };
         let ("mean" | "density", [point]) = (&*name.text, arguments) else {
             let hint = "a grid is read with `.mean(position)` or `.density(position)`";
-            return Err(self.fail_with(name.span, "a grid cannot be read this way", hint));
+            return Err(self.fail_with(
+                Code::Arguments,
+                name.span,
+                "a grid cannot be read this way",
+                hint,
+            ));
         };
         self.needs_particle(&name.text, name.span)?;
-        let point = triple(&self.evaluate_as(&point.value, Shape::Numbers(3))?, 0);
+        let point = triple(&self.evaluate_as(&point.value, ValueType::Numbers(3))?, 0);
         let (graph, shape) = (&mut self.graph, self.grids.get(usize::from(grid)).ok_or(Reported)?);
         let centred = shape.coordinates(graph, point).map(|at| graph.offset(at, -0.5));
         let low = centred.map(|at| graph.floor(at));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Checker, Part, scope::Changes};
+use super::{Checked, Checker, Code, Part, scope::Changes};
 use crate::{
     asset::Model,
     compile::{
-        Role, Shape, Word, draw_kinds,
+        Builtin, BuiltinKind, ValueType, draw_kinds,
         lowered::{Draw, triple},
         vocabulary::DRAW_KINDS,
     },
@@ -36,6 +36,7 @@ impl<'a> Checker<'a> {
         let Some(&(_, kind, _)) = DRAW_KINDS.iter().find(|kind| kind.0 == name.text) else {
             let hint = suggestion(&name.text, draw_kinds().map(|(name, _)| name));
             return Err(self.report(
+                Code::UnknownName,
                 name.span,
                 format!("there is no kind of draw `{}`", name.text),
                 hint,
@@ -44,9 +45,11 @@ impl<'a> Checker<'a> {
         let label = format!("{} {ordinal}", name.text);
         self.enter_block(Part::Draw, &label);
         self.particle.draw = Some(kind);
-        for word in Word::all(Role::DrawAttribute).filter(|word| word.belongs_to(kind)) {
-            let default = self.default_of(word);
-            self.particle.draw_cells.insert(word.name, self.scope.declare(None, Ok(default)));
+        for builtin in
+            Builtin::all(BuiltinKind::DrawAttribute).filter(|builtin| builtin.belongs_to(kind))
+        {
+            let default = self.default_of(builtin);
+            self.particle.draw_cells.insert(builtin.name, self.scope.declare(None, Ok(default)));
         }
         let unfaced = self.particle.draw_cells.get("face").map(|&cell| self.scope.get(cell));
         let mut fixed = Fixed::new(kind);
@@ -56,6 +59,7 @@ impl<'a> Checker<'a> {
                 Statement::Block(name, block) if matches!(&*name.text, "place" | "shade") => {
                     if inner.insert(&*name.text, block).is_some() {
                         self.fail_with(
+                            Code::Duplicate,
                             name.span,
                             format!("`{}` is given twice", name.text),
                             "keep one of them",
@@ -68,11 +72,11 @@ impl<'a> Checker<'a> {
                     components: None,
                     operator: None,
                     value,
-                }) if let Some(word @ Word { role: Role::DrawSetting, .. }) =
-                    Word::find(&target.text)
-                    && word.belongs_to(kind) =>
+                }) if let Some(builtin @ Builtin { kind: BuiltinKind::DrawSetting, .. }) =
+                    Builtin::find(&target.text)
+                    && builtin.belongs_to(kind) =>
                 {
-                    self.fix(&mut fixed, word, value).ok();
+                    self.fix(&mut fixed, builtin, value).ok();
                 }
                 statement => drop(self.statement(statement, false)),
             }
@@ -123,6 +127,7 @@ impl<'a> Checker<'a> {
         if key.reduction > 0 && key.blend == Blend::Opaque {
             let hint = "remove `resolution`, or use `blend = over`";
             return Err(self.fail_with(
+                Code::InvalidValue,
                 name.span,
                 "an opaque draw is always at full resolution",
                 hint,
@@ -147,56 +152,66 @@ impl<'a> Checker<'a> {
         let has_no_area = matches!(kind, DrawKind::Points | DrawKind::Light);
         if has_no_area || kind == DrawKind::Mesh && name.text == "place" {
             let hint = "set `position`, `color` and the like directly in the draw";
-            self.fail_with(name.span, format!("this kind of draw has no `{}`", name.text), hint);
+            self.fail_with(
+                Code::Misplaced,
+                name.span,
+                format!("this kind of draw has no `{}`", name.text),
+                hint,
+            );
         }
     }
 
-    fn fix(&mut self, fixed: &mut Fixed, word: &Word, value: &'a Expr) -> Checked<()> {
-        let what = format!("`{}`", word.name);
-        match word.name {
-            "blend" => fixed.key.blend = self.blend(word, value, fixed.key.kind)?,
+    fn fix(&mut self, fixed: &mut Fixed, builtin: &Builtin, value: &'a Expr) -> Checked<()> {
+        let what = format!("`{}`", builtin.name);
+        match builtin.name {
+            "blend" => fixed.key.blend = self.blend(builtin, value, fixed.key.kind)?,
             "order" => fixed.order = self.evaluate_constant(value, &what)?,
             "soft" => fixed.soft = self.evaluate_constant(value, &what)?,
             "lit" => {
-                let lit = self.evaluate_as(value, Shape::Bool)?[0];
+                let lit = self.evaluate_as(value, ValueType::Bool)?[0];
                 fixed.key.lit = self.constant(lit, &what, value.span)? != 0.0;
             }
             "resolution" => {
                 let share = self.evaluate_constant(value, &what)?;
                 let reduction = [1.0, 0.5, 0.25].iter().position(|&known| known == share);
-                let refuse = || self.fail(value.span, "`resolution` is 1, 0.5 or 0.25");
+                let refuse =
+                    || self.fail(Code::InvalidValue, value.span, "`resolution` is 1, 0.5 or 0.25");
                 fixed.key.reduction = reduction.ok_or_else(refuse)? as u8;
             }
-            _ => fixed.model = Some(self.solid(word, value)?),
+            _ => fixed.model = Some(self.solid(builtin, value)?),
         }
         Ok(())
     }
 
-    fn blend(&mut self, word: &Word, value: &'a Expr, kind: DrawKind) -> Checked<Blend> {
-        match (self.choice(word, value)?, kind == DrawKind::Points) {
+    fn blend(&mut self, builtin: &Builtin, value: &'a Expr, kind: DrawKind) -> Checked<Blend> {
+        match (self.choice(builtin, value)?, kind == DrawKind::Points) {
             ("add", _) => Ok(Blend::Add),
             ("nearest" | "opaque", true) => Ok(Blend::Nearest),
             ("over", false) => Ok(Blend::Over),
             ("translucent", false) => Ok(Blend::Translucent),
             ("opaque", false) => Ok(Blend::Opaque),
             (_, true) => Err(self.fail_with(
+                Code::InvalidValue,
                 value.span,
                 "points cannot blend this way",
                 "use `nearest` or `add`",
             )),
-            (_, false) => {
-                Err(self.fail_with(value.span, "`nearest` is for points", "use `opaque`"))
-            }
+            (_, false) => Err(self.fail_with(
+                Code::InvalidValue,
+                value.span,
+                "`nearest` is for points",
+                "use `opaque`",
+            )),
         }
     }
 
-    fn solid(&mut self, word: &Word, value: &'a Expr) -> Checked<Arc<Model>> {
+    fn solid(&mut self, builtin: &Builtin, value: &'a Expr) -> Checked<Arc<Model>> {
         match &value.kind {
             ExprKind::Call(name, arguments) if name.text == "tier" => {
-                self.for_tier(name, arguments, |checker, value| checker.solid(word, value))
+                self.for_tier(name, arguments, |checker, value| checker.solid(builtin, value))
             }
             ExprKind::Name(name) if self.modules[0].value(name).is_none() => {
-                Ok(Arc::new(match self.choice(word, value)? {
+                Ok(Arc::new(match self.choice(builtin, value)? {
                     "sphere" => Model::sphere(),
                     "cylinder" => Model::cylinder(),
                     "cone" => Model::cone(),
@@ -207,7 +222,11 @@ impl<'a> Checker<'a> {
                 let file = (self.evaluate(value)?, value.span);
                 let model = self.open(&file, |files, path| files.model(path))?;
                 if model.indices.is_empty() {
-                    return Err(self.fail(value.span, "this model has no triangles to draw"));
+                    return Err(self.fail(
+                        Code::Asset,
+                        value.span,
+                        "this model has no triangles to draw",
+                    ));
                 }
                 Ok(model)
             }

@@ -5,16 +5,16 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Checked, Checker, EFFECT_WORK, EMITTER_WORK, Part,
+    Checked, Checker, Code, EFFECT_WORK, EMITTER_WORK, Part,
     particle::{FIRST_ATTRIBUTE, Particle},
     term::Term,
 };
 use crate::{
     compile::{
-        Role, Shape, Word,
+        Builtin, BuiltinKind, ValueType,
         lowered::{self, AMOUNTS, Attribute, Stage},
     },
-    diagnostic::suggestion,
+    diagnostic::{Hint, suggestion},
     ir::{Backend, FOREVER, Value},
     syntax::tree::{Binding, Emitter, Expr, ExprKind, Item, Member, Name},
 };
@@ -41,6 +41,7 @@ impl<'a> Checker<'a> {
         let emitters: Vec<_> = emitters.collect();
         if let Some(extra) = emitters.get(MAX_EMITTERS) {
             self.fail(
+                Code::Limit,
                 extra.name.span,
                 format!("an effect may have at most {MAX_EMITTERS} emitters"),
             );
@@ -72,7 +73,12 @@ impl<'a> Checker<'a> {
                 let hint = format!(
                     "give it `burst`, `rate`, `per_meter` or `count`, or call `emit({text})` in another"
                 );
-                self.fail_with(*span, format!("the emitter `{text}` never makes a particle"), hint);
+                self.fail_with(
+                    Code::Births,
+                    *span,
+                    format!("the emitter `{text}` never makes a particle"),
+                    hint,
+                );
             }
         }
     }
@@ -85,7 +91,7 @@ impl<'a> Checker<'a> {
         self.begin(Part::Setting, "");
         let [space, run] = ["space", "run"].map(|name| {
             let Binding { name, value } = setting(emitter, name)?;
-            self.choice(Word::find(&name.text)?, value).ok()
+            self.choice(Builtin::find(&name.text)?, value).ok()
         });
         self.particle.local = space == Some("local");
         self.declare_attributes(emitter);
@@ -100,7 +106,11 @@ impl<'a> Checker<'a> {
         });
         for (nth, (kind, body)) in written.enumerate() {
             if nth == MAX_DRAWS {
-                self.fail(kind.span, format!("an emitter may have at most {MAX_DRAWS} draws"));
+                self.fail(
+                    Code::Limit,
+                    kind.span,
+                    format!("an emitter may have at most {MAX_DRAWS} draws"),
+                );
                 break;
             }
             let ordinal = kinds_seen.entry(&kind.text).or_default();
@@ -130,33 +140,40 @@ impl<'a> Checker<'a> {
     }
 
     /// One of the words that `word` may be set to, perhaps by tier.
-    pub(super) fn choice(&mut self, word: &Word, value: &'a Expr) -> Checked<&'static str> {
-        let options = if let Shape::Choice(options) = word.shape { options } else { &[] };
+    pub(super) fn choice(&mut self, builtin: &Builtin, value: &'a Expr) -> Checked<&'static str> {
+        let options = if let ValueType::Choice(options) = builtin.ty { options } else { &[] };
         let written = match &value.kind {
             ExprKind::Call(name, arguments) if name.text == "tier" => {
                 return self
-                    .for_tier(name, arguments, |checker, value| checker.choice(word, value));
+                    .for_tier(name, arguments, |checker, value| checker.choice(builtin, value));
             }
             ExprKind::Name(written) | ExprKind::Text(written) => written,
             _ => "",
         };
         options.iter().copied().find(|&option| option == written).ok_or_else(|| {
-            let meant = if word.name == "blend" && written == "alpha" { "over" } else { written };
-            let hint = suggestion(meant, options.iter().copied());
-            self.report(value.span, format!("`{}` cannot be set to this", word.name), hint)
+            let hint = match (builtin.name, written) {
+                ("blend", "alpha") => Some(Hint::did_you_mean("alpha", "over")),
+                _ => suggestion(written, options.iter().copied()),
+            };
+            self.report(
+                Code::UnknownName,
+                value.span,
+                format!("`{}` cannot be set to this", builtin.name),
+                hint,
+            )
         })
     }
 
     fn declare_attributes(&mut self, emitter: &'a Emitter) {
         self.enter_block(Part::Declaration, "");
-        for word in Word::all(Role::Attribute) {
-            let immortal = self.particle.standing && word.name == "life";
+        for builtin in Builtin::all(BuiltinKind::Attribute) {
+            let immortal = self.particle.standing && builtin.name == "life";
             let default = if immortal {
                 Term::from(self.graph.number(FOREVER))
             } else {
-                self.default_of(word)
+                self.default_of(builtin)
             };
-            self.add_attribute(word.name, Ok(default), false);
+            self.add_attribute(builtin.name, Ok(default), false);
         }
         for member in &emitter.members {
             let (Member::Attribute(binding) | Member::Let(binding)) = member else { continue };
@@ -168,32 +185,37 @@ impl<'a> Checker<'a> {
             let clashes = !is_fixed && self.modules[0].value(&name.text).is_some();
             if clashes || self.particle.cells.contains_key(&*name.text) {
                 let message = format!("there is already a value named `{}`", name.text);
-                self.fail_with(name.span, message, "rename one of them");
+                self.fail_with(Code::Duplicate, name.span, message, "rename one of them");
                 continue;
             }
             if self.particle.attributes.len() >= MAX_SLOTS {
                 self.fail(
+                    Code::Limit,
                     name.span,
                     format!("an emitter may have at most {MAX_SLOTS} attributes and `let`s"),
                 );
                 return;
             }
             if let Ok(given) = &term
-                && given.shape().is_none()
+                && given.ty().is_none()
                 && (!is_fixed || matches!(given, Term::Entry(_)))
             {
                 let message = format!("a particle cannot keep {}", given.describe());
-                term =
-                    Err(self.fail_with(value.span, message, "keep a number, a vector or a bool"));
+                term = Err(self.fail_with(
+                    Code::Type,
+                    value.span,
+                    message,
+                    "keep a number, a vector or a bool",
+                ));
             }
             self.add_attribute(&name.text, term, is_fixed);
         }
     }
 
-    pub(super) fn default_of(&mut self, word: &Word) -> Term {
-        let default = word.default.unwrap_or_default();
-        match word.shape {
-            Shape::Numbers(width) => {
+    pub(super) fn default_of(&mut self, builtin: &Builtin) -> Term {
+        let default = builtin.default.unwrap_or_default();
+        match builtin.ty {
+            ValueType::Numbers(width) => {
                 Term::Numbers((0..width).map(|_| self.graph.number(default)).collect())
             }
             _ => Term::Bool(self.graph.bool(default != 0.0)),
@@ -222,11 +244,14 @@ impl<'a> Checker<'a> {
         for member in &emitter.members {
             let (name, known) = match member {
                 Member::Setting(Binding { name, value }) => {
-                    let word = Word::find(&name.text).filter(|word| word.role == Role::Setting);
-                    if let Some(word @ Word { shape: Shape::Numbers(_), .. }) = word {
-                        settings.extend(self.amount(word, value).map(|amount| (word.name, amount)));
+                    let builtin = Builtin::find(&name.text)
+                        .filter(|builtin| builtin.kind == BuiltinKind::Setting);
+                    if let Some(builtin @ Builtin { ty: ValueType::Numbers(_), .. }) = builtin {
+                        settings.extend(
+                            self.amount(builtin, value).map(|amount| (builtin.name, amount)),
+                        );
                     }
-                    (name, word.is_some())
+                    (name, builtin.is_some())
                 }
                 Member::Block(name, _) => (name, BLOCKS.contains(&&*name.text)),
                 _ => continue,
@@ -235,6 +260,7 @@ impl<'a> Checker<'a> {
                 self.unknown_member(name, matches!(member, Member::Block(..)));
             } else if !seen.insert(&name.text) {
                 self.fail_with(
+                    Code::Duplicate,
                     name.span,
                     format!("`{}` is given twice", name.text),
                     "keep one of them",
@@ -248,7 +274,7 @@ impl<'a> Checker<'a> {
                 "a standing population, which `count` makes, cannot also have `{}`",
                 name.text
             );
-            self.fail_with(name.span, message, "move it to an emitter of its own");
+            self.fail_with(Code::Births, name.span, message, "move it to an emitter of its own");
         }
         let has_amount = AMOUNTS.iter().any(|name| setting(emitter, name).is_some());
         let timing =
@@ -258,6 +284,7 @@ impl<'a> Checker<'a> {
             let message =
                 format!("`{}` times an emitter's own births, and this one has none", name.text);
             self.fail_with(
+                Code::Births,
                 name.span,
                 message,
                 "add `burst` or `rate`; or, if `emit` feeds it, move this to its parent",
@@ -265,6 +292,7 @@ impl<'a> Checker<'a> {
         }
         if let (Some(every), None) = (setting(emitter, "every"), setting(emitter, "burst")) {
             self.fail_with(
+                Code::Births,
                 every.name.span,
                 "`every` repeats a burst, and there is none",
                 "add `burst = 1`",
@@ -273,13 +301,14 @@ impl<'a> Checker<'a> {
         settings
     }
 
-    fn amount(&mut self, word: &Word, value: &'a Expr) -> Checked<Value> {
-        let term = self.assigned(word.name, value)?;
+    fn amount(&mut self, builtin: &Builtin, value: &'a Expr) -> Checked<Value> {
+        let term = self.assigned(builtin.name, value)?;
         let amount = self.number(term, value.span)?;
         match self.graph.known(amount) {
-            Some(known) if known < 0.0 && word.name != "priority" => Err(self.fail(
+            Some(known) if known < 0.0 && builtin.name != "priority" => Err(self.fail(
+                Code::InvalidValue,
                 value.span,
-                format!("`{}` cannot be negative, and this is {known}", word.name),
+                format!("`{}` cannot be negative, and this is {known}", builtin.name),
             )),
             _ => Ok(amount),
         }
@@ -287,21 +316,28 @@ impl<'a> Checker<'a> {
 
     fn unknown_member(&mut self, name: &Name, is_block: bool) {
         let text = &*name.text;
-        let hint = match Word::find(text).map(|word| word.role) {
+        let hint = match Builtin::find(text).map(|builtin| builtin.kind) {
             _ if matches!(text, "place" | "shade") => Some("it belongs inside a `draw`".into()),
             _ if crate::compile::draw_kinds().any(|(kind, _)| kind == text) || text == "draw" => {
-                Some(format!("write `draw {} {{ }}`", if text == "draw" { "sprite" } else { text }))
+                let draw = format!("draw {}", if text == "draw" { "sprite" } else { text });
+                let hint = format!("write `{draw} {{ }}`");
+                Some(if is_block && self.is_text_form() { Hint::replacing(hint, draw) } else { hint.into() })
             }
             _ if is_block => suggestion(text, BLOCKS),
             _ if matches!(text, "loop" | "looping" | "repeat") => Some("`every = 1` repeats a `burst` each second, and a `rate` goes on until it is stopped".into()),
-            Some(Role::Attribute) => Some(format!("set it in a block: `born {{ {text} = ... }}`")),
-            Some(Role::DrawSetting | Role::DrawAttribute) => {
+            Some(BuiltinKind::Attribute) => Some(format!("set it in a block: `born {{ {text} = ... }}`").into()),
+            Some(BuiltinKind::DrawSetting | BuiltinKind::DrawAttribute) => {
                 Some("it belongs inside a `draw`".into())
             }
-            _ => suggestion(text, Word::all(Role::Setting).map(|word| word.name)),
+            _ => suggestion(text, Builtin::all(BuiltinKind::Setting).map(|builtin| builtin.name)),
         };
         let kind = if is_block { "block" } else { "setting" };
-        self.report(name.span, format!("an emitter has no {kind} `{text}`"), hint);
+        self.report(
+            Code::UnknownName,
+            name.span,
+            format!("an emitter has no {kind} `{text}`"),
+            hint,
+        );
     }
 
     fn stage(&mut self, emitter: &'a Emitter, part: Part) -> Stage {

@@ -1,12 +1,12 @@
 //! Expressions.
 
 use super::{
-    Checked, Checker,
+    Checked, Checker, Code,
     term::{Numbers, Term},
 };
 use crate::{
     Span,
-    compile::Shape,
+    compile::ValueType,
     ir::{Graph, Op, Type, Value},
     syntax::tree::{Expr, ExprKind, Name, Operator},
     value::srgb_to_linear,
@@ -17,21 +17,23 @@ impl<'a> Checker<'a> {
         self.within_limits(expr.span, |checker| checker.evaluate_kind(expr))
     }
 
-    pub(super) fn evaluate_as(&mut self, expr: &'a Expr, shape: Shape) -> Checked<Numbers> {
+    pub(super) fn evaluate_as(&mut self, expr: &'a Expr, ty: ValueType) -> Checked<Numbers> {
         let term = self.evaluate(expr)?;
-        self.expect(term, shape, expr.span)
+        self.expect(term, ty, expr.span)
     }
 
     pub(super) fn evaluate_constant(&mut self, expr: &'a Expr, what: &str) -> Checked<f64> {
-        let number = self.evaluate_as(expr, Shape::Numbers(1))?[0];
+        let number = self.evaluate_as(expr, ValueType::Numbers(1))?[0];
         self.constant(number, what, expr.span)
     }
 
     fn evaluate_kind(&mut self, expr: &'a Expr) -> Checked<Term> {
         match &expr.kind {
-            ExprKind::Number(number) if (*number as f32).is_infinite() => {
-                Err(self.fail(expr.span, "this number is too large; the most is about 3e38"))
-            }
+            ExprKind::Number(number) if (*number as f32).is_infinite() => Err(self.fail(
+                Code::InvalidValue,
+                expr.span,
+                "this number is too large; the most is about 3e38",
+            )),
             ExprKind::Number(number) => Ok(self.written(*number).into()),
             ExprKind::Bool(holds) => Ok(Term::Bool(self.graph.bool(*holds))),
             ExprKind::Color(srgb) => Ok(srgb.map(|part| self.written(srgb_to_linear(part))).into()),
@@ -46,7 +48,7 @@ impl<'a> Checker<'a> {
                 Ok(Term::Numbers(numbers.iter().map(|&part| self.graph.negate(part)).collect()))
             }
             ExprKind::Not(operand) => {
-                let holds = self.evaluate_as(operand, Shape::Bool)?[0];
+                let holds = self.evaluate_as(operand, ValueType::Bool)?[0];
                 Ok(Term::Bool(self.graph.not(holds)))
             }
             ExprKind::Chain(first, rest) => self.chain(first, rest),
@@ -78,7 +80,7 @@ impl<'a> Checker<'a> {
             width => {
                 let message = format!("a vector has 2 or 3 components, not {width}");
                 let hint = "a colour has three, since opacity is the separate `alpha`; and 0.5 has no decimal comma";
-                Err(self.fail_with(span, message, hint))
+                Err(self.fail_with(Code::Type, span, message, hint))
             }
         }
     }
@@ -106,8 +108,13 @@ impl<'a> Checker<'a> {
                 (2, _) => "its components are `x` and `y`",
                 _ => "its components are `x`, `y` and `z`, or `r`, `g` and `b`",
             };
-            let what = super::term::describe(Shape::Numbers(width as u8));
-            self.fail_with(field.span, format!("{what} has no `{}`", field.text), hint)
+            let what = super::term::describe(ValueType::Numbers(width as u8));
+            self.fail_with(
+                Code::UnknownName,
+                field.span,
+                format!("{what} has no `{}`", field.text),
+                hint,
+            )
         })
     }
 
@@ -116,7 +123,7 @@ impl<'a> Checker<'a> {
         let mut span = first.span;
         for (operator, operand) in rest {
             result = if matches!(operator, Operator::And | Operator::Or) {
-                let left = result.and_then(|left| self.expect(left, Shape::Bool, span));
+                let left = result.and_then(|left| self.expect(left, ValueType::Bool, span));
                 self.short_circuit(*operator, left.map(|left| left[0]), operand)
             } else {
                 let right = self.evaluate(operand);
@@ -139,7 +146,7 @@ impl<'a> Checker<'a> {
         } else {
             (Op::Or, self.graph.not(known))
         };
-        let right = self.only_if(runs, right.span, |it| it.evaluate_as(right, Shape::Bool))?[0];
+        let right = self.only_if(runs, right.span, |it| it.evaluate_as(right, ValueType::Bool))?[0];
         Ok(Term::Bool(self.graph.apply(op, &[left?, right])))
     }
 
@@ -170,26 +177,26 @@ impl<'a> Checker<'a> {
                 return Ok(Term::Bool(holds));
             }
         };
-        match (a.values(), b.values(), a.shape(), b.shape()) {
-            (&[a], &[b], Some(Shape::Numbers(_)), Some(Shape::Numbers(_))) => {
+        match (a.values(), b.values(), a.ty(), b.ty()) {
+            (&[a], &[b], Some(ValueType::Numbers(_)), Some(ValueType::Numbers(_))) => {
                 Ok(Term::Bool(self.graph.apply(op, &[a, b])))
             }
             (.., left, right) => {
-                let hint = if [left, right].contains(&Some(Shape::Bool)) {
+                let hint = if [left, right].contains(&Some(ValueType::Bool)) {
                     "join comparisons with `&&`: `a < b && b < c`"
                 } else {
                     "compare one component, such as `v.y`, or `length(v)`"
                 };
                 let message = format!("`{}` compares two numbers", operator.symbol());
-                Err(self.fail_with(span, message, hint))
+                Err(self.fail_with(Code::Type, span, message, hint))
             }
         }
     }
 
     fn equal(&mut self, a: Term, b: Term, span: Span) -> Checked<Value> {
-        if a.shape().is_none() || a.shape() != b.shape() {
+        if a.ty().is_none() || a.ty() != b.ty() {
             let message = format!("{} cannot be compared with {}", a.describe(), b.describe());
-            return Err(self.fail(span, message));
+            return Err(self.fail(Code::Type, span, message));
         }
         let graph = &mut self.graph;
         let pairs = a.stored(graph).into_iter().zip(b.stored(graph));

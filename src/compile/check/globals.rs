@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{
-    Checked, Checker, Frame, LIBRARY_MODULE, Part,
+    Checked, Checker, Code, Frame, LIBRARY_MODULE, Part,
     term::{Term, broadcast},
 };
 use crate::{
@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
                 };
                 if !seen.insert((kind, &name.text)) {
                     let message = format!("there is already {kind} named `{}`", name.text);
-                    self.fail_with(name.span, message, "rename one of them");
+                    self.fail_with(Code::Duplicate, name.span, message, "rename one of them");
                 } else if kind == "a value" {
                     self.check_new_name(name).ok();
                     self.global(module, index, name.span).ok();
@@ -45,7 +45,9 @@ impl<'a> Checker<'a> {
         let name = value_name(item).map_or("", |name| &name.text);
         match self.globals.get(&(module, index)) {
             Some(Some(done)) => return done.clone(),
-            Some(None) => return Err(self.fail(span, format!("`{name}` is defined by itself"))),
+            Some(None) => {
+                return Err(self.fail(Code::Cycle, span, format!("`{name}` is defined by itself")));
+            }
             None => self.globals.insert((module, index), None),
         };
         let outer = (self.part, self.path, self.salt, self.condition);
@@ -81,13 +83,16 @@ impl<'a> Checker<'a> {
             (Term::Numbers(_), _) => false,
             (Term::Bool(_), None) => true,
             (_, Some([low, high])) => {
-                return Err(
-                    self.fail(low.span.to(high.span), "only numbers and vectors have a range")
-                );
+                return Err(self.fail(
+                    Code::Type,
+                    low.span.to(high.span),
+                    "only numbers and vectors have a range",
+                ));
             }
             (other, None) => {
                 let message = format!("a parameter cannot be {}", other.describe());
                 return Err(self.fail_with(
+                    Code::Type,
                     value.span,
                     message,
                     format!("write `let {} = ...`", name.text),
@@ -98,11 +103,16 @@ impl<'a> Checker<'a> {
         let first = self.params.last().map_or(0, |param| param.words.end);
         if first + default.len() > MAX_PARAM_WORDS {
             let message = format!("the parameters hold more than {MAX_PARAM_WORDS} numbers");
-            return Err(self.fail(name.span, message));
+            return Err(self.fail(Code::Limit, name.span, message));
         }
         if self.params.iter().any(|param| param.name == name.text) {
             let message = format!("another of the effect's files has a parameter `{}`", name.text);
-            return Err(self.fail_with(name.span, message, "declare it in one of them"));
+            return Err(self.fail_with(
+                Code::Duplicate,
+                name.span,
+                message,
+                "declare it in one of them",
+            ));
         }
         let range = range.map(|range| self.param_range(range, default.len())).transpose()?;
         let graph = &mut self.graph;
@@ -138,7 +148,9 @@ impl<'a> Checker<'a> {
             let term = self.evaluate(end)?;
             let numbers = match term.values() {
                 [_] => self.numbers(term, end.span)?,
-                _ => self.expect(term, crate::compile::Shape::Numbers(width as u8), end.span)?,
+                _ => {
+                    self.expect(term, crate::compile::ValueType::Numbers(width as u8), end.span)?
+                }
             };
             numbers.iter().try_for_each(|&it| self.constant(it, "a range", end.span).map(drop))?;
             Ok((0..width).map(|i| broadcast(&numbers, i)).collect::<Vec<_>>())
@@ -148,6 +160,7 @@ impl<'a> Checker<'a> {
         {
             let span = range[0].span.to(range[1].span);
             return Err(self.fail_with(
+                Code::InvalidValue,
                 span,
                 "this range runs backwards",
                 "write the lower end first",

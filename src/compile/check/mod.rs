@@ -13,6 +13,7 @@ mod particle;
 mod scope;
 mod statement;
 mod term;
+mod unused;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +24,8 @@ use super::{
     modules::{LIBRARY, Module, library},
 };
 use crate::{
-    Diagnostic, Diagnostics, Pack, Span,
+    Diagnostic, DiagnosticCode as Code, Diagnostics, Pack, Span,
+    diagnostic::Hint,
     ir::{Graph, List, Param, Value, mix},
     syntax::tree::Name,
 };
@@ -131,7 +133,8 @@ pub fn check(
     let grids = grids.into_iter().map(GridShape::into_grid).collect();
     let emitters = emitters.into_iter().flatten().collect();
     let files = (!reads_assets).then(|| modules.iter().map(|module| module.path.clone()).collect());
-    Ok(lowered::Effect { graph, params, lists, grids, emitters, files })
+    let warnings = unused::unused_parameters(modules);
+    Ok(lowered::Effect { graph, params, lists, grids, emitters, files, warnings })
 }
 
 /// A hash of `text` that is the same on every machine and in every release.
@@ -206,33 +209,44 @@ impl<'a> Checker<'a> {
         self.module(module).source.error(span, "")
     }
 
-    fn fail(&mut self, span: Span, message: impl Into<String>) -> Reported {
-        self.report(span, message.into(), None)
+    fn fail(&mut self, code: Code, span: Span, message: impl Into<String>) -> Reported {
+        self.report(code, span, message.into(), None)
     }
 
     fn fail_with(
         &mut self,
+        code: Code,
         span: Span,
         message: impl Into<String>,
-        hint: impl Into<String>,
+        hint: impl Into<Hint>,
     ) -> Reported {
-        self.report(span, message.into(), Some(hint.into()))
+        self.report(code, span, message.into(), Some(hint.into()))
     }
 
-    fn report(&mut self, span: Span, mut message: String, mut hint: Option<String>) -> Reported {
+    /// Records an error. One inside the library is moved to the user's call of the library.
+    fn report(
+        &mut self,
+        code: Code,
+        mut span: Span,
+        mut message: String,
+        mut hint: Option<Hint>,
+    ) -> Reported {
         self.failures += 1;
-        let mut place = (self.frame().module, span);
-        if let Some((module, call)) = self.library_call() {
-            place = (module, call.span);
+        let mut module = self.frame().module;
+        if let Some((caller, call)) = self.library_call() {
+            module = caller;
+            span = call.span;
             message = format!("in `{}`: {message}", call.text);
-            // A hint about where the call stands is the fix. Others are about the library's own text.
-            let is_fix = hint.as_deref().is_some_and(|hint| {
-                ["read it in", "call it in", "use it in"].iter().any(|it| hint.starts_with(it))
-            });
-            hint = library_hint(&call.text).filter(|_| !self.exhausted && !is_fix).or(hint);
+            // An edit would be to the library's text, which the user cannot change.
+            hint = hint.map(|hint| hint.text.into());
+            // A hint about where the call may stand helps the user. For most other errors, the
+            // function's own documentation helps more.
+            if !self.exhausted && code != Code::Misplaced {
+                hint = library_hint(&call.text).or(hint);
+            }
         }
-        if self.errors.len() < MAX_ERRORS && self.faulty_places.insert(place) {
-            self.errors.push(Diagnostic { message, hint, ..self.place(span) });
+        if self.errors.len() < MAX_ERRORS && self.faulty_places.insert((module, span)) {
+            self.errors.push(self.module(module).source.report(code, span, message, hint));
         }
         Reported
     }
@@ -262,11 +276,21 @@ impl<'a> Checker<'a> {
             } else {
                 "this is over the limit of 65,536 operations in an emitter, after inlining"
             };
-            return Err(self.fail_with(span, message, "use fewer loop turns or noise octaves"));
+            return Err(self.fail_with(
+                Code::Limit,
+                span,
+                message,
+                "use fewer loop turns or noise octaves",
+            ));
         }
         if self.depth == MAX_DEPTH {
             let message = format!("calls and values nest more than {MAX_DEPTH} deep here");
-            return Err(self.fail_with(span, message, "flatten the chain of functions"));
+            return Err(self.fail_with(
+                Code::Limit,
+                span,
+                message,
+                "flatten the chain of functions",
+            ));
         }
         self.depth += 1;
         let result = check(self);
@@ -282,7 +306,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn library_hint(name: &str) -> Option<String> {
+fn library_hint(name: &str) -> Option<Hint> {
     let entry = library().find(|entry| entry.name == name)?;
-    Some(format!("`{}`: {}", entry.signature, entry.meaning))
+    Some(format!("`{}`: {}", entry.signature, entry.meaning).into())
 }

@@ -1,31 +1,33 @@
 //! What a name means where it stands.
 
 use super::{
-    Checked, Checker, LIBRARY_MODULE, Part, Reported, particle::FIRST_ATTRIBUTE, term::Term,
+    Checked, Checker, Code, LIBRARY_MODULE, Part, Reported, particle::FIRST_ATTRIBUTE, term::Term,
 };
 use crate::{
     Span,
     compile::{
-        Role, Word,
+        Builtin, BuiltinKind,
         lowered::{VELOCITY, triple},
         modules::LIBRARY,
     },
-    diagnostic::suggestion,
+    diagnostic::{Hint, suggestion},
     ir::{DrawKind, Input, InstanceInput, Op, Type, Value, ViewInput},
     syntax::tree::Name,
 };
 
 pub fn is_attribute(name: &str) -> bool {
-    Word::find(name).is_some_and(|word| matches!(word.role, Role::Attribute | Role::Identity))
+    Builtin::find(name).is_some_and(|builtin| {
+        matches!(builtin.kind, BuiltinKind::Attribute | BuiltinKind::Identity)
+    })
 }
 
 /// What to write in place of a name from another particle system.
-fn usual_name(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "lifetime" | "lifespan" => "did you mean `life`?",
-        "opacity" => "did you mean `alpha`?",
-        "pos" => "did you mean `position`?",
-        "vel" => "did you mean `velocity`?",
+fn usual_name(name: &str) -> Option<Hint> {
+    let advice = match name {
+        "lifetime" | "lifespan" => return Some(Hint::did_you_mean(name, "life")),
+        "opacity" => return Some(Hint::did_you_mean(name, "alpha")),
+        "pos" => return Some(Hint::did_you_mean(name, "position")),
+        "vel" => return Some(Hint::did_you_mean(name, "velocity")),
         "speed" => "a particle has a `velocity`, and its speed is `length(velocity)`",
         "radius" | "width" => "a particle has a `size`, which is its full width",
         "intensity" | "brightness" => "multiply the `color`, which may exceed 1",
@@ -35,7 +37,8 @@ fn usual_name(name: &str) -> Option<&'static str> {
         "up" | "down" => "up is `(0, 1, 0)`, and down `(0, -1, 0)`",
         "texture" => "read one in `shade`: `color *= sample(\"a.png\", uv)`",
         _ => return None,
-    })
+    };
+    Some(advice.into())
 }
 
 impl<'a> Checker<'a> {
@@ -83,15 +86,17 @@ impl<'a> Checker<'a> {
         }
         let emitter = self.emitter_names.get(name).filter(|_| !self.in_library());
         if let Some(&emitter) = emitter.filter(|_| LIBRARY.value(name).is_none())
-            && Word::find(name).is_none_or(|word| word.role != Role::BuiltIn)
+            && Builtin::find(name).is_none_or(|builtin| builtin.kind != BuiltinKind::Input)
         {
             return Ok(Term::Emitter(emitter));
         }
         if let Some(item) = LIBRARY.value(name) {
             return self.global(LIBRARY_MODULE, item, span);
         }
-        match Word::find(name) {
-            Some(word) if word.role == Role::BuiltIn => self.built_in(word.name, span),
+        match Builtin::find(name) {
+            Some(builtin) if builtin.kind == BuiltinKind::Input => {
+                self.built_in(builtin.name, span)
+            }
             None if name == "_velocity_before" && self.in_library() => {
                 if self.part != Part::Update {
                     return self.read_attribute("velocity", span);
@@ -111,10 +116,10 @@ impl<'a> Checker<'a> {
         if let Some(cell) = self.find_local(name).or(self.particle.draw_cells.get(name).copied()) {
             return Ok(cell);
         }
-        let role = Word::find(name).map(|word| word.role);
+        let kind = Builtin::find(name).map(|builtin| builtin.kind);
         let copy = format!("copy it to change it: `let my_{name} = {name}`");
-        let (message, hint) = match (self.find_own(name), role) {
-            (_, Some(Role::Identity)) => (format!("`{name}` is read-only"), copy),
+        let (message, hint) = match (self.find_own(name), kind) {
+            (_, Some(BuiltinKind::Identity)) => (format!("`{name}` is read-only"), copy),
             _ if name == "angle" && self.particle.draw == Some(DrawKind::Mesh) => (
                 "`angle` does not turn a mesh".into(),
                 "write `rotation = (0, 1, 0) * angle`, with the axis that you want".into(),
@@ -122,7 +127,7 @@ impl<'a> Checker<'a> {
             _ if name == "age" && self.part != Part::Born => {
                 ("`age` can be set only in `born`".into(), "change `life`, or call `die()`".into())
             }
-            (_, Some(Role::Attribute)) | (Some((_, false)), _) => {
+            (_, Some(BuiltinKind::Attribute)) | (Some((_, false)), _) => {
                 self.needs_particle(name, span)?;
                 return Ok(self.particle.cells[name]);
             }
@@ -130,12 +135,12 @@ impl<'a> Checker<'a> {
                 format!("`{name}` is fixed for each particle's life"),
                 format!("declare it with `attr {name} = ...` to change it"),
             ),
-            _ if self.find_global(name).is_some() || role == Some(Role::BuiltIn) => {
+            _ if self.find_global(name).is_some() || kind == Some(BuiltinKind::Input) => {
                 (format!("`{name}` is shared, so a particle cannot change it"), copy)
             }
             _ => return Err(self.unknown(name, span)),
         };
-        Err(self.fail_with(span, message, hint))
+        Err(self.fail_with(Code::Misplaced, span, message, hint))
     }
 
     /// Refuses a new name that would hide an attribute.
@@ -150,15 +155,20 @@ impl<'a> Checker<'a> {
         } else {
             format!("choose another name, such as `my_{text}`")
         };
-        Err(self.fail_with(name.span, format!("`{text}` is already an attribute"), hint))
+        Err(self.fail_with(
+            Code::Duplicate,
+            name.span,
+            format!("`{text}` is already an attribute"),
+            hint,
+        ))
     }
 
     fn unknown(&mut self, name: &str, span: Span) -> Reported {
-        if let Some(word) = Word::find(name) {
-            let kinds = word.draws().collect::<Vec<_>>().join("`, `");
-            let hint = match word.role {
-                Role::Setting => "a setting stands directly inside the emitter, and cannot be read; to share its value, name that with `let`".into(),
-                _ if !self.particle.draw.is_some_and(|kind| word.belongs_to(kind)) => match &*kinds
+        if let Some(builtin) = Builtin::find(name) {
+            let kinds = builtin.draws().collect::<Vec<_>>().join("`, `");
+            let hint = match builtin.kind {
+                BuiltinKind::Setting => "a setting stands directly inside the emitter, and cannot be read; to share its value, name that with `let`".into(),
+                _ if !self.particle.draw.is_some_and(|kind| builtin.belongs_to(kind)) => match &*kinds
                 {
                     "" => "it belongs in a `draw`".into(),
                     "mesh" => "it belongs in a `draw mesh`; every particle has a `size` and an `angle`".into(),
@@ -166,33 +176,37 @@ impl<'a> Checker<'a> {
                 },
                 _ => format!("it is fixed for the draw: write `{name} = ...` directly inside it"),
             };
-            return self.fail_with(span, format!("`{name}` cannot be used here"), hint);
+            return self.fail_with(
+                Code::Misplaced,
+                span,
+                format!("`{name}` cannot be used here"),
+                hint,
+            );
         }
         if self.find_function(name).is_some() {
             let hint = format!("call it: `{name}(...)`");
-            return self.fail_with(span, format!("`{name}` is a function"), hint);
+            return self.fail_with(Code::Type, span, format!("`{name}` is a function"), hint);
         }
-        let words =
-            [Role::Attribute, Role::Identity, Role::BuiltIn].into_iter().flat_map(Word::all);
-        let of_draw = Word::all(Role::DrawSetting).chain(Word::all(Role::DrawAttribute));
+        let words = [BuiltinKind::Attribute, BuiltinKind::Identity, BuiltinKind::Input]
+            .into_iter()
+            .flat_map(Builtin::all);
+        let of_draw =
+            Builtin::all(BuiltinKind::DrawSetting).chain(Builtin::all(BuiltinKind::DrawAttribute));
         let of_draw = of_draw.filter(|_| self.part.draws());
         let modules = self.visible_modules().chain([LIBRARY_MODULE]);
-        let known = (words.chain(of_draw).map(|word| word.name))
+        let known = (words.chain(of_draw).map(|builtin| builtin.name))
             .chain(self.scope.names(self.frame().first_cell))
             .chain(self.particle.cells.keys().chain(self.emitter_names.keys()).copied())
             .chain(modules.flat_map(|module| self.module(module).value_names()));
-        let hint = usual_name(name)
-            .map(Into::into)
-            .or_else(|| suggestion(name, known))
-            .unwrap_or_else(|| {
-                let shared = if self.part.has_particle() {
-                    ", directly in the emitter if two blocks share it"
-                } else {
-                    ""
-                };
-                format!("declare it first: `let {name} = ...`{shared}")
-            });
-        self.fail_with(span, format!("unknown name `{name}`"), hint)
+        let hint = usual_name(name).or_else(|| suggestion(name, known)).unwrap_or_else(|| {
+            let shared = if self.part.has_particle() {
+                ", directly in the emitter if two blocks share it"
+            } else {
+                ""
+            };
+            format!("declare it first: `let {name} = ...`{shared}").into()
+        });
+        self.fail_with(Code::UnknownName, span, format!("unknown name `{name}`"), hint)
     }
 
     fn built_in(&mut self, name: &'static str, span: Span) -> Checked<Term> {
@@ -211,7 +225,12 @@ impl<'a> Checker<'a> {
         };
         if !allowed {
             let message = format!("`{name}` is not known here");
-            return Err(self.fail_with(span, message, format!("read it in {place}")));
+            return Err(self.fail_with(
+                Code::Misplaced,
+                span,
+                message,
+                format!("read it in {place}"),
+            ));
         }
         let graph = &mut self.graph;
         Ok(match name {
@@ -277,16 +296,16 @@ impl<'a> Checker<'a> {
                 Some(&amount) => return Ok(graph.literal(Type::Number, amount).into()),
                 None => {
                     let known = tier.budget.keys().map(String::as_str).chain(["burst_cap"]);
-                    let known = suggestion(name, known).unwrap_or_default();
-                    let hint = format!("{known} (budgets are listed in tiers.ron)");
+                    let mut hint = suggestion(name, known).unwrap_or_else(|| "".into());
+                    hint.text += " (budgets are listed in tiers.ron)";
                     let message = format!("the tier `{}` has no budget `{name}`", tier.name);
-                    return Err(self.fail_with(field.span, message, hint));
+                    return Err(self.fail_with(Code::UnknownName, field.span, message, hint));
                 }
             },
             ("instance", _) => vec!["position", "velocity"],
             _ => vec!["position", "forward"],
         };
         let message = format!("`{group}` has no `{}`", field.text);
-        Err(self.report(field.span, message, suggestion(&field.text, known)))
+        Err(self.report(Code::UnknownName, field.span, message, suggestion(&field.text, known)))
     }
 }

@@ -1,14 +1,14 @@
 //! The functions that the library cannot write in the language.
 
 use super::{
-    Checked, Checker, Reported,
+    Checked, Checker, Code, Reported,
     call::{Given, label_text},
     library_hint,
     particle::{CUTS, DIES},
     term::{Numbers, Term, broadcast},
 };
 use crate::{
-    compile::{Shape, derivative::derivative, lowered::Deed},
+    compile::{ValueType, derivative::derivative, lowered::Deed},
     diagnostic::suggestion,
     ir::{Graph, Op, Value, mix},
     syntax::tree::{Argument, Expr, ExprKind, Name},
@@ -27,6 +27,7 @@ impl<'a> Checker<'a> {
                 if label_text(label) != Some("x") =>
             {
                 Err(self.fail_with(
+                    Code::Arguments,
                     label.span,
                     "`curve` needs what to follow before its keys",
                     "write `curve(t, 0: a, 1: b)`",
@@ -42,14 +43,24 @@ impl<'a> Checker<'a> {
                 if !matches!(by.value.kind, ExprKind::Name(_) | ExprKind::Field(..)) =>
             {
                 let hint = "name it first: `let p = ...`, then `gradient(f(p), p)`";
-                Err(self.fail_with(by.value.span, "a derivative is taken by a name", hint))
+                Err(self.fail_with(
+                    Code::Arguments,
+                    by.value.span,
+                    "a derivative is taken by a name",
+                    hint,
+                ))
             }
             _ => return None,
         })
     }
 
     fn misused(&mut self, name: &Name, fault: &str) -> Reported {
-        self.report(name.span, format!("`{}` {fault}", name.text), library_hint(&name.text))
+        self.report(
+            Code::Arguments,
+            name.span,
+            format!("`{}` {fault}", name.text),
+            library_hint(&name.text),
+        )
     }
 
     /// What `check` makes of the argument of `tier(...)` that applies. It checks the others too.
@@ -70,12 +81,21 @@ impl<'a> Checker<'a> {
                 Some(place)
                     if places.iter().any(|other| matches!(other, Ok(it) if *it == place)) =>
                 {
-                    Err(self.fail(label.span, format!("the tier `{text}` is named twice")))
+                    Err(self.fail(
+                        Code::Duplicate,
+                        label.span,
+                        format!("the tier `{text}` is named twice"),
+                    ))
                 }
                 Some(place) => Ok(place),
                 None => {
                     let hint = suggestion(text, tiers.iter().map(|tier| &*tier.name));
-                    Err(self.report(label.span, format!("there is no tier `{text}`"), hint))
+                    Err(self.report(
+                        Code::UnknownName,
+                        label.span,
+                        format!("there is no tier `{text}`"),
+                        hint,
+                    ))
                 }
             });
         }
@@ -96,7 +116,7 @@ impl<'a> Checker<'a> {
     }
 
     fn curve(&mut self, x: &'a Expr, keys: &'a [Argument]) -> Checked<Term> {
-        let x = self.evaluate_as(x, Shape::Numbers(1));
+        let x = self.evaluate_as(x, ValueType::Numbers(1));
         let key = |Argument { label, value }: &'a Argument| {
             let Some(label) = label else {
                 let hint = self.decimal_comma_before(value).or_else(|| {
@@ -104,9 +124,15 @@ impl<'a> Checker<'a> {
                     labels.find_map(|label| self.decimal_comma_before(label))
                 });
                 let hint = hint.unwrap_or_else(|| "write `curve(t, 0: a, 1: b)`".into());
-                return Err(self.fail_with(value.span, "this value needs a key before it", hint));
+                return Err(self.fail_with(
+                    Code::Arguments,
+                    value.span,
+                    "this value needs a key before it",
+                    hint,
+                ));
             };
-            let (at, term) = (self.evaluate_as(label, Shape::Numbers(1)), self.evaluate(value)?);
+            let (at, term) =
+                (self.evaluate_as(label, ValueType::Numbers(1)), self.evaluate(value)?);
             Ok((at?[0], self.numbers(term, value.span)?, label.span.to(value.span)))
         };
         let keys: Vec<_> = keys.iter().map(key).collect();
@@ -117,7 +143,12 @@ impl<'a> Checker<'a> {
                 && to < from
             {
                 let message = format!("the key {to} comes after {from}");
-                return Err(self.fail_with(*span, message, "put the keys in rising order"));
+                return Err(self.fail_with(
+                    Code::InvalidValue,
+                    *span,
+                    message,
+                    "put the keys in rising order",
+                ));
             }
             let share = ramp(&mut self.graph, x, *from, *to);
             let change = self.zip(high, low, *span, Graph::subtract)?;
@@ -187,6 +218,7 @@ impl<'a> Checker<'a> {
                     && self.library_call().is_some_and(|(_, call)| call.text == "collide")
                 {
                     return Err(self.fail(
+                        Code::InvalidValue,
                         *span,
                         "this solid does not depend on `position`; a floor is `ground(y)`",
                     ));

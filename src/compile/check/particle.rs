@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Checker, Part, Reported, term::Term};
+use super::{Checked, Checker, Code, Part, Reported, term::Term};
 use crate::{
     Span,
     asset::Texture,
     compile::{
-        Role, Shape, Word,
+        Builtin, BuiltinKind, ValueType,
         lowered::{AGE, Action, Attribute, Deed, Emit, LIFE, ParentRead, Stage},
     },
     ir::{DrawKind, ENDLESS, Input, InstanceInput, Op, Type, Value},
@@ -102,14 +102,24 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let message = format!("`{what}` belongs to a particle, and there is none here");
-        Err(self.fail_with(span, message, "use it in `born`, `update`, `died` or a `draw`"))
+        Err(self.fail_with(
+            Code::Misplaced,
+            span,
+            message,
+            "use it in `born`, `update`, `died` or a `draw`",
+        ))
     }
 
     pub(super) fn read_attribute(&mut self, name: &str, span: Span) -> Checked<Term> {
         self.needs_particle(name, span)?;
         if self.part == Part::Declaration && !matches!(name, "index" | "nth") {
             let message = format!("`{name}` is not yet set when an emitter's `let` and `attr` are");
-            return Err(self.fail_with(span, message, "work this out inside a block"));
+            return Err(self.fail_with(
+                Code::Misplaced,
+                span,
+                message,
+                "work this out inside a block",
+            ));
         }
         match name {
             "index" => Ok(self.graph.input(Input::BirthNumber).into()),
@@ -162,7 +172,12 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let message = format!("`{}` cannot be called here", call.text);
-        Err(self.fail_with(call.span, message, "call it in `born`, `update` or `died`"))
+        Err(self.fail_with(
+            Code::Misplaced,
+            call.span,
+            message,
+            "call it in `born`, `update` or `died`",
+        ))
     }
 
     pub(super) fn act(&mut self, deed: Deed, own: &[Value]) -> Checked<Term> {
@@ -183,6 +198,7 @@ impl<'a> Checker<'a> {
         if self.particle.actions.len() >= MAX_ACTIONS {
             let message = format!("a block may have at most {MAX_ACTIONS} `emit`s");
             return Err(self.fail_with(
+                Code::Limit,
                 call.span,
                 message,
                 "start them all at once: `emit(other, n)`",
@@ -214,9 +230,9 @@ impl<'a> Checker<'a> {
     }
 
     fn parent_attribute(&mut self, name: &Name) -> Result<(usize, bool), Reported> {
-        if let Some(Word { role: Role::Attribute | Role::Identity, shape, .. }) =
-            Word::find(&name.text)
-            && let Shape::Numbers(width) = *shape
+        if let Some(Builtin { kind: BuiltinKind::Attribute | BuiltinKind::Identity, ty, .. }) =
+            Builtin::find(&name.text)
+            && let ValueType::Numbers(width) = *ty
         {
             return Ok((width.into(), false));
         }
@@ -228,6 +244,11 @@ impl<'a> Checker<'a> {
             return Ok((found.slots.len(), found.is_bool));
         }
         let hint = crate::diagnostic::suggestion(&name.text, known.iter().map(|it| &*it.name));
-        Err(self.report(name.span, format!("the parent has no attribute `{}`", name.text), hint))
+        Err(self.report(
+            Code::UnknownName,
+            name.span,
+            format!("the parent has no attribute `{}`", name.text),
+            hint,
+        ))
     }
 }

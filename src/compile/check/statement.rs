@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Checked, Checker, Reported, name_hash, scope::Changes, term::Term};
+use super::{Checked, Checker, Code, Reported, name_hash, scope::Changes, term::Term};
 use crate::{
     Span,
-    compile::Shape,
+    compile::ValueType,
     ir::{Value, mix},
     syntax::tree::{Assignment, Block, Expr, ExprKind, Name, Statement},
 };
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
                     _ => "the blocks inside a `draw` are `place` and `shade`",
                 };
                 let message = format!("a `{}` block cannot stand here", name.text);
-                return Err(self.fail_with(name.span, message, hint));
+                return Err(self.fail_with(Code::Misplaced, name.span, message, hint));
             }
             Statement::Expr(expr) => return self.expression_statement(expr, wanted),
         }
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
                 }
                 let hint = "assign it, as in `velocity = ...`; a line continues only after an \
                             operator or inside brackets";
-                Err(self.fail_with(expr.span, "this value is not used", hint))
+                Err(self.fail_with(Code::Misplaced, expr.span, "this value is not used", hint))
             }
         }
     }
@@ -88,11 +88,12 @@ impl<'a> Checker<'a> {
         self.salt = outer;
         match term? {
             Term::Nothing if matches!(value.kind, ExprKind::If(_, None)) => Err(self.fail_with(
+                Code::Type,
                 value.span,
                 "this `if` has no value without an `else`",
                 "add `else { ... }`",
             )),
-            Term::Nothing => Err(self.fail(value.span, "this gives no value")),
+            Term::Nothing => Err(self.fail(Code::Type, value.span, "this gives no value")),
             term => Ok(term),
         }
     }
@@ -134,10 +135,10 @@ impl<'a> Checker<'a> {
         if new.describe() != old.describe() {
             let hint = match &*label {
                 "size" if new.values().len() > 1 => Some("for unequal sides, use a `streak`, a mesh's `scale`, or `place { }` in the draw".into()),
-                _ => old.shape().and_then(|shape| self.conversion_hint(&new, shape, value.span)),
+                _ => old.ty().and_then(|ty| self.conversion_hint(&new, ty, value.span)),
             };
             let message = format!("`{label}` is {}, not {}", old.describe(), new.describe());
-            return Err(self.report(value.span, message, hint));
+            return Err(self.report(Code::Type, value.span, message, hint));
         }
         if let Term::Numbers(numbers) = &new {
             picked.iter().zip(numbers).for_each(|(&i, &part)| parts[i] = self.graph.bind(part));
@@ -150,7 +151,11 @@ impl<'a> Checker<'a> {
     fn assigned_components(&mut self, components: &Name, whole: &Term) -> Checked<Vec<usize>> {
         let picked = self.components(components, whole.values().len())?;
         if picked.iter().collect::<BTreeSet<_>>().len() < picked.len() {
-            return Err(self.fail(components.span, "a component is assigned twice here"));
+            return Err(self.fail(
+                Code::Duplicate,
+                components.span,
+                "a component is assigned twice here",
+            ));
         }
         Ok(picked)
     }
@@ -161,7 +166,12 @@ impl<'a> Checker<'a> {
             let number = self.evaluate_constant(bound, "a loop's bound")?;
             if number.fract() != 0.0 {
                 let message = format!("a loop's bound must be whole, not {number}");
-                return Err(self.fail_with(bound.span, message, "use `round(...)`"));
+                return Err(self.fail_with(
+                    Code::InvalidValue,
+                    bound.span,
+                    message,
+                    "use `round(...)`",
+                ));
             }
             Ok(number)
         });
@@ -223,7 +233,7 @@ impl<'a> Checker<'a> {
         let arms = arms.iter().map(|(condition, body)| (Some(condition), body));
         for (condition, body) in arms.chain(otherwise.map(|body| (None, body))) {
             let condition = condition.map_or(Ok(always), |condition| {
-                let evaluate = |checker: &mut Self| checker.evaluate_as(condition, Shape::Bool);
+                let evaluate = |checker: &mut Self| checker.evaluate_as(condition, ValueType::Bool);
                 Ok(self.only_if(none_yet, span, evaluate)?[0])
             });
             sound = sound.and(condition.map(drop));

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Checked, Checker};
+use super::{Checked, Checker, Code};
 use crate::{
     Span,
-    compile::Shape,
+    compile::ValueType,
+    diagnostic::Hint,
     ir::{Graph, Op, Value},
+    syntax::Form,
 };
 
 /// The components of a number or vector.
@@ -43,10 +45,10 @@ impl<const N: usize> From<[Value; N]> for Term {
 }
 
 impl Term {
-    pub fn shape(&self) -> Option<Shape> {
+    pub fn ty(&self) -> Option<ValueType> {
         match self {
-            Self::Numbers(numbers) => Some(Shape::Numbers(numbers.len() as u8)),
-            Self::Bool(_) => Some(Shape::Bool),
+            Self::Numbers(numbers) => Some(ValueType::Numbers(numbers.len() as u8)),
+            Self::Bool(_) => Some(ValueType::Bool),
             _ => None,
         }
     }
@@ -91,8 +93,8 @@ impl Term {
 
     pub fn describe(&self) -> &'static str {
         match self {
-            Self::Numbers(numbers) => describe(Shape::Numbers(numbers.len() as u8)),
-            Self::Bool(_) => describe(Shape::Bool),
+            Self::Numbers(numbers) => describe(ValueType::Numbers(numbers.len() as u8)),
+            Self::Bool(_) => describe(ValueType::Bool),
             Self::Text(..) => "a text",
             Self::Group(_) => "a group of values",
             Self::List(_) => "a list",
@@ -104,11 +106,11 @@ impl Term {
     }
 }
 
-pub fn describe(shape: Shape) -> &'static str {
-    match shape {
-        Shape::Numbers(1) => "a number",
-        Shape::Numbers(2) => "a vec2",
-        Shape::Numbers(_) => "a vec3",
+pub fn describe(ty: ValueType) -> &'static str {
+    match ty {
+        ValueType::Numbers(1) => "a number",
+        ValueType::Numbers(2) => "a vec2",
+        ValueType::Numbers(_) => "a vec3",
         _ => "true or false",
     }
 }
@@ -125,33 +127,62 @@ impl Checker<'_> {
             other => {
                 let message = format!("expected a number or a vector, not {}", other.describe());
                 let hint = matches!(other, Term::Bool(_)).then(|| "write `if c { 1 } else { 0 }`");
-                Err(self.report(span, message, hint.map(Into::into)))
+                Err(self.report(Code::Type, span, message, hint.map(Into::into)))
             }
         }
     }
 
     /// The components of `term`, which must have this shape.
-    pub(super) fn expect(&mut self, term: Term, shape: Shape, span: Span) -> Checked<Numbers> {
-        if term.shape() == Some(shape) {
+    pub(super) fn expect(&mut self, term: Term, ty: ValueType, span: Span) -> Checked<Numbers> {
+        if term.ty() == Some(ty) {
             return Ok(term.values().into());
         }
-        let message = format!("expected {}, not {}", describe(shape), term.describe());
-        Err(self.report(span, message, self.conversion_hint(&term, shape, span)))
+        let message = format!("expected {}, not {}", describe(ty), term.describe());
+        Err(self.report(Code::Type, span, message, self.conversion_hint(&term, ty, span)))
     }
 
-    pub(super) fn conversion_hint(&self, from: &Term, to: Shape, span: Span) -> Option<String> {
-        let text = self.module(self.frame().module).source.text.get(span.range())?;
-        let text = if text.len() > 24 { "x" } else { text };
-        Some(match (from.shape()?, to) {
-            (Shape::Numbers(1), Shape::Bool) => format!("compare it: `{text} > 0`"),
-            (Shape::Bool, Shape::Numbers(1)) => format!("write `if {text} {{ 1 }} else {{ 0 }}`"),
-            (Shape::Numbers(1), Shape::Numbers(2)) => format!("write both: `({text}, {text})`"),
-            (Shape::Numbers(1), Shape::Numbers(3)) => {
-                format!("write all three: `(0, {text}, 0)` or `({text}, {text}, {text})`")
+    /// The text at `span` in the file that is being checked.
+    pub(super) fn text_at(&self, span: Span) -> Option<&str> {
+        self.module(self.frame().module).source.text.get(span.range())
+    }
+
+    pub(super) fn is_text_form(&self) -> bool {
+        Form::of(&self.module(self.frame().module).path) == Form::Text
+    }
+
+    pub(super) fn conversion_hint(&self, from: &Term, to: ValueType, span: Span) -> Option<Hint> {
+        const MAX_QUOTED_BYTES: usize = 24;
+        let written = self.text_at(span)?;
+        let text = if written.len() > MAX_QUOTED_BYTES { "x" } else { written };
+        let rewrite = |advice: &str, new: String| {
+            let hint = format!("{advice} `{new}`");
+            // In RON, the value may stand outside a string, where an expression cannot.
+            if text == written && self.is_text_form() {
+                Hint::replacing(hint, new)
+            } else {
+                hint.into()
             }
-            (Shape::Numbers(2), Shape::Numbers(3)) => format!("add the third: `({text}, 0)`"),
-            (Shape::Numbers(3), Shape::Numbers(2)) => "take two components, with `.xy`".into(),
-            (Shape::Numbers(_), Shape::Numbers(1)) => {
+        };
+        Some(match (from.ty()?, to) {
+            (ValueType::Numbers(1), ValueType::Bool) => {
+                rewrite("compare it:", format!("{text} > 0"))
+            }
+            (ValueType::Bool, ValueType::Numbers(1)) => {
+                rewrite("write", format!("if {text} {{ 1 }} else {{ 0 }}"))
+            }
+            (ValueType::Numbers(1), ValueType::Numbers(2)) => {
+                rewrite("write both:", format!("({text}, {text})"))
+            }
+            (ValueType::Numbers(1), ValueType::Numbers(3)) => {
+                format!("write all three: `(0, {text}, 0)` or `({text}, {text}, {text})`").into()
+            }
+            (ValueType::Numbers(2), ValueType::Numbers(3)) => {
+                rewrite("add the third:", format!("({text}, 0)"))
+            }
+            (ValueType::Numbers(3), ValueType::Numbers(2)) => {
+                "take two components, with `.xy`".into()
+            }
+            (ValueType::Numbers(_), ValueType::Numbers(1)) => {
                 "take one component, with `.x`, or its `length(...)`".into()
             }
             _ => return None,
@@ -159,11 +190,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn number(&mut self, term: Term, span: Span) -> Checked<Value> {
-        Ok(self.expect(term, Shape::Numbers(1), span)?[0])
+        Ok(self.expect(term, ValueType::Numbers(1), span)?[0])
     }
 
     pub(super) fn vec3(&mut self, term: Term, span: Span) -> Checked<[Value; 3]> {
-        let vector = self.expect(term, Shape::Numbers(3), span)?;
+        let vector = self.expect(term, ValueType::Numbers(3), span)?;
         Ok([vector[0], vector[1], vector[2]])
     }
 
@@ -171,7 +202,7 @@ impl Checker<'_> {
     pub(super) fn constant(&mut self, value: Value, what: &str, span: Span) -> Checked<f64> {
         self.graph.known(value).filter(|known| known.is_finite()).ok_or_else(|| {
             let hint = "use numbers, `let` values made of them, `tier(...)` or `budget`";
-            self.fail_with(span, format!("{what} must be constant"), hint)
+            self.fail_with(Code::InvalidValue, span, format!("{what} must be constant"), hint)
         })
     }
 
@@ -182,7 +213,7 @@ impl Checker<'_> {
         }
         let hint =
             "widen the vec2, as in `(v, 0)`, or take two components of the vec3, as in `v.xz`";
-        Err(self.fail_with(span, "a vec2 and a vec3 cannot be combined", hint))
+        Err(self.fail_with(Code::Type, span, "a vec2 and a vec3 cannot be combined", hint))
     }
 
     /// `combine` on each pair of components.
@@ -225,7 +256,7 @@ impl Checker<'_> {
             (yes, no) if yes.describe() != no.describe() => {
                 let message =
                     format!("one side gives {} and the other {}", yes.describe(), no.describe());
-                Err(self.fail(span, message))
+                Err(self.fail(Code::Type, span, message))
             }
             (yes, no) => {
                 let what = format!("a choice of {}", yes.describe());

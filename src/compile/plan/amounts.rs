@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{error, refuse_if_any};
+use super::{Code, error, refuse_if_any};
 use crate::{
     Diagnostics,
     compile::{
-        Word,
+        Builtin,
         bounds::{Bounds, between, over_particles, union},
         lowered::{AGE, Deed, Emitter, LIFE, ParentRead},
     },
@@ -127,15 +127,25 @@ pub fn needs(
                 ),
             };
             let hint = format!("give `{name}` a `capacity`, such as `capacity = 1000`{other_way}");
-            errors.push(error(place, format!("`{name}` could grow without end: {cause}"), hint));
+            errors.push(error(
+                Code::Unbounded,
+                place,
+                format!("`{name}` could grow without end: {cause}"),
+                hint,
+            ));
         } else if rooms[index] > MAX_PARTICLES.into() && !inherited {
             let message =
                 format!("`{name}` needs {:.0} particles, over the limit of 2^30", rooms[index]);
-            errors.push(error(place, message, "lower its amount or life, or set a `capacity`"));
+            errors.push(error(
+                Code::Limit,
+                place,
+                message,
+                "lower its amount or life, or set a `capacity`",
+            ));
         } else if prewarm > MAX_PREWARM && horizon(&demands, group) > MAX_PREWARM {
             let message =
                 format!("a `prewarm` of {prewarm} s is over the limit of {MAX_PREWARM} s");
-            errors.push(error(
+            errors.push(error(Code::Limit,
                 place,
                 message,
                 "start the first ones part-way: `age = if index == nth { rand(0, life) } else { 0 }`",
@@ -158,7 +168,7 @@ impl Ranges<'_> {
         let emitter = &self.emitters[index];
         let setting = |name: &&str| {
             let unlimited = matches!(*name, "duration" | "capacity").then_some(FOREVER);
-            let default = Word::find(name).and_then(|word| word.default).or(unlimited);
+            let default = Builtin::find(name).and_then(|word| word.default).or(unlimited);
             emitter
                 .settings
                 .get(name)

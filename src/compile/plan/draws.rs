@@ -7,7 +7,7 @@ use super::{
     storage::{Hidden, Variable},
 };
 use crate::{
-    Diagnostic,
+    Diagnostic, DiagnosticCode,
     compile::{
         bounds::greatest,
         lowered::{self, AGE, ALPHA, ANGLE, COLOR, LIFE, POSITION, SIZE, VELOCITY, triple},
@@ -118,7 +118,12 @@ impl Planner<'_> {
         }
         if needs_view(graph, &subject.position) || needs_view(graph, &fields[2].1) {
             let message = "`history` and `strand` cannot depend on the camera or on a texture";
-            return Err(error(&source.place, message, "work them out from the particle"));
+            return Err(error(
+                DiagnosticCode::Misplaced,
+                &source.place,
+                message,
+                "work them out from the particle",
+            ));
         }
         let (visible, [zero, one]) = (fields[1].1[0], [0.0, 1.0].map(|it| graph.number(it)));
         let late = needs_view(graph, &[visible]);
@@ -136,6 +141,7 @@ impl Planner<'_> {
         if late_read {
             let message = "a list or grid is read here at a place that depends on the camera, corner or pixel";
             return Err(error(
+                DiagnosticCode::Misplaced,
                 &source.place,
                 message,
                 "read it once for the particle, before `place` and `shade`",
@@ -150,7 +156,12 @@ impl Planner<'_> {
             if carried.len() > MAX_CARRIED {
                 let message =
                     format!("`shade` reads more than {MAX_CARRIED} of the particle's numbers");
-                return Err(error(&source.place, message, "combine some of them before `shade`"));
+                return Err(error(
+                    DiagnosticCode::Limit,
+                    &source.place,
+                    message,
+                    "combine some of them before `shade`",
+                ));
             }
             outputs.extend(carried);
             match self.backend {
@@ -234,7 +245,7 @@ impl Planner<'_> {
             if local { graph.turn(InstanceInput::Frame, vector) } else { vector }
         };
         let mut fields = vec![
-            (Field::Place, centre.into()),
+            (Field::Center, centre.into()),
             (Field::Shown, own["visible"].clone()),
             (Field::Strand, vec![strand]),
             (Field::Position, corner.into()),

@@ -125,7 +125,7 @@ impl Planner<'_> {
             let row = graph.wrap(row, rows);
             let row = graph.whole_of(row);
             let (stored, anchor) =
-                ([0, 1, 2].map(|axis| graph.apply(Op::Recall(axis), &[row])), graph.anchor());
+                ([0, 1, 2].map(|axis| graph.apply(Op::LoadTrail(axis), &[row])), graph.anchor());
             graph.each(Op::Add, stored, anchor)
         });
         let newer_is_row = graph.less(zero, back);

@@ -4,7 +4,7 @@
 //! particle for each place in the queue, and that emits whatever it finds there.
 
 use super::{
-    error,
+    Code, error,
     links::{emit_to, stand_in},
 };
 use crate::{
@@ -27,7 +27,13 @@ pub fn open(
         let places = graph.known(size).map(f64::round).filter(|&places| places <= MAX_PLACES);
         let (Some(places), Ok(grid)) = (places, u8::try_from(grids.len())) else {
             let message = "an `inlet` is a fixed number up to 2^20, and one of at most 256";
-            return Err(error(&child.place, message, "write it as `inlet = 256`").into());
+            return Err(error(
+                Code::InvalidValue,
+                &child.place,
+                message,
+                "write it as `inlet = 256`",
+            )
+            .into());
         };
         let words = 1 + places as u32 * Grid::INLET_WORDS;
         let (name, cells) = (Grid::inlet_name(&child.name), words.div_ceil(Grid::CELL_WORDS));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{error, refuse_if_any};
+use super::{Code, error, refuse_if_any};
 use crate::{
     Diagnostics,
     compile::lowered::{AGE, AMOUNTS, Action, Deed, Emit, Emitter, LIFE, Stage},
@@ -46,9 +46,13 @@ pub fn link(graph: &mut Graph, mut emitters: Vec<Emitter>) -> Result<Vec<Emitter
         }
         if paths[index] > MAX_PATHS {
             let message = format!("more than {MAX_PATHS} chains of `emit` lead to this emitter");
-            return Err(
-                error(&emitter.place, message, "start several at once: `emit(other, n)`").into()
-            );
+            return Err(error(
+                Code::Limit,
+                &emitter.place,
+                message,
+                "start several at once: `emit(other, n)`",
+            )
+            .into());
         }
         emitter.emits().for_each(|emit| paths[emit.child] += paths[index]);
     }
@@ -98,7 +102,13 @@ fn parents_first(emitters: &[Emitter]) -> Result<Vec<usize>, Diagnostics> {
         Some((emitter, emit)) => {
             let message =
                 format!("this `emit` makes a cycle: `{}` ends up emitting itself", emitter.name);
-            Err(error(&emit.place, message, "give each generation an emitter of its own").into())
+            Err(error(
+                Code::Cycle,
+                &emit.place,
+                message,
+                "give each generation an emitter of its own",
+            )
+            .into())
         }
     }
 }
@@ -115,7 +125,7 @@ fn check_families(emitters: &[Emitter]) -> Result<(), Diagnostics> {
                     "`{}` is a standing population, which `emit` cannot add to",
                     child.name
                 );
-                error(&emit.place, message, "remove its `count`")
+                error(Code::Births, &emit.place, message, "remove its `count`")
             }));
         }
         let has_amount = child.has_amount();
@@ -139,7 +149,7 @@ fn check_families(emitters: &[Emitter]) -> Result<(), Diagnostics> {
                 ),
                 None => continue,
             };
-            errors.push(error(&read.place, message, hint));
+            errors.push(error(Code::Births, &read.place, message, hint));
         }
     }
     refuse_if_any(errors)
@@ -153,7 +163,7 @@ fn relay(graph: &mut Graph, child: &mut Emitter) -> Emitter {
     let settings = moved.collect();
     let mut relay = Emitter { settings, ..stand_in(graph, child) };
     let defaults = relay.attributes.iter().flat_map(|attribute| {
-        let default = crate::compile::Word::find(&attribute.name).and_then(|word| word.default);
+        let default = crate::compile::Builtin::find(&attribute.name).and_then(|word| word.default);
         attribute.slots.clone().map(move |_| default.unwrap_or_default())
     });
     let mut slots: Vec<Value> = defaults.map(|default| graph.number(default)).collect();

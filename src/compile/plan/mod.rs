@@ -17,12 +17,17 @@ mod storage;
 use self::{birth::Passed, flight::Flight, kernels::Planner};
 use super::{MAX_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
-    Diagnostic, Diagnostics,
+    Diagnostic, DiagnosticCode as Code, Diagnostics,
     ir::{Demand, Draw, ENDLESS, Effect, Emitter, UniformProgram},
 };
 
-fn error(place: &Diagnostic, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
-    Diagnostic { message: message.into(), ..place.clone() }.hint(hint)
+fn error(
+    code: Code,
+    place: &Diagnostic,
+    message: impl Into<String>,
+    hint: impl Into<String>,
+) -> Diagnostic {
+    Diagnostic { message: message.into(), code, ..place.clone() }.hint(hint)
 }
 
 fn refuse_if_any(errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
@@ -30,7 +35,8 @@ fn refuse_if_any(errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
 }
 
 pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnostics> {
-    let lowered::Effect { mut graph, params, lists, mut grids, mut emitters, files } = effect;
+    let lowered::Effect { mut graph, params, lists, mut grids, mut emitters, files, warnings } =
+        effect;
     let (declared, endless) = (emitters.len(), emitters.iter().any(lowered::Emitter::is_endless));
     inlet::open(&mut graph, &mut emitters, &mut grids)?;
     let emitters = links::link(&mut graph, emitters)?;
@@ -112,14 +118,28 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
         };
         if operations(&emitter) > MAX_OPERATIONS {
             let message = "this emitter is over the limit of 65,536 operations, after inlining";
-            errors.push(error(&source.place, message, "use fewer loop turns or noise octaves"));
+            errors.push(error(
+                Code::Limit,
+                &source.place,
+                message,
+                "use fewer loop turns or noise octaves",
+            ));
         }
         planned.push(emitter);
     }
     errors.reverse();
     refuse_if_any(errors)?;
     planned.reverse();
-    Ok(Effect { params, lists, grids, emitters: planned, declared, endless, files })
+    Ok(Effect {
+        params,
+        lists,
+        grids,
+        emitters: planned,
+        declared,
+        endless,
+        files,
+        warnings: Diagnostics(warnings),
+    })
 }
 
 fn operations(emitter: &Emitter) -> usize {

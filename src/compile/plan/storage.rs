@@ -28,6 +28,22 @@ pub enum Hidden {
     Along,
 }
 
+impl Hidden {
+    /// The name that `mizzle explain` shows. The brackets keep it apart from attributes' names.
+    fn column_name(self) -> &'static str {
+        match self {
+            Self::Key => "(random key)",
+            Self::Nth => "(nth)",
+            Self::Number => "(index)",
+            Self::BirthStep => Column::BIRTH_STEP,
+            Self::Cut => "(trail cut step)",
+            Self::Generation => "(generation)",
+            Self::Batch => "(ribbon id)",
+            Self::Along => "(along)",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variable {
     Slot(usize),
@@ -149,7 +165,7 @@ impl Storage {
     /// Names a column whose first value is `first`.
     pub fn describe(graph: &Graph, emitter: &Emitter, variable: Variable, first: Value) -> Column {
         let name = match variable {
-            Variable::Hidden(hidden) => format!("({hidden:?})").to_lowercase(),
+            Variable::Hidden(hidden) => hidden.column_name().into(),
             Variable::Slot(slot) => {
                 let owner =
                     emitter.attributes.iter().find(|attribute| attribute.slots.contains(&slot));

@@ -14,7 +14,7 @@ use super::{
     ron::document::Document,
     tree::{Binding, File, Item, Member},
 };
-use crate::{Diagnostic, Diagnostics, Source};
+use crate::{Diagnostic, DiagnosticCode, Diagnostics, Source};
 
 /// Writes an effect in the form `to`, with the same meaning, comments and line endings. A file that
 /// is already in that form is [formatted](format()).
@@ -49,8 +49,8 @@ pub fn convert(source: &Source, to: Form) -> Result<String, Diagnostics> {
         && let Some(error) = errors.first()
     {
         let message = format!("the converted file could not be read: {}", error.message);
-        let hint = error.hint.clone();
-        return Err(Diagnostic { hint, ..Diagnostic::in_file(&source.name, message) }.into());
+        let (code, hint) = (error.code, error.hint.clone());
+        return Err(Diagnostic { code, hint, ..Diagnostic::in_file(&source.name, message) }.into());
     }
     Ok(converted)
 }
@@ -72,7 +72,7 @@ fn check_field_names(source: &Source, file: &File) -> Result<(), Diagnostic> {
             _ => continue,
         };
         let message = format!("`{}` is not a setting or a block", name.text);
-        return Err(source.error(name.span, message).hint(hint));
+        return Err(source.error(name.span, message).code(DiagnosticCode::UnknownName).hint(hint));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ mod breaks;
 mod spacing;
 
 use super::{Form, MAX_SOURCE_BYTES, parse};
-use crate::{Diagnostic, Diagnostics, Source};
+use crate::{Diagnostic, DiagnosticCode, Diagnostics, Source};
 
 pub(super) const INDENT: &str = "    ";
 
@@ -45,6 +45,7 @@ pub(super) fn lay_out(text: &str) -> Option<String> {
 
 pub(super) fn too_long(source: &Source) -> Diagnostics {
     Diagnostic::in_file(&source.name, "the result would be over the limit of 1 MiB")
+        .code(DiagnosticCode::Limit)
         .hint("move shared functions to another file and `use` it")
         .into()
 }

@@ -54,7 +54,7 @@ impl Reader<'_> {
             }
             _ => {
                 let message = format!("this is not how `{}` is written", tag.text);
-                return self.refuse(tag.span, &message, &format!("write it as in `{example}`"));
+                return self.refuse(tag.span, &message, format!("write it as in `{example}`"));
             }
         };
         Some(vec![item])
@@ -62,8 +62,8 @@ impl Reader<'_> {
 
     fn unknown<T>(&mut self, name: &Name, what: &str, known: &[&str]) -> Option<T> {
         let message = format!("`{}` is not {what}", excerpt(&name.text));
-        let hint = suggestion(&name.text, known.iter().copied()).unwrap_or_default();
-        self.refuse(name.span, &message, &hint)
+        let hint = suggestion(&name.text, known.iter().copied());
+        self.refuse(name.span, &message, hint.unwrap_or_else(|| "remove it".into()))
     }
 
     /// The value of the field `key`, which may be given once.

@@ -4,6 +4,7 @@ use ron::error::{Error, SpannedError};
 
 use crate::{
     Span,
+    diagnostic::Hint,
     source::offset_of,
     syntax::{
         fault::{Fault, excerpt},
@@ -95,22 +96,32 @@ fn slip(text: &str, at: usize, code: &Error) -> Option<Fault> {
         };
     }
     match next {
-        '=' => fault(
-            "a field is set with `:`, not `=`",
-            "write `name: value`, or put a statement in quotes",
-        ),
-        ';' => fault("values are separated by commas", "write `,`"),
+        '=' => {
+            let spaced = Span { start: before.trim_end_matches(' ').len(), ..span };
+            let hint = Hint::replacing_at(
+                "write `name: value`, or put a statement in quotes",
+                spaced,
+                ":",
+            );
+            Some(Fault::new(span, "a field is set with `:`, not `=`", hint))
+        }
+        ';' => Some(Fault::new(span, "values are separated by commas", Hint::write(","))),
         ')' | ']' | '}' if wants_comma => fault(
             &format!("this `{next}` does not match the bracket that is open"),
             "close each `(` with `)` and each `[` with `]`",
         ),
         '0'..='9' if before.strip_suffix(',').is_some_and(follows_digit) => {
-            fault("a number cannot have a decimal comma", "write it with a point, as in `0.5`")
+            let comma = Span { start: at - 1, end: at };
+            let hint = Hint::replacing_at("write it with a point, as in `0.5`", comma, ".");
+            Some(Fault::new(span, "a number cannot have a decimal comma", hint))
         }
         'a'..='z' if follows_digit(before) => {
             let start = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').len();
             let span = Span { start, end: span.end };
             let hint = format!("write `\"{}\"`", excerpt(&text[span.range()]));
+            // The sign belongs inside the quotes too.
+            let signed = Span { start: start - usize::from(text[..start].ends_with('-')), ..span };
+            let hint = Hint::replacing_at(hint, signed, format!("\"{}\"", &text[signed.range()]));
             Some(Fault::new(span, "a number with a unit must be a string", hint))
         }
         '#' | '+' | '-' | '*' | '%' | '<' | '>' | '!' | '&' | '|' | '.' => {

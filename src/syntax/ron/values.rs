@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Span,
+    diagnostic::Hint,
     syntax::{
         MAX_NESTING,
         fault::{Fault, MAX_FAULTS, excerpt},
@@ -35,7 +36,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    pub fn refuse<T>(&mut self, span: Span, message: &str, hint: &str) -> Option<T> {
+    pub fn refuse<T>(&mut self, span: Span, message: &str, hint: impl Into<Hint>) -> Option<T> {
         self.record([Fault::new(span, message, hint)])
     }
 
@@ -56,7 +57,7 @@ impl<'a> Reader<'a> {
         let shown = excerpt(&name.text);
         if RESERVED.contains(&name.text.as_str()) {
             let message = format!("`{shown}` is a word of the language, not a name");
-            self.refuse(name.span, &message, &format!("choose another, such as `my_{shown}`"))
+            self.refuse(name.span, &message, format!("choose another, such as `my_{shown}`"))
         } else if !is_name(&name.text) {
             let hint = "a name is letters, digits and `_`, and does not start with a digit";
             self.refuse(name.span, &format!("`{shown}` is not a name"), hint)
@@ -179,7 +180,13 @@ impl<'a> Reader<'a> {
         let locate = |offset: usize| offsets.get(offset).copied().unwrap_or(span.end);
         match read(Fragment { text, depth, locate: &locate }) {
             Ok(read) => Some(read),
-            Err(faults) => self.record(faults),
+            Err(mut faults) => {
+                for fault in &mut faults {
+                    // A bare quote would end the string that the fragment stands in.
+                    fault.hint.edit.take_if(|(_, new)| new.contains('"'));
+                }
+                self.record(faults)
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::repair::{RUBBLE, Repaired};
 use crate::{
     Span,
+    diagnostic::Hint,
     syntax::{
         fault::Fault,
         token::{Token, TokenKind},
@@ -85,7 +86,8 @@ fn check_pair(opener: &Token, closer: &Token, repaired: &mut Repaired) {
     let wanted = closer_of(opener.text);
     if !closer.text.starts_with(wanted) {
         let message = format!("this `{}` is closed by a `{}`", opener.text, closer.text);
-        let fault = Fault::new(opener.span, message, format!("close it with `{wanted}`"));
+        let hint = Hint::replacing_at(format!("close it with `{wanted}`"), closer.span, wanted);
+        let fault = Fault::new(opener.span, message, hint);
         repaired.report(fault, closer.span.start);
         repaired.patch(closer.span, wanted);
     }

@@ -5,6 +5,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::{Rule, slips};
 use crate::{
     Span,
+    diagnostic::Hint,
     syntax::{
         fault::{Fault, excerpt},
         token::{RESERVED, Token, TokenKind, scan},
@@ -38,7 +39,7 @@ pub(super) fn failure(text: &str, start: usize, rule: Rule, error: &Error<Rule>)
             "give the inner part a name with `let` or `fn`",
         ),
     };
-    fault.span = Span { start: start + fault.span.start, end: start + fault.span.end };
+    fault.relocate(|offset| start + offset);
     fault
 }
 
@@ -82,7 +83,7 @@ impl<'a> Stop<'a> {
         excerpt(self.after()[..end.map_or(0, |last| last.span.end)].trim().trim_end_matches(','))
     }
 
-    pub fn fault(&self, message: impl Into<String>, hint: impl Into<String>) -> Fault {
+    pub fn fault(&self, message: impl Into<String>, hint: impl Into<Hint>) -> Fault {
         Fault::new(self.found.span, message, hint)
     }
 

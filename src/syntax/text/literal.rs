@@ -2,6 +2,7 @@
 
 use crate::{
     Span,
+    diagnostic::Hint,
     syntax::{
         fault::{Fault, excerpt},
         token::digits_length,
@@ -18,9 +19,8 @@ pub(super) fn number(text: &str, span: Span) -> Result<f64, Fault> {
         "deg" => written.to_radians(),
         "ms" => written / 1000.0,
         _ => {
-            let (digits, unit) = (excerpt(digits), excerpt(unit));
-            let hint = unit_hint(&digits, &unit, written);
-            return Err(Fault::new(span, format!("`{unit}` is not a unit"), hint));
+            let hint = unit_hint(digits, unit, written, span);
+            return Err(Fault::new(span, format!("`{}` is not a unit", excerpt(unit)), hint));
         }
     };
     if !(value as f32).is_finite() {
@@ -29,24 +29,29 @@ pub(super) fn number(text: &str, span: Span) -> Result<f64, Fault> {
     Ok(value)
 }
 
-/// How to write a number that has `unit` after it.
-pub(super) fn unit_hint(digits: &str, unit: &str, value: f64) -> String {
+/// How to write a number that has `unit` after it. `span` covers the number and the unit.
+pub(super) fn unit_hint(digits: &str, unit: &str, value: f64, span: Span) -> Hint {
+    let scaled = |value: f64| (value as f32).to_string();
     let lowered = unit.to_lowercase();
-    match lowered.as_str() {
-        "s" | "sec" | "secs" | "seconds" => format!("times are in seconds: write `{digits}`"),
-        "m" | "meters" | "metres" => format!("lengths are in metres: write `{digits}`"),
-        "cm" => format!("lengths are in metres: write `{}`", (value / 100.0) as f32),
-        "mm" => format!("lengths are in metres: write `{}`", (value / 1000.0) as f32),
-        "rad" | "radians" => format!("angles are in radians: write `{digits}`"),
-        "°" | "deg" | "degree" | "degrees" => format!("write `{digits}deg`"),
-        "ms" => format!("write `{digits}ms`"),
-        "f" | "u" | "i" => format!("there is one kind of number: write `{digits}`"),
-        "k" => format!("write `{}`", (value * 1000.0) as f32),
+    let (advice, new) = match lowered.as_str() {
+        "s" | "sec" | "secs" | "seconds" => ("times are in seconds: write", digits.into()),
+        "m" | "meters" | "metres" => ("lengths are in metres: write", digits.into()),
+        "cm" => ("lengths are in metres: write", scaled(value / 100.0)),
+        "mm" => ("lengths are in metres: write", scaled(value / 1000.0)),
+        "rad" | "radians" => ("angles are in radians: write", digits.into()),
+        "°" | "deg" | "degree" | "degrees" => ("write", format!("{digits}deg")),
+        "ms" => ("write", format!("{digits}ms")),
+        "f" | "u" | "i" => ("there is one kind of number: write", digits.into()),
+        "k" => ("write", scaled(value * 1000.0)),
         _ if digits == "0" && lowered.starts_with('x') => {
-            format!("a colour is written `#{}`", &unit[1..])
+            ("a colour is written", format!("#{}", &unit[1..]))
         }
-        _ => format!("the units are `deg` and `ms`; to multiply, write `{digits} * {unit}`"),
-    }
+        _ => {
+            let product = format!("{} * {}", excerpt(digits), excerpt(unit));
+            return format!("the units are `deg` and `ms`; to multiply, write `{product}`").into();
+        }
+    };
+    Hint::replacing_at(format!("{advice} `{}`", excerpt(&new)), span, new)
 }
 
 /// The sRGB bytes of `#f36` or `#ff3366`.
@@ -57,7 +62,8 @@ pub(super) fn color(text: &str, span: Span) -> Result<[u8; 3], Fault> {
     }
     let hint = match digits.len() {
         length @ (4 | 8) if digits.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
-            format!("opacity is the separate `alpha`: write `{}`", &text[..=length / 4 * 3])
+            let opaque = &text[..=length / 4 * 3];
+            Hint::replacing(format!("opacity is the separate `alpha`: write `{opaque}`"), opaque)
         }
         _ => "write 3 or 6 of the digits 0-9 and a-f, as in `#f36` or `#ff3366`".into(),
     };

@@ -60,9 +60,8 @@ fn read<T>(
     build: impl FnOnce(&mut Reader, Pairs<Rule>) -> Option<T>,
 ) -> Result<T, Vec<Fault>> {
     let located = |mut faults: Vec<Fault>| {
-        for Fault { span, .. } in &mut faults {
-            let within = |offset: usize| locate(offset.min(text.len()));
-            (span.start, span.end) = (within(span.start), within(span.end));
+        for fault in &mut faults {
+            fault.relocate(|offset| locate(offset.min(text.len())));
         }
         faults
     };

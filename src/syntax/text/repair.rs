@@ -6,6 +6,7 @@ use std::{borrow::Cow, ops::Range};
 use super::{brackets, nesting};
 use crate::{
     Span,
+    diagnostic::Hint,
     syntax::{
         fault::{Fault, MAX_FAULTS},
         token::{Token, TokenKind, scan},
@@ -115,12 +116,19 @@ pub fn look_alike(text: &str, span: Span) -> Option<(char, Fault)> {
         '÷' | '∕' => ('/', "a typographic division sign"),
         _ if found.is_whitespace() || matches!(found, '\u{200b}'..='\u{200f}' | '\u{feff}') => {
             let message = format!("there is an invisible character here (U+{:04X})", found as u32);
-            return Some((' ', Fault::new(span, message, "delete it, or type a plain space")));
+            return Some((
+                ' ',
+                Fault::new(span, message, Hint::replacing("delete it, or type a plain space", " ")),
+            ));
         }
         _ => return None,
     };
     Some((
         plain,
-        Fault::new(span, format!("`{found}` is {what}"), format!("type a plain `{plain}`")),
+        Fault::new(
+            span,
+            format!("`{found}` is {what}"),
+            Hint::replacing(format!("type a plain `{plain}`"), plain),
+        ),
     ))
 }

@@ -3,6 +3,7 @@
 use super::{Rule, explain::Stop, literal::unit_hint};
 use crate::{
     Span,
+    diagnostic::Hint,
     syntax::{
         fault::{Fault, excerpt},
         token::{Token, TokenKind, scan},
@@ -40,7 +41,10 @@ fn misplaced(stop: &Stop) -> Option<Fault> {
             "put `emitter name { ... }` around it",
         ),
         "else" => fault("this `else` has no `if`".into(), "put it right after the `}` of an `if`"),
-        "#" => fault("`#` starts a colour, not a comment".into(), "start a comment with `//`"),
+        "#" => {
+            let hint = Hint::replacing("start a comment with `//`", "//");
+            Some(Fault::new(first.span, "`#` starts a colour, not a comment", hint))
+        }
         _ if first.kind == TokenKind::Operator || first.text == "." => {
             let is_sign = stop.rule == Rule::statement && matches!(first.text, "-" | "!");
             (!is_sign && stop.rule != Rule::lone_expression)
@@ -55,7 +59,11 @@ fn misplaced(stop: &Stop) -> Option<Fault> {
                 return fault(format!("`{word}` is set outside any emitter"), &hint);
             }
             let hint = crate::diagnostic::suggestion(first.text, declarations)?;
-            fault(format!("expected a declaration, but found `{word}`"), &hint)
+            Some(Fault::new(
+                first.span,
+                format!("expected a declaration, but found `{word}`"),
+                hint,
+            ))
         }
         _ if stop.rule == Rule::member && stop.before.len() == 1 => {
             let is_statement = matches!(stop.found.text, "(" | "." | "+=" | "-=" | "*=" | "/=");
@@ -70,11 +78,7 @@ fn misplaced(stop: &Stop) -> Option<Fault> {
 fn foreign_word(stop: &Stop) -> Option<Fault> {
     let last = stop.before.last()?;
     let instead = |word, ours, span| {
-        Some(Fault::new(
-            span,
-            format!("`{word}` is written `{ours}` here"),
-            format!("write `{ours}`"),
-        ))
+        Some(Fault::new(span, format!("`{word}` is written `{ours}` here"), Hint::write(ours)))
     };
     let first = stop.before.first()?;
     match (first.text, last.text, stop.found.text) {
@@ -83,7 +87,7 @@ fn foreign_word(stop: &Stop) -> Option<Fault> {
         (_, "not", _) => instead("not", "!", last.span),
         ("elif" | "elseif", ..) => instead(first.text, "else if", first.span),
         ("return", ..) => {
-            let hint = "remove it: a function's last line is its value";
+            let hint = Hint::replacing("remove it: a function's last line is its value", "");
             Some(Fault::new(first.span, "there is no `return`", hint))
         }
         ("while", ..) => {
@@ -94,11 +98,17 @@ fn foreign_word(stop: &Stop) -> Option<Fault> {
             if stop.before.len() == 1 && stop.found.kind == TokenKind::Name =>
         {
             let hint = format!("write `let {} {}`", excerpt(name), stop.remainder());
-            Some(Fault::new(first.span, "a new name is made with `let`", hint))
+            Some(Fault::new(
+                first.span,
+                "a new name is made with `let`",
+                Hint::replacing(hint, "let"),
+            ))
         }
-        ("let", "mut", _) => {
-            Some(Fault::new(last.span, "there is no `mut`", "remove it: any `let` may be changed"))
-        }
+        ("let", "mut", _) => Some(Fault::new(
+            last.span,
+            "there is no `mut`",
+            Hint::replacing("remove it: any `let` may be changed", ""),
+        )),
         _ => None,
     }
 }
@@ -109,16 +119,19 @@ fn number_slip(stop: &Stop) -> Option<Fault> {
     match stop.found.text {
         "," if stop.after().starts_with(|next: char| next.is_ascii_digit()) => {
             let fraction = excerpt(scan(stop.after()).next()?.text);
-            let mut hint = format!("write `{digits}.{fraction}`, with a point");
-            if fraction.len() == 3 && digits != "0" {
-                hint += &format!(", or `{digits}_{fraction}` for thousands");
-            }
+            let hint = format!("write `{digits}.{fraction}`, with a point");
+            let hint = if fraction.len() == 3 && digits != "0" {
+                Hint::from(format!("{hint}, or `{digits}_{fraction}` for thousands"))
+            } else {
+                Hint::replacing(hint, ".")
+            };
             Some(stop.fault("a number cannot have a decimal comma", hint))
         }
         unit @ ("deg" | "ms" | "°" | "degrees" | "s" | "seconds" | "m" | "cm")
             if stop.found.newlines == 0 =>
         {
-            let hint = unit_hint(&digits, unit, last.text.parse().ok()?);
+            let hint =
+                unit_hint(last.text, unit, last.text.parse().ok()?, last.span.to(stop.found.span));
             Some(stop.fault(format!("`{unit}` cannot follow a number like this"), hint))
         }
         _ => None,
@@ -140,17 +153,18 @@ fn foreign_operator(stop: &Stop) -> Option<Fault> {
     match (last.text, stop.found.text) {
         (_, "^") => power("^", stop.found.span, Some(last)),
         ("*", "*") => power("**", both, stop.before.iter().nth_back(1)),
-        ("+", "+") => Some(Fault::new(both, "there is no `++` operator", "write `+= 1`")),
-        ("=", "<" | ">") if both.end - both.start == 2 => {
-            let (sign, hint) = (stop.found.text, format!("write `{}=`", stop.found.text));
-            Some(Fault::new(both, format!("there is no `={sign}` operator"), hint))
-        }
+        ("+", "+") => Some(Fault::new(both, "there is no `++` operator", Hint::write("+= 1"))),
+        ("=", sign @ ("<" | ">")) if both.end - both.start == 2 => Some(swapped(sign, both)),
+        (_, "=") if stop.after().starts_with(['<', '>']) => Some(swapped(
+            &stop.after()[..1],
+            Span { end: stop.found.span.end + 1, ..stop.found.span },
+        )),
         (_, "+") if stop.expects_value() => {
-            Some(stop.fault("a value cannot start with `+`", "remove the `+`"))
+            Some(stop.fault("a value cannot start with `+`", Hint::replacing("remove the `+`", "")))
         }
-        (_, sign @ ("&" | "|")) => Some(
-            stop.fault(format!("there is no `{sign}` operator"), format!("write `{sign}{sign}`")),
-        ),
+        (_, sign @ ("&" | "|")) => {
+            Some(stop.fault(format!("there is no `{sign}` operator"), Hint::write(&sign.repeat(2))))
+        }
         (_, "%=") => {
             let hint = format!("write `{0} = {0} % ...`", stop.accepted());
             Some(stop.fault("there is no `%=` operator", hint))
@@ -166,15 +180,23 @@ fn foreign_operator(stop: &Stop) -> Option<Fault> {
     }
 }
 
+/// `=<` or `=>`, where `sign` is the second character.
+fn swapped(sign: &str, span: Span) -> Fault {
+    Fault::new(span, format!("there is no `={sign}` operator"), Hint::write(&format!("{sign}=")))
+}
+
 /// An `=` after a whole value.
 fn stray_equals(stop: &Stop) -> Fault {
     let in_condition =
         stop.before.iter().rev().take_while(|it| it.text != "{").any(|it| it.text == "if");
     match stop.before[..] {
-        _ if in_condition => stop.fault("`=` assigns, and cannot compare", "write `==`"),
+        _ if in_condition => stop.fault("`=` assigns, and cannot compare", Hint::write("==")),
         [.., opener, name] if matches!(opener.text, "(" | ",") && name.kind == TokenKind::Name => {
             let hint = format!("write `{}: ...`, or `==` to compare", excerpt(name.text));
-            stop.fault("an argument is named with `:`, not `=`", hint)
+            stop.fault(
+                "an argument is named with `:`, not `=`",
+                Hint::replacing_at(hint, Span { start: name.span.end, ..stop.found.span }, ":"),
+            )
         }
         [.., sign, name] if name.newlines > 0 && sign.kind == TokenKind::Operator => {
             let message = format!("expected a value after `{}`", sign.text);
@@ -205,17 +227,18 @@ fn separator(stop: &Stop) -> Option<Fault> {
         }
         ":" if is_target || stop.expects(Rule::equals) && !stop.expects(Rule::close_round) => {
             let hint = format!("write `{} = {}`", stop.accepted(), stop.remainder());
-            Some(stop.fault("a value is set with `=`, not `:`", hint))
+            Some(stop.fault("a value is set with `=`, not `:`", Hint::replacing(hint, " =")))
         }
         "==" if stop.expects(Rule::equals) => {
-            Some(stop.fault("`==` compares, and cannot assign", "write `=`"))
+            Some(stop.fault("`==` compares, and cannot assign", Hint::write("=")))
         }
-        "," if complete && stop.remainder().is_empty() => {
-            Some(stop.fault("a line does not end in a comma", "remove the `,`"))
-        }
-        "," if complete && stop.remainder().contains('=') => Some(
-            stop.fault("statements are not separated by commas", "write `;` or start a new line"),
+        "," if complete && stop.remainder().is_empty() => Some(
+            stop.fault("a line does not end in a comma", Hint::replacing("remove the `,`", "")),
         ),
+        "," if complete && stop.remainder().contains('=') => Some(stop.fault(
+            "statements are not separated by commas",
+            Hint::replacing("write `;` or start a new line", ";"),
+        )),
         "," if complete => {
             Some(stop.fault("a vector needs brackets", "write it as in `(1, 2, 3)`"))
         }
@@ -227,7 +250,8 @@ fn separator(stop: &Stop) -> Option<Fault> {
         }
         word if complete && is_word && starts_statement && word != "in" => {
             let hint = format!("start a new line before `{}`, or put a `;` there", excerpt(word));
-            Some(stop.fault("two statements are on one line", hint))
+            let end = Span { start: last.span.end, end: last.span.end };
+            Some(stop.fault("two statements are on one line", Hint::replacing_at(hint, end, ";")))
         }
         _ => None,
     }
@@ -236,13 +260,13 @@ fn separator(stop: &Stop) -> Option<Fault> {
 fn unknown_character(stop: &Stop) -> Option<Fault> {
     let found = stop.found.text.chars().next().filter(|_| stop.found.kind == TokenKind::Unknown)?;
     let hint = match found {
-        '≤' => "write `<=`",
-        '≥' => "write `>=`",
-        '≠' => "write `!=`",
-        'π' => "write `pi`",
-        '…' => "write `..`",
-        _ if found.is_alphabetic() => "names use only the letters a to z, digits and `_`",
-        _ => "remove it",
+        '≤' => Hint::write("<="),
+        '≥' => Hint::write(">="),
+        '≠' => Hint::write("!="),
+        'π' => Hint::write("pi"),
+        '…' => Hint::write(".."),
+        _ if found.is_alphabetic() => "names use only the letters a to z, digits and `_`".into(),
+        _ => Hint::replacing("remove it", ""),
     };
     let shown =
         if found.is_control() { format!("U+{:04X}", found as u32) } else { format!("`{found}`") };

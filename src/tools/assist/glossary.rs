@@ -3,7 +3,7 @@
 use super::{Entry, Kind, outline::Block};
 use crate::{
     Tier, Value,
-    compile::{self, Role, Shape, Word},
+    compile::{self, Builtin, BuiltinKind, ValueType},
 };
 
 /// Each is a name, an example and a meaning.
@@ -84,13 +84,15 @@ pub fn openers(block: Block) -> Vec<Entry> {
     let keywords = |table| entries(Kind::Keyword, table);
     match block {
         Block::File => keywords(OF_FILE).collect(),
-        Block::Emitter => Word::all(Role::Setting).map(word).chain(keywords(OF_EMITTER)).collect(),
+        Block::Emitter => {
+            Builtin::all(BuiltinKind::Setting).map(word).chain(keywords(OF_EMITTER)).collect()
+        }
         Block::Grid => entries(Kind::Setting, GRID_SETTINGS).collect(),
         Block::Draw(kind) => {
             let inner = keywords(OF_DRAW).filter(|inner| {
                 !matches!((kind, &*inner.name), ("points" | "light", _) | ("mesh", "place"))
             });
-            of_draw(Role::DrawSetting, kind).chain(inner).chain(keywords(OF_CODE)).collect()
+            of_draw(BuiltinKind::DrawSetting, kind).chain(inner).chain(keywords(OF_CODE)).collect()
         }
         _ => keywords(OF_CODE).collect(),
     }
@@ -98,41 +100,43 @@ pub fn openers(block: Block) -> Vec<Entry> {
 
 /// Every word, so that one in the wrong place still explains itself.
 pub fn anywhere() -> impl Iterator<Item = Entry> {
-    use Role::*;
-    let words = [Setting, Attribute, Identity, DrawSetting, DrawAttribute, BuiltIn];
+    use BuiltinKind::*;
+    let words = [Setting, Attribute, Identity, DrawSetting, DrawAttribute, Input];
     let keywords = [OF_FILE, OF_EMITTER, OF_CODE].map(|table| entries(Kind::Keyword, table));
-    words.into_iter().flat_map(Word::all).map(word).chain(keywords.into_iter().flatten())
+    words.into_iter().flat_map(Builtin::all).map(word).chain(keywords.into_iter().flatten())
 }
 
-pub fn of_draw(role: Role, kind: &str) -> impl Iterator<Item = Entry> {
-    Word::all(role).filter(move |word| word.suits(kind)).map(word)
+pub fn of_draw(role: BuiltinKind, kind: &str) -> impl Iterator<Item = Entry> {
+    Builtin::all(role).filter(move |word| word.suits(kind)).map(word)
 }
 
-pub fn word(word: &Word) -> Entry {
+pub fn word(word: &Builtin) -> Entry {
     let (name, default) = (word.name, word.default);
-    let signature = match (word.shape, default) {
-        (Shape::Group, _) => name.into(),
-        (Shape::Choice(choices), _) => format!("{name} = {}", choices.join(" | ")),
-        (Shape::Bool, _) => format!("{name}: bool = {}", default == Some(1.0)),
-        (Shape::Numbers(width), _) => {
+    let signature = match (word.ty, default) {
+        (ValueType::Group, _) => name.into(),
+        (ValueType::Choice(choices), _) => format!("{name} = {}", choices.join(" | ")),
+        (ValueType::Bool, _) => format!("{name}: bool = {}", default == Some(1.0)),
+        (ValueType::Numbers(width), _) => {
             let kind = if width == 1 { "number".into() } else { format!("vec{width}") };
             let default =
                 default.map(|it| format!(" = {}", Value::of(&vec![it; width.into()], false)));
             format!("{name}: {kind}{}", default.unwrap_or_default())
         }
     };
-    let kind = match word.role {
-        Role::Setting | Role::DrawSetting => Kind::Setting,
-        Role::Attribute | Role::Identity | Role::DrawAttribute => Kind::Attribute,
-        Role::BuiltIn => Kind::Value,
+    let kind = match word.kind {
+        BuiltinKind::Setting | BuiltinKind::DrawSetting => Kind::Setting,
+        BuiltinKind::Attribute | BuiltinKind::Identity | BuiltinKind::DrawAttribute => {
+            Kind::Attribute
+        }
+        BuiltinKind::Input => Kind::Value,
     };
     Entry::new(kind, name, &signature, word.meaning)
 }
 
 /// What the setting `name` may be set to, if that is a fixed set of words.
 pub fn choices(name: &str) -> Option<Vec<Entry>> {
-    let word = Word::find(name)?;
-    let Shape::Choice(choices) = word.shape else { return None };
+    let word = Builtin::find(name)?;
+    let ValueType::Choice(choices) = word.ty else { return None };
     let entry = |choice: &&str| {
         Entry::new(Kind::Choice, choice, &format!("{name} = {choice}"), word.meaning)
     };

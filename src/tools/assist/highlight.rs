@@ -1,7 +1,7 @@
 //! What each part of the text is, for colouring it.
 
 use super::{Assist, glossary::is_block, stream::Token};
-use crate::{Span, compile::Word, syntax::TokenKind};
+use crate::{Span, compile::Builtin, syntax::TokenKind};
 
 /// A class of text that has a colour of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +42,7 @@ impl Assist<'_> {
                     Highlight::Title
                 }
                 TokenKind::Name if after == "{" && is_block(token.text) => Highlight::Keyword,
-                TokenKind::Name => Word::find(token.text).map(|_| Highlight::Word)?,
+                TokenKind::Name => Builtin::find(token.text).map(|_| Highlight::Word)?,
                 _ => return None,
             };
             Some((token.span, highlight))

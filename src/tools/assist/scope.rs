@@ -6,7 +6,7 @@ use super::{
     stream::Stream,
 };
 use crate::{
-    compile::{Role, Word},
+    compile::{Builtin, BuiltinKind},
     syntax::{Form, TokenKind},
 };
 
@@ -74,7 +74,9 @@ impl Assist<'_> {
         let in_function = is_in(Block::Function);
         if in_function || draw.is_some() || is_in(Block::Born) || is_in(Block::Step) {
             found.extend(
-                Word::all(Role::Attribute).chain(Word::all(Role::Identity)).map(glossary::word),
+                Builtin::all(BuiltinKind::Attribute)
+                    .chain(Builtin::all(BuiltinKind::Identity))
+                    .map(glossary::word),
             );
         }
         if in_function {
@@ -82,9 +84,10 @@ impl Assist<'_> {
         }
         found.extend(self.declarations().map(|(_, entry)| entry.clone()));
         found.extend(self.imported());
-        found
-            .extend(draw.into_iter().flat_map(|kind| glossary::of_draw(Role::DrawAttribute, kind)));
-        let is_known = |word: &&Word| match word.name {
+        found.extend(
+            draw.into_iter().flat_map(|kind| glossary::of_draw(BuiltinKind::DrawAttribute, kind)),
+        );
+        let is_known = |word: &&Builtin| match word.name {
             _ if in_function => true,
             "parent" => is_in(Block::Born),
             "camera" | "pixel" => draw.is_some_and(|kind| kind != "light"),
@@ -93,7 +96,7 @@ impl Assist<'_> {
             "uv" | "normal" => is_in(Block::Shade),
             _ => true,
         };
-        found.extend(Word::all(Role::BuiltIn).filter(is_known).map(glossary::word));
+        found.extend(Builtin::all(BuiltinKind::Input).filter(is_known).map(glossary::word));
         found.extend(glossary::library().chain(glossary::bools()));
         found
     }
@@ -131,7 +134,8 @@ impl Assist<'_> {
             (None, "camera") => fields(glossary::CAMERA_FIELDS),
             (None, "budget") => glossary::budgets(self.pack.tiers()),
             (None, "parent") => {
-                let words = Word::all(Role::Attribute).chain(Word::all(Role::Identity));
+                let words =
+                    Builtin::all(BuiltinKind::Attribute).chain(Builtin::all(BuiltinKind::Identity));
                 words.map(glossary::word).chain(self.outline.attributes().cloned()).collect()
             }
             _ => glossary::components(),

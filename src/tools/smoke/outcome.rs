@@ -117,8 +117,7 @@ impl Failure {
 
     /// The message, with the source line and the hint if it has them.
     pub fn cause(&self) -> String {
-        let located = self.diagnostic.as_ref().map(Diagnostic::to_string);
-        located.map_or(self.message.clone(), |it| it.trim_start_matches("error: ").into())
+        self.diagnostic.as_ref().map_or_else(|| self.message.clone(), Diagnostic::details)
     }
 }
 

@@ -133,3 +133,16 @@ fn fmt_works_as_a_filter() {
     child.stdin.take().unwrap().write_all(UNTIDY.as_bytes()).unwrap();
     assert_eq!(child.wait_with_output().unwrap().stdout, TIDY.as_bytes());
 }
+
+#[test]
+fn check_shows_a_warning_and_succeeds() {
+    let desk = Desk::without_adapter(&[("a.fx", "param spare = 1\nemitter a { burst = 1 }")]);
+    let ran = desk.run("check a.fx");
+    assert!(ran.status == 0 && ran.err.starts_with("warning[unused-parameter]: "), "{}", ran.err);
+    let report = desk.json("check --json a.fx");
+    let warning = &report["warnings"][0];
+    assert_eq!(
+        json!([report["ok"], report["errors"], warning["severity"], warning["code"]]),
+        json!([true, [], "warning", "unused-parameter"])
+    );
+}

@@ -2,23 +2,23 @@
 
 use std::{fmt::Write, path::Path};
 
-use mizzle::vocabulary::{Role, Shape, Word, draw_kinds, library};
+use mizzle::vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds, library};
 
 use super::ROOT;
 
-fn table(page: &mut String, heading: &str, role: Role) {
+fn table(page: &mut String, heading: &str, role: BuiltinKind) {
     writeln!(page, "\n## {heading}\n\n| Name | Type | Default | Meaning |\n|---|---|---|---|")
         .unwrap();
-    for word in Word::all(role) {
-        let shape = match word.shape {
-            Shape::Numbers(1) => "number".into(),
-            Shape::Numbers(width) => format!("vec{width}"),
-            Shape::Bool => "bool".into(),
-            Shape::Choice(words) => format!("`{}`", words.join("`, `")),
-            Shape::Group => String::new(),
+    for word in Builtin::all(role) {
+        let shape = match word.ty {
+            ValueType::Numbers(1) => "number".into(),
+            ValueType::Numbers(width) => format!("vec{width}"),
+            ValueType::Bool => "bool".into(),
+            ValueType::Choice(words) => format!("`{}`", words.join("`, `")),
+            ValueType::Group => String::new(),
         };
-        let default = match (word.shape, word.default) {
-            (Shape::Bool, Some(default)) => (default != 0.0).to_string(),
+        let default = match (word.ty, word.default) {
+            (ValueType::Bool, Some(default)) => (default != 0.0).to_string(),
             (_, default) => default.map(|it| it.to_string()).unwrap_or_default(),
         };
         let draws: Vec<_> = word.draws().collect();
@@ -38,14 +38,14 @@ fn the_reference_is_up_to_date() {
         "# Reference\n\nEvery name of [the language](language.md). The page is made from the compiler's own tables by\n\
          `MIZZLE_UPDATE=1 cargo test --test suite manual`.\n",
     );
-    table(&mut page, "Settings of an emitter", Role::Setting);
-    table(&mut page, "Attributes", Role::Attribute);
-    table(&mut page, "Read-only attributes", Role::Identity);
-    table(&mut page, "Built-in values", Role::BuiltIn);
+    table(&mut page, "Settings of an emitter", BuiltinKind::Setting);
+    table(&mut page, "Attributes", BuiltinKind::Attribute);
+    table(&mut page, "Read-only attributes", BuiltinKind::Identity);
+    table(&mut page, "Built-in values", BuiltinKind::Input);
     page += "\n## Kinds of draw\n\n| Kind | Shape |\n|---|---|\n";
     draw_kinds().for_each(|(kind, meaning)| writeln!(page, "| `{kind}` | {meaning} |").unwrap());
-    table(&mut page, "Settings of a draw", Role::DrawSetting);
-    table(&mut page, "Attributes of a draw", Role::DrawAttribute);
+    table(&mut page, "Settings of a draw", BuiltinKind::DrawSetting);
+    table(&mut page, "Attributes of a draw", BuiltinKind::DrawAttribute);
     for group in library().collect::<Vec<_>>().chunk_by(|a, b| a.group == b.group) {
         writeln!(
             page,

@@ -13,7 +13,7 @@ fn assert_statement_errors(cases: &[(&str, &str, &str)]) {
 #[test]
 fn an_error_shows_its_line_and_the_fix() {
     let expected = "\
-error: `s` is not a unit
+error[syntax]: `s` is not a unit
  --> puff.fx:2:13
   |
 2 |     delay = 5s
