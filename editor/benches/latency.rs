@@ -23,7 +23,7 @@ struct Bench {
 impl Bench {
     fn frame(&mut self) -> Result<(), Box<dyn Error>> {
         self.preview.frame(self.project.pack(), self.project.revision(), 1.0 / 60.0, self.size);
-        if let Some(error) = self.preview.main().errors().next() {
+        if let Some(error) = self.preview.main_view().errors().next() {
             return Err(error.clone().into());
         }
         Ok(self.gpu.wait()?)
@@ -38,22 +38,23 @@ impl Bench {
     ) -> Result<(), Box<dyn Error>> {
         let (mut times, mut blank_frames) = (Vec::new(), 0);
         for round in 0..ROUNDS {
-            while self.preview.main().is_building() {
+            while self.preview.main_view().is_compiling() {
                 self.frame()?;
             }
             let started = Instant::now();
             change(self, round);
             loop {
                 self.frame()?;
-                blank_frames += u32::from(self.preview.main().report.alive() == 0);
-                if self.preview.main().is_up_to_date() {
+                blank_frames += u32::from(self.preview.main_view().report.alive() == 0);
+                if self.preview.main_view().is_up_to_date() {
                     break;
                 }
             }
             times.push(started.elapsed().as_secs_f64() * 1e3);
         }
         times.sort_by(f64::total_cmp);
-        let (median, worst) = (times[times.len() / 2], times[times.len() - 1]);
+        let median = times[times.len() / 2];
+        let worst = times[times.len() - 1];
         println!(
             "{title:<22} median {median:8.2} ms   worst {worst:8.2} ms   target {target_ms:2} ms   {blank_frames} empty frames"
         );
@@ -77,8 +78,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     arena.write_to(folder.path())?;
     run(gpu.clone(), folder.path(), width)?;
     let paths = arena.effects().values();
-    for (nth, path) in (paths.len()..500).zip(paths.cycle()) {
-        fs::write(folder.path().join(format!("copy{nth}.fx")), arena.bytes(path)?)?;
+    for (index, path) in (paths.len()..500).zip(paths.cycle()) {
+        fs::write(folder.path().join(format!("copy{index}.fx")), arena.bytes(path)?)?;
     }
     run(gpu, folder.path(), width)
 }
@@ -91,7 +92,9 @@ fn run(gpu: Gpu, folder: &Path, width: u32) -> Result<(), Box<dyn Error>> {
     println!("{} at {:?}", bench.gpu.adapter.get_info().name, bench.size);
     let number = |bench: &mut Bench, round| bench.edit(format!("drag(0.0{}1)", round + 1));
     number(&mut bench, ROUNDS);
-    while !bench.preview.main().is_up_to_date() || bench.preview.main().report.alive() == 0 {
+    while !bench.preview.main_view().is_up_to_date()
+        || bench.preview.main_view().report.alive() == 0
+    {
         bench.frame()?;
     }
 

@@ -114,8 +114,8 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = {
 };
 
 impl Command {
-    /// Takes the keys that are commands out of this frame's input. Keys that type or move a caret
-    /// are left to a field that has the focus.
+    /// Consumes this frame's shortcuts, and returns their commands. While a text field has the
+    /// focus, keys that type or move the caret are left to the field.
     pub fn pressed(context: &egui::Context) -> Vec<Self> {
         let is_typing = context.memory(|memory| memory.focused().is_some());
         let usual_redo = (Self::Redo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Y));
@@ -126,7 +126,7 @@ impl Command {
                 || keys.modifiers.command
                 || matches!(keys.logical_key, Key::F2 | Key::F11 | Key::F12)
         });
-        // A shortcut without Shift also matches with it.
+        // egui matches Ctrl+S on Ctrl+Shift+S too, so the shortcuts with Shift go first.
         bound.sort_by_key(|(_, keys)| !keys.modifiers.shift);
         context.input_mut(|input| {
             let presses = |(command, keys): (Self, KeyboardShortcut)| {
@@ -136,7 +136,7 @@ impl Command {
         })
     }
 
-    /// Its label, with its keys after it.
+    /// The command's label, followed by its shortcut.
     pub fn tooltip(self, context: &egui::Context) -> String {
         match self.shortcut() {
             Some(keys) => format!("{}   {}", self.label(), context.format_shortcut(&keys)),
@@ -145,13 +145,14 @@ impl Command {
     }
 }
 
-/// What a pane asks of the editor. Panes only read; these are carried out after them.
+/// A change that a pane requests. Panes only read the project, and the editor performs their
+/// actions once they have all been laid out.
 #[derive(Clone, Debug)]
 pub enum Action {
     Run(Command),
     /// A control's change to the file at a path.
     Edit(String, Vec<Splice>),
-    /// A change made by typing, which is undone a run at a time.
+    /// A change made by typing. Undo takes back a whole run of typing at once.
     Type(String, Splice),
     Select(String),
     /// Shows these bytes of a file in the code pane.

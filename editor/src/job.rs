@@ -34,21 +34,22 @@ pub struct Job<T> {
 }
 
 impl<T: Send + 'static> Job<T> {
-    /// `work` is given a callback that takes the share done and what is under way,
-    /// and says whether to go on.
+    /// Runs `work` on a new thread. `work` reports to its callback the fraction done and the
+    /// current task, and stops when the callback returns `Break`.
     pub fn start(
         context: &egui::Context,
         work: impl FnOnce(&dyn Fn(f64, &str) -> ControlFlow<()>) -> Result<T, ExportError>
         + Send
         + 'static,
     ) -> Self {
-        let ((sender, result), shared, context) =
-            (mpsc::channel(), Arc::<Shared>::default(), context.clone());
+        let (sender, result) = mpsc::channel();
+        let shared = Arc::<Shared>::default();
+        let context = context.clone();
         let job = Self { shared: shared.clone(), result };
         thread::spawn(move || {
             let outcome = work(&|share, doing| {
                 let now = ((share * 200.0).floor() as f32 / 200.0, doing.to_owned());
-                // Drawing the window takes time from the work, so only a change that shows asks for it.
+                // A repaint takes time from the work, so only a visible change requests one.
                 if std::mem::replace(&mut *shared.progress(), now.clone()) != now {
                     context.request_repaint();
                 }
@@ -64,7 +65,7 @@ impl<T: Send + 'static> Job<T> {
         job
     }
 
-    /// Its result or a line that says why there is none, once it has ended.
+    /// The job's result or error message, or `None` while it is still running.
     pub fn finished(&self) -> Option<Result<T, String>> {
         match self.result.try_recv() {
             Ok(Err(ExportError::Faulty(errors))) => Some(Err(first_error(errors))),

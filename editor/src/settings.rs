@@ -1,17 +1,17 @@
-//! What is remembered between runs, beside the sizes of the window and its panes.
+//! The settings that are saved between runs. eframe saves the sizes of the window and its panes.
 
 use mizzle::stage::Backdrop;
 use serde::{Deserialize, Serialize};
 
-/// What shows the selected file.
+/// Which panes show the selected file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Side {
+pub enum SideView {
     Inspector,
     Code,
     Both,
 }
 
-/// What stands under the viewport.
+/// The tabs of the panel under the viewport.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tab {
     Timeline,
@@ -24,14 +24,15 @@ impl Tab {
     pub const ALL: [Self; 4] = [Self::Timeline, Self::Costs, Self::Tiers, Self::Smoke];
 }
 
+/// The backdrops that the user can choose. The overdraw heat map is a separate switch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Scenery {
+pub enum BackdropChoice {
     Arena,
     Grid,
     Black,
 }
 
-impl Scenery {
+impl BackdropChoice {
     pub const ALL: [Self; 3] = [Self::Arena, Self::Grid, Self::Black];
 
     pub fn backdrop(self) -> Backdrop {
@@ -46,11 +47,12 @@ impl Scenery {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    /// Until it is chosen, it follows from the window's width.
-    pub side: Option<Side>,
+    /// `None` until the user chooses, and then the window's width decides.
+    pub side: Option<SideView>,
     pub tab: Tab,
-    pub scenery: Scenery,
-    /// The viewport's pixels for each of the screen's.
+    #[serde(rename = "scenery")]
+    pub backdrop_choice: BackdropChoice,
+    /// The viewport's render resolution, as a fraction of its size on the screen.
     pub scale: f32,
     pub shows_generated: bool,
     /// The packs that were opened last, newest first.
@@ -66,7 +68,7 @@ impl Default for Settings {
         Self {
             side: None,
             tab: Tab::Timeline,
-            scenery: Scenery::Arena,
+            backdrop_choice: BackdropChoice::Arena,
             scale: 1.0,
             shows_generated: false,
             recent: Vec::new(),
@@ -78,14 +80,14 @@ impl Default for Settings {
 
 impl Settings {
     pub fn backdrop(&self) -> Backdrop {
-        if self.shows_heat { Backdrop::Overdraw } else { self.scenery.backdrop() }
+        if self.shows_heat { Backdrop::Overdraw } else { self.backdrop_choice.backdrop() }
     }
 
-    pub fn remember(&mut self, pack: &std::path::Path) {
-        const MOST: usize = 6;
+    pub fn add_recent(&mut self, pack: &std::path::Path) {
+        const MAX_RECENT: usize = 6;
         let pack = std::path::absolute(pack).unwrap_or(pack.into()).display().to_string();
         self.recent.retain(|known| *known != pack);
         self.recent.insert(0, pack);
-        self.recent.truncate(MOST);
+        self.recent.truncate(MAX_RECENT);
     }
 }

@@ -52,9 +52,9 @@ fn strong_family() -> FontFamily {
     FontFamily::Name("strong".into())
 }
 
-/// The colour that stands for the `nth` effect.
-pub fn series(nth: usize) -> Color32 {
-    SERIES[nth % SERIES.len()]
+/// The colour that identifies the effect at `index` in the pack.
+pub fn series(index: usize) -> Color32 {
+    SERIES[index % SERIES.len()]
 }
 
 pub fn token_color(kind: TokenKind) -> Color32 {
@@ -168,9 +168,12 @@ fn style(style: &mut egui::Style) {
     visuals.text_cursor.stroke = Stroke::new(1.5, ACCENT);
     // A blinking caret would keep an idle editor drawing.
     visuals.text_cursor.blink = false;
-    (visuals.panel_fill, visuals.window_fill) = (PANEL, RAISED);
-    (visuals.extreme_bg_color, visuals.faint_bg_color) = (WELL, RAISED);
-    (visuals.error_fg_color, visuals.warn_fg_color) = (ERROR, WARNING);
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = RAISED;
+    visuals.extreme_bg_color = WELL;
+    visuals.faint_bg_color = RAISED;
+    visuals.error_fg_color = ERROR;
+    visuals.warn_fg_color = WARNING;
     visuals.window_stroke = Stroke::new(1.0, HOVERED);
     visuals.window_corner_radius = CornerRadius::same(RADIUS * 2);
     visuals.menu_corner_radius = CornerRadius::same(RADIUS + 2);

@@ -1,14 +1,14 @@
-//! What each command does, and when it can.
+//! What each command does, and when it is enabled.
 
 use mizzle::{Script, Source, syntax};
 
 use super::Editor;
 use crate::{
     command::Command,
-    dialogs::{PictureKind, Pictures, Question},
+    dialogs::{DialogKind, PictureKind, Pictures},
     files::{Splice, templates},
     preview::Preview,
-    settings::{Side, Tab},
+    settings::{SideView, Tab},
 };
 
 impl Editor {
@@ -18,8 +18,8 @@ impl Editor {
             self.project.documents().get(&self.selected).is_some_and(|it| it.is_unsaved());
         let is_whole_pack = self.project.pack().lone().is_none();
         match command {
-            Undo => self.project.can_travel().0,
-            Redo => self.project.can_travel().1,
+            Undo => self.project.can_undo(),
+            Redo => self.project.can_redo(),
             Revert => is_unsaved,
             ExportReport => self.smoke.outcome().is_some(),
             SmokeRun | Tune => !self.smoke.is_running(),
@@ -30,20 +30,20 @@ impl Editor {
         }
     }
 
-    /// Whether what a command switches is on.
+    /// Whether a toggle command is currently on.
     pub(super) fn is_on(&self, command: Command) -> bool {
         use Command::*;
         match command {
             ToggleLoop => self.preview.loops,
-            ToggleAlone => matches!(self.preview.take().script, Script::Effect(_)),
-            ToggleOrbit => self.preview.take().orbits,
-            ToggleStop => self.preview.take().stop.is_some(),
-            ShowInspector => self.side() == Side::Inspector,
-            ShowCode => self.side() == Side::Code,
-            ShowBoth => self.side() == Side::Both,
+            ToggleAlone => matches!(self.preview.timeline().script, Script::Effect(_)),
+            ToggleOrbit => self.preview.timeline().orbits,
+            ToggleStop => self.preview.timeline().stop.is_some(),
+            ShowInspector => self.side() == SideView::Inspector,
+            ShowCode => self.side() == SideView::Code,
+            ShowBoth => self.side() == SideView::Both,
             ToggleGenerated => self.settings.shows_generated,
             ToggleHeatMap => self.settings.shows_heat,
-            ToggleCompare => self.preview.sessions().len() > 1,
+            ToggleCompare => self.preview.views().len() > 1,
             GameCamera => self.preview.free_camera.is_none(),
             ToggleFocus => self.settings.is_viewport_only,
             _ => false,
@@ -56,33 +56,36 @@ impl Editor {
             return;
         }
         let effect = self.selected_effect().cloned().unwrap_or_default();
-        let (has_edits, is_on) = (self.project.unsaved().next().is_some(), self.is_on(command));
+        let has_edits = self.project.unsaved().next().is_some();
+        let is_on = self.is_on(command);
         match command {
-            Save | SaveAll if self.project.root().is_none() => self.ask(Question::Keep(None)),
-            NewEffect | Duplicate | Rename | Delete if self.project.root().is_none() => {
-                self.ask(Question::Keep(Some(command)))
+            Save | SaveAll if self.project.root().is_none() => {
+                self.open_dialog(DialogKind::ChooseFolder(None))
             }
-            NewPack | Open | Quit if has_edits => self.ask(Question::Unsaved(command)),
+            NewEffect | Duplicate | Rename | Delete if self.project.root().is_none() => {
+                self.open_dialog(DialogKind::ChooseFolder(Some(command)))
+            }
+            NewPack | Open | Quit if has_edits => self.open_dialog(DialogKind::Unsaved(command)),
 
-            NewEffect => self.ask(Question::NewEffect(&templates()[0])),
-            NewPack => self.ask(Question::NewPack),
-            Open => self.ask(Question::Open),
+            NewEffect => self.open_dialog(DialogKind::NewEffect(&templates()[0])),
+            NewPack => self.open_dialog(DialogKind::NewPack),
+            Open => self.open_dialog(DialogKind::Open),
             Save | SaveAll => self.save_files(command == SaveAll),
             Revert => self.project.revert(&self.selected),
-            Duplicate => self.ask(Question::Duplicate(effect)),
-            Rename => self.ask(Question::Rename(effect)),
+            Duplicate => self.open_dialog(DialogKind::Duplicate(effect)),
+            Rename => self.open_dialog(DialogKind::Rename(effect)),
             Delete => match self.project.delete(&effect) {
-                Ok(copy) => self.say(&format!("Deleted {effect}. Its text is kept as {copy}")),
-                Err(error) => self.complain(&error),
+                Ok(copy) => self.notify(&format!("Deleted {effect}. Its text is kept as {copy}")),
+                Err(error) => self.notify_error(&error),
             },
-            ExportPack => self.ask(Question::ExportPack),
+            ExportPack => self.open_dialog(DialogKind::ExportPack),
             ExportScreenshot => self.export(PictureKind::Screenshot),
             ExportAnimation => self.export(PictureKind::Animation),
             ExportFlipbook => self.export(PictureKind::Flipbook),
-            ExportReport => self.ask(Question::ExportReport),
-            Quit => self.abandon(),
+            ExportReport => self.open_dialog(DialogKind::ExportReport),
+            Quit => self.close_without_asking(),
 
-            Undo | Redo => self.travel(command == Undo),
+            Undo | Redo => self.undo_or_redo(command == Undo),
             Find => {
                 self.show_code();
                 self.code.open_find();
@@ -99,36 +102,37 @@ impl Editor {
             StepBack => self.preview.step(-1.0),
             StepForward => self.preview.step(1.0),
             ToggleLoop => self.preview.loops = !is_on,
-            NewSeed => self.preview.retake(|take| take.seed = take.seed.wrapping_add(1)),
+            NewSeed => {
+                self.preview.edit_timeline(|timeline| timeline.seed = timeline.seed.wrapping_add(1))
+            }
             ToggleAlone if is_on => {
-                let company = self
-                    .company
-                    .take()
-                    .unwrap_or_else(|| Preview::usual_script(self.project.pack()));
-                self.preview.play(company);
+                let previous = self.script_before_alone.take();
+                self.preview
+                    .play(previous.unwrap_or_else(|| Preview::default_script(self.project.pack())));
             }
             ToggleAlone => self.play_alone(),
             ToggleOrbit => {
                 self.play_alone();
-                self.preview.retake(|take| take.orbits = !is_on);
+                self.preview.edit_timeline(|timeline| timeline.orbits = !is_on);
             }
             ToggleStop => {
                 let stop = (!is_on).then_some(self.preview.time());
-                self.preview.retake(|take| take.stop = stop);
+                self.preview.edit_timeline(|timeline| timeline.stop = stop);
             }
 
             SmokeRun | Tune => {
                 // A playing viewport would disturb the timings.
-                (self.preview.is_playing, self.settings.tab) = (false, Tab::Smoke);
-                let tuned = (command == Tune).then(|| self.preview.main().tier.clone());
+                self.preview.is_playing = false;
+                self.settings.tab = Tab::Smoke;
+                let tuned = (command == Tune).then(|| self.preview.main_view().tier.clone());
                 self.smoke.start(&self.context, &self.project, tuned);
             }
 
-            ShowInspector => self.settings.side = Some(Side::Inspector),
-            ShowCode => self.settings.side = Some(Side::Code),
-            ShowBoth => self.settings.side = Some(Side::Both),
+            ShowInspector => self.settings.side = Some(SideView::Inspector),
+            ShowCode => self.settings.side = Some(SideView::Code),
+            ShowBoth => self.settings.side = Some(SideView::Both),
             ToggleGenerated => {
-                self.settings.shows_generated = !is_on || self.side() == Side::Inspector;
+                self.settings.shows_generated = !is_on || self.side() == SideView::Inspector;
                 self.show_code();
             }
             ToggleHeatMap => self.settings.shows_heat = !is_on,
@@ -139,14 +143,14 @@ impl Editor {
     }
 
     pub(super) fn play_alone(&mut self) {
-        let playing = self.preview.take().script.clone();
+        let playing = self.preview.timeline().script.clone();
         let Some(alone) =
             self.selected_effect().cloned().map(Script::Effect).filter(|it| *it != playing)
         else {
             return;
         };
         if !matches!(playing, Script::Effect(_)) {
-            self.company = Some(playing);
+            self.script_before_alone = Some(playing);
         }
         self.preview.play(alone);
     }
@@ -159,18 +163,19 @@ impl Editor {
         let paths: Vec<_> = self.project.unsaved().filter(is_wanted).cloned().collect();
         match paths.iter().map(|path| self.project.save(path)).fold(Ok(()), Result::and) {
             Ok(()) if paths.is_empty() => {}
-            Ok(()) => self.say(&format!("Saved {}", paths.join(", "))),
-            Err(error) => self.complain(&error),
+            Ok(()) => self.notify(&format!("Saved {}", paths.join(", "))),
+            Err(error) => self.notify_error(&error),
         }
     }
 
     fn export(&mut self, kind: PictureKind) {
         self.preview.is_playing = false;
-        self.ask(Question::Pictures(Pictures::new(kind, &self.preview).into()));
+        self.open_dialog(DialogKind::Pictures(Pictures::new(kind, &self.preview).into()));
     }
 
-    fn travel(&mut self, back: bool) {
-        let Some((path, offset)) = (if back { self.project.undo() } else { self.project.redo() })
+    fn undo_or_redo(&mut self, is_undo: bool) {
+        let Some((path, offset)) =
+            (if is_undo { self.project.undo() } else { self.project.redo() })
         else {
             return;
         };
@@ -188,7 +193,7 @@ impl Editor {
             Ok(tidy) => {
                 self.project.edit(&self.selected, &[Splice::new(0..text.len(), tidy)], None)
             }
-            Err(_) => self.complain("A file with syntax errors cannot be formatted."),
+            Err(_) => self.notify_error("A file with syntax errors cannot be formatted."),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Where the panes stand.
+//! The layout of the window's panes, and the menu bar.
 
 use egui::{Align, Button, CentralPanel, Frame, Layout, MenuBar, Panel, Ui};
 
@@ -15,7 +15,7 @@ impl Editor {
     pub(super) fn lay_out(&mut self, ui: &mut Ui) {
         let mut actions = Vec::new();
         let window = ui.available_size();
-        self.preview.meter.is_wanted = false;
+        self.preview.stats.is_wanted = false;
         Panel::top("menus").frame(theme::bar()).show(ui, |ui| self.menus(ui, &mut actions));
         if !self.settings.is_viewport_only {
             self.side_panel(ui, &mut actions);
@@ -27,18 +27,26 @@ impl Editor {
                 .frame(theme::bar())
                 .default_size(window.x.clamp(1280.0, 1600.0) * 0.14);
             library.size_range(120.0..=360.0).show(ui, |ui| {
-                let mut armed = self.event_to_fire();
-                let (project, selected, errors) = (&self.project, &self.selected, &self.errors);
-                Library { project, selected, errors, armed: &mut armed, actions: &mut actions }
-                    .show(ui, &mut self.preview);
-                if armed != self.event_to_fire() {
-                    self.armed = armed;
+                let mut click_event = self.event_to_fire();
+                let project = &self.project;
+                let selected = &self.selected;
+                let errors = &self.errors;
+                Library {
+                    project,
+                    selected,
+                    errors,
+                    click_event: &mut click_event,
+                    actions: &mut actions,
+                }
+                .show(ui, &mut self.preview);
+                if click_event != self.event_to_fire() {
+                    self.click_event = click_event;
                 }
             });
         }
         Panel::top("viewport tools").frame(theme::bar()).show(ui, |ui| {
-            let (pack, effect) =
-                (self.project.pack(), effect_at(self.project.pack(), &self.selected));
+            let pack = self.project.pack();
+            let effect = effect_at(self.project.pack(), &self.selected);
             ui.horizontal(|ui| {
                 viewport::toolbar(
                     ui,
@@ -51,16 +59,17 @@ impl Editor {
             });
         });
 
-        // Before the picture is drawn, so that an edit shows in the frame that made it.
+        // Actions are performed before the viewport draws, so that an edit shows in the same frame.
         self.perform(actions);
         self.preview.backdrop = self.settings.backdrop();
         CentralPanel::no_frame().frame(Frame::new().fill(theme::WELL)).show(ui, |ui| {
-            let (area, armed) = (ui.available_rect_before_wrap(), self.event_to_fire());
+            let area = ui.available_rect_before_wrap();
+            let click_event = self.event_to_fire();
             self.viewport.show(
                 ui,
                 &self.project,
                 &mut self.preview,
-                armed.as_ref(),
+                click_event.as_ref(),
                 self.settings.scale,
             );
             let actions = self.notices(ui, area);
@@ -79,27 +88,26 @@ impl Editor {
                 ui.menu_button(title, |ui| {
                     ui.set_min_width(230.0);
                     ui.spacing_mut().item_spacing.y = 0.0;
-                    for (nth, group) in groups.iter().enumerate() {
-                        if nth > 0 {
+                    for (index, group) in groups.iter().enumerate() {
+                        if index > 0 {
                             ui.separator();
                         }
-                        actions.extend(
-                            group
-                                .iter()
-                                .filter(|&&it| self.menu_item(ui, it))
-                                .map(|&it| Action::Run(it)),
-                        );
+                        for &command in *group {
+                            if self.menu_item(ui, command) {
+                                actions.push(Action::Run(command));
+                            }
+                        }
                     }
                 });
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 1.5 * theme::GAP;
-                let place = match (self.project.root(), self.project.location()) {
+                let location = match (self.project.root(), self.project.location()) {
                     (Some(folder), _) | (None, Some(folder)) => folder.display().to_string(),
                     (None, None) => "built in".into(),
                 };
                 ui.label(theme::strong(self.project.pack().name()));
-                ui.add(egui::Label::new(theme::muted(place).color(theme::FAINT)).truncate());
+                ui.add(egui::Label::new(theme::muted(location).color(theme::FAINT)).truncate());
             });
         });
     }
@@ -125,15 +133,15 @@ impl Editor {
                 );
             });
         });
-        // What is inside fits the panel, and never pushes it open.
-        let room = ui.available_rect_before_wrap();
-        ui.advance_cursor_after_rect(room);
-        if room.height() < theme::ROW {
+        // The tab gets a child of fixed size, so that its contents cannot enlarge the panel.
+        let area = ui.available_rect_before_wrap();
+        ui.advance_cursor_after_rect(area);
+        if area.height() < theme::ROW {
             return;
         }
         let ui = &mut ui
-            .new_child(egui::UiBuilder::new().id_salt(self.settings.tab as u8).max_rect(room));
-        ui.shrink_clip_rect(room);
+            .new_child(egui::UiBuilder::new().id_salt(self.settings.tab as u8).max_rect(area));
+        ui.shrink_clip_rect(area);
         let pack = self.project.pack();
         match self.settings.tab {
             Tab::Timeline => timeline::show(
@@ -143,12 +151,16 @@ impl Editor {
                 effect_at(pack, &self.selected),
                 actions,
             ),
-            Tab::Smoke => self.smoke.show(ui, &self.project, &self.preview.main().tier, actions),
+            Tab::Smoke => {
+                self.smoke.show(ui, &self.project, &self.preview.main_view().tier, actions)
+            }
             Tab::Costs => {
-                self.preview.meter.is_wanted = true;
+                self.preview.stats.is_wanted = true;
                 costs::show(ui, pack, &self.preview);
             }
-            Tab::Tiers => TierTable::of(&self.project).show(ui, &self.preview.main().tier, actions),
+            Tab::Tiers => {
+                TierTable::of(&self.project).show(ui, &self.preview.main_view().tier, actions)
+            }
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The editor's state, and one frame of it.
 
-mod answers;
 mod commands;
+mod dialog_results;
 mod layout;
 mod notices;
 mod side;
 
 use std::{
+    fmt,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -18,27 +19,27 @@ use mizzle::{Diagnostic, Script, stage::Gpu};
 use self::notices::Toast;
 use crate::{
     command::{Action, Command},
-    dialogs::{Dialog, Question},
+    dialogs::{Dialog, DialogKind},
     files::{Project, Setup},
     panes::{
         code::CodePane, effect_at, inspector::Inspector, smoke::SmokePane, viewport::Viewport,
     },
     preview::Preview,
-    settings::{Settings, Side},
+    settings::{Settings, SideView},
     theme,
 };
 
-/// A pause in typing that starts a new step to undo, in seconds.
+/// A pause in typing of this many seconds starts a new undo step.
 const TYPING_PAUSE: f64 = 1.0;
 
-/// What the editor starts with.
+/// The options that the editor starts with.
 #[derive(Clone, Debug, Default)]
 pub struct Start {
-    /// A pack's folder, a `.fxpack` or an effect file. Without one, the built-in arena.
+    /// A pack's folder, a `.fxpack` or an effect file. `None` opens the built-in arena.
     pub path: Option<PathBuf>,
-    /// Where unsaved work is kept against a crash.
+    /// The folder for copies of unsaved edits, which are recovered after a crash.
     pub recovery_folder: Option<PathBuf>,
-    /// Looks at the files this often, in place of being notified.
+    /// Polls the files at this interval, instead of waiting for the system's notifications.
     pub polling: Option<Duration>,
 }
 
@@ -53,9 +54,9 @@ pub struct Editor {
     /// The path of the file that the inspector and the code pane show.
     selected: String,
     /// The event that the artist last chose for a click in the viewport.
-    armed: Option<String>,
-    /// What played before an effect was played alone.
-    company: Option<Script>,
+    click_event: Option<String>,
+    /// The script to return to when the selected effect stops playing alone.
+    script_before_alone: Option<Script>,
     errors: Vec<Diagnostic>,
     viewport: Viewport,
     inspector: Inspector,
@@ -63,10 +64,10 @@ pub struct Editor {
     smoke: SmokePane,
     dialog: Option<Dialog>,
     toast: Option<Toast>,
-    /// Whether the artist has put off choosing a folder.
-    is_folder_put_off: bool,
-    is_leaving: bool,
-    /// Counts the presses of the pointer and the runs of typing.
+    /// Whether the artist has answered "Later" to the notice that asks for a folder.
+    is_folder_postponed: bool,
+    is_closing_confirmed: bool,
+    /// Identifies the current drag or run of typing, whose edits form one undo step.
     gesture: u64,
     last_typed: f64,
     title: String,
@@ -74,6 +75,10 @@ pub struct Editor {
 
 impl Editor {
     /// Opens a pack in a window that draws with wgpu.
+    ///
+    /// # Errors
+    ///
+    /// If the window does not draw with wgpu, or the pack cannot be opened.
     pub fn new(
         creation: &eframe::CreationContext,
         start: Start,
@@ -111,8 +116,8 @@ impl Editor {
             project,
             settings,
             selected: String::new(),
-            armed: None,
-            company: None,
+            click_event: None,
+            script_before_alone: None,
             errors: Vec::new(),
             viewport: Viewport::new(graphics),
             inspector: Inspector::default(),
@@ -120,13 +125,13 @@ impl Editor {
             smoke: SmokePane::default(),
             dialog: None,
             toast: None,
-            is_folder_put_off: false,
-            is_leaving: false,
+            is_folder_postponed: false,
+            is_closing_confirmed: false,
             gesture: 0,
             last_typed: f64::NEG_INFINITY,
             title: String::new(),
         };
-        editor.greet();
+        editor.select_first_file();
         Ok(editor)
     }
 
@@ -146,9 +151,9 @@ impl Editor {
     }
 
     /// Closes the window without asking, and leaves unsaved work for the next run to recover.
-    pub fn abandon(&mut self) {
+    pub fn close_without_asking(&mut self) {
         self.project.finish();
-        self.is_leaving = true;
+        self.is_closing_confirmed = true;
         self.context.send_viewport_cmd(ViewportCommand::Close);
     }
 
@@ -161,26 +166,31 @@ impl Editor {
             self.settings.backdrop(),
             self.setup.wake.clone(),
         );
-        (self.armed, self.company, self.is_folder_put_off) = (None, None, false);
+        self.click_event = None;
+        self.script_before_alone = None;
+        self.is_folder_postponed = false;
         self.smoke = SmokePane::default();
-        self.greet();
+        self.select_first_file();
         Ok(())
     }
 
-    /// Shows the most telling file of a pack that has just been opened.
-    fn greet(&mut self) {
+    /// For a pack that has just been opened, selects a file with recovered edits, or else an effect
+    /// that is playing.
+    fn select_first_file(&mut self) {
         let pack = self.project.pack();
         let cues = pack.scenes().values().flat_map(|scene| &scene.cues);
         let cued = cues.flat_map(|cue| pack.effects_of(&cue.event));
-        let cast = self.preview.cast();
+        let scripted = self.preview.scripted_effects();
         let first = cued
-            .chain(&cast)
+            .chain(&scripted)
             .chain(pack.effects().keys())
             .find_map(|effect| pack.effects().get(effect));
         self.selected = self.project.unsaved().next().or(first).cloned().unwrap_or_default();
-        self.project.location().into_iter().for_each(|path| self.settings.remember(path));
+        if let Some(path) = self.project.location() {
+            self.settings.add_recent(path);
+        }
         if self.project.was_recovered() {
-            self.say("Your unsaved edits from last time are back. Undo takes them out.");
+            self.notify("Your unsaved edits from last time are back. Undo takes them out.");
         }
     }
 
@@ -192,37 +202,42 @@ impl Editor {
         if path == self.selected {
             return;
         }
-        (self.selected, self.armed) = (path, None);
+        self.selected = path;
+        self.click_event = None;
         // An edit should be seen, so an effect that is not playing is played alone.
-        if self.selected_effect().is_some_and(|effect| !self.preview.cast().contains(effect)) {
+        if self
+            .selected_effect()
+            .is_some_and(|effect| !self.preview.scripted_effects().contains(effect))
+        {
             self.play_alone();
         }
     }
 
     /// What a click in the viewport fires: the chosen event, or else what starts the selected effect.
     fn event_to_fire(&self) -> Option<String> {
-        let (pack, effect) = (self.project.pack(), self.selected_effect());
+        let pack = self.project.pack();
+        let effect = self.selected_effect();
         let own =
             pack.events().iter().find(|(_, effects)| effect.is_some_and(|it| effects.contains(it)));
         let alone = effect.filter(|effect| !pack.ambient().contains(effect));
-        let chosen = self.armed.as_ref().filter(|event| pack.events().contains_key(*event));
+        let chosen = self.click_event.as_ref().filter(|event| pack.events().contains_key(*event));
         chosen.or(own.map(|(event, _)| event)).or(alone).or(pack.events().keys().next()).cloned()
     }
 
-    fn side(&self) -> Side {
+    fn side(&self) -> SideView {
         let is_wide = self.context.content_rect().width() >= 1900.0;
-        self.settings.side.unwrap_or(if is_wide { Side::Both } else { Side::Inspector })
+        self.settings.side.unwrap_or(if is_wide { SideView::Both } else { SideView::Inspector })
     }
 
     fn show_code(&mut self) {
         self.settings.is_viewport_only = false;
-        if self.side() == Side::Inspector && self.selected_effect().is_some() {
-            self.settings.side = Some(Side::Code);
+        if self.side() == SideView::Inspector && self.selected_effect().is_some() {
+            self.settings.side = Some(SideView::Code);
         }
     }
 
-    fn ask(&mut self, question: Question) {
-        self.dialog = Some(Dialog::new(question, &self.project));
+    fn open_dialog(&mut self, kind: DialogKind) {
+        self.dialog = Some(Dialog::new(kind, &self.project));
     }
 
     fn perform(&mut self, actions: Vec<Action>) {
@@ -251,22 +266,21 @@ impl Editor {
                 Action::Reveal(path, range) => {
                     self.select(path);
                     self.show_code();
-                    let document = self.project.documents().get(&self.selected);
-                    document
-                        .into_iter()
-                        .for_each(|it| self.code.reveal(it.text(), range.clone(), true));
+                    if let Some(document) = self.project.documents().get(&self.selected) {
+                        self.code.reveal(document.text(), range, true);
+                    }
                 }
                 Action::Resolve(path, how) => match self.project.resolve(&path, how) {
-                    Ok(Some(copy)) => self.say(&format!("The other version is kept as {copy}")),
+                    Ok(Some(copy)) => self.notify(&format!("The other version is kept as {copy}")),
                     Ok(None) => {}
-                    Err(error) => self.complain(&error),
+                    Err(error) => self.notify_error(&error),
                 },
             }
         }
     }
 
-    /// Takes in what has happened outside the panes since the last frame.
-    fn catch_up(&mut self) {
+    /// Handles changes on disk, dropped files and shortcuts, before any pane is laid out.
+    fn handle_input(&mut self) {
         self.project.poll();
         if !self.project.documents().contains_key(&self.selected) {
             let first = self
@@ -287,7 +301,9 @@ impl Editor {
         self.gesture += u64::from(is_pressed);
         if let Some(path) = dropped {
             self.run(Command::Open);
-            self.dialog.iter_mut().for_each(|dialog| dialog.text = path.display().to_string());
+            if let Some(dialog) = &mut self.dialog {
+                dialog.text = path.display().to_string();
+            }
         }
         if self.dialog.is_none() {
             self.perform(Command::pressed(&self.context).into_iter().map(Action::Run).collect());
@@ -295,7 +311,7 @@ impl Editor {
     }
 
     fn gather_errors(&mut self) {
-        let compiled = self.preview.sessions().iter().flat_map(|session| session.errors());
+        let compiled = self.preview.views().iter().flat_map(|view| view.errors());
         let mut errors = Vec::new();
         for error in self.project.errors().chain(compiled) {
             if !errors.contains(error) {
@@ -308,7 +324,7 @@ impl Editor {
         }
     }
 
-    fn retitle(&mut self) {
+    fn update_title(&mut self) {
         let mark = if self.project.unsaved().next().is_some() { "• " } else { "" };
         let title = format!("{mark}{} – {} – Mizzle", self.selected, self.project.pack().name());
         if title != self.title {
@@ -321,18 +337,18 @@ impl Editor {
 impl eframe::App for Editor {
     fn logic(&mut self, context: &Context, _frame: &mut eframe::Frame) {
         let is_closing = context.input(|input| input.viewport().close_requested());
-        if is_closing && !self.is_leaving && self.project.unsaved().next().is_some() {
+        if is_closing && !self.is_closing_confirmed && self.project.unsaved().next().is_some() {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.ask(Question::Unsaved(Command::Quit));
+            self.open_dialog(DialogKind::Unsaved(Command::Quit));
         }
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
-        self.catch_up();
+        self.handle_input();
         self.lay_out(ui);
         self.show_dialog();
         self.gather_errors();
-        self.retitle();
+        self.update_title();
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
@@ -345,5 +361,14 @@ impl eframe::App for Editor {
 
     fn clear_color(&self, _visuals: &egui::Visuals) -> [f32; 4] {
         theme::WELL.to_normalized_gamma_f32()
+    }
+}
+
+impl fmt::Debug for Editor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Editor")
+            .field("project", &self.project)
+            .field("selected", &self.selected)
+            .finish_non_exhaustive()
     }
 }

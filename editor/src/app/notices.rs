@@ -15,16 +15,16 @@ const MAX_WIDTH: f32 = 560.0;
 pub(super) struct Toast {
     text: String,
     color: Color32,
-    /// On egui's clock.
+    /// When the toast disappears, on egui's clock.
     until: f64,
 }
 
 impl Editor {
-    pub(super) fn say(&mut self, text: &str) {
+    pub(super) fn notify(&mut self, text: &str) {
         self.show_toast(text, theme::GOOD, 1.5 + text.len() as f64 / 20.0);
     }
 
-    pub(super) fn complain(&mut self, text: &str) {
+    pub(super) fn notify_error(&mut self, text: &str) {
         self.show_toast(text, theme::ERROR, 10.0);
     }
 
@@ -58,11 +58,10 @@ impl Editor {
                 theme::notice(theme::ERROR)
                     .show(ui, |ui| problems::list(ui, &self.project, &errors, &mut actions));
             }
-            if let Some(trouble) =
-                self.preview.trouble().filter(|_| !self.preview.main().is_building())
+            if let Some(error) = self.preview.playback_error()
+                && !self.preview.main_view().is_compiling()
             {
-                theme::notice(theme::WARNING)
-                    .show(ui, |ui| ui.colored_label(theme::BRIGHT, trouble));
+                theme::notice(theme::WARNING).show(ui, |ui| ui.colored_label(theme::BRIGHT, error));
             }
         });
         actions
@@ -77,26 +76,28 @@ impl Editor {
                 )));
                 ui.label("Whichever version you leave is kept beside the file, as a .bak.");
                 ui.horizontal(|ui| {
-                    let merge = document
-                        .merged()
-                        .map(|_| (widgets::primary_button(ui, "Merge both"), Resolution::Merge));
-                    let sides = [
-                        (ui.button("Keep mine"), Resolution::KeepMine),
-                        (ui.button("Take the disk's"), Resolution::TakeTheirs),
-                    ];
-                    let chosen =
-                        merge.into_iter().chain(sides).filter(|(button, _)| button.clicked());
-                    actions.extend(chosen.map(|(_, how)| Action::Resolve(path.clone(), how)));
+                    let mut resolve = |how| actions.push(Action::Resolve(path.clone(), how));
+                    if document.merged().is_some()
+                        && widgets::primary_button(ui, "Merge both").clicked()
+                    {
+                        resolve(Resolution::Merge);
+                    }
+                    if ui.button("Keep mine").clicked() {
+                        resolve(Resolution::KeepMine);
+                    }
+                    if ui.button("Take the disk's").clicked() {
+                        resolve(Resolution::TakeTheirs);
+                    }
                 });
             });
         }
     }
 
-    /// Not in a dialog, which would cut the first drag or the first word short.
+    /// This is a notice because a dialog would interrupt the user's first drag or first word.
     fn ask_for_folder(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         if self.project.root().is_some()
             || self.project.unsaved().next().is_none()
-            || self.is_folder_put_off
+            || self.is_folder_postponed
         {
             return;
         }
@@ -106,7 +107,7 @@ impl Editor {
                 if widgets::primary_button(ui, "Choose a folder…").clicked() {
                     actions.push(Action::Run(Command::SaveAll));
                 }
-                self.is_folder_put_off = ui.button("Later").clicked();
+                self.is_folder_postponed = ui.button("Later").clicked();
             });
         });
     }

@@ -1,4 +1,4 @@
-//! The selected file: its controls, its text and what that compiles to.
+//! The side panel, which shows the selected file's controls, its text and its generated code.
 
 use egui::{Align, ComboBox, Frame, Layout, Margin, Panel, Ui};
 use mizzle::EmitterPlan;
@@ -7,8 +7,9 @@ use super::Editor;
 use crate::{
     command::{Action, Command},
     icon,
-    panes::{self, audition_buttons, backend_badge, code, costs, effect_at, problems},
-    settings::Side,
+    panes::{self, backend_badge, code, costs, effect_at, problems, solo_mute_buttons},
+    preview::Track,
+    settings::SideView,
     theme, widgets,
 };
 
@@ -19,46 +20,46 @@ impl Editor {
     pub(super) fn side_panel(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let window = ui.available_width();
         let is_effect = self.selected_effect().is_some();
-        let side = if is_effect { self.side() } else { Side::Code };
-        let has_listing = is_effect && self.settings.shows_generated && side != Side::Inspector;
+        let side = if is_effect { self.side() } else { SideView::Code };
+        let has_listing = is_effect && self.settings.shows_generated && side != SideView::Inspector;
         let inspector = INSPECTOR_WIDTH * (window / 1800.0).clamp(1.0, 1.2);
         let code =
             (window * 0.3).clamp(CODE_WIDTH * 0.85, 800.0) * if has_listing { 1.6 } else { 1.0 };
         let width = match side {
-            Side::Inspector => inspector,
-            Side::Code => code,
-            Side::Both => inspector + code,
+            SideView::Inspector => inspector,
+            SideView::Code => code,
+            SideView::Both => inspector + code,
         };
         // Each arrangement remembers a width of its own.
-        let most = (window - 560.0).max(300.0);
+        let max_width = (window - 560.0).max(300.0);
         let panel = Panel::right(("side", side, has_listing)).frame(theme::bar());
-        panel.default_size(width.min(most)).size_range(300.0..=most).show(ui, |ui| {
+        panel.default_size(width.min(max_width)).size_range(300.0..=max_width).show(ui, |ui| {
             self.side_header(ui, actions);
-            let room = ui.available_rect_before_wrap();
-            ui.advance_cursor_after_rect(room);
-            let ui = &mut ui.new_child(egui::UiBuilder::new().id_salt("file").max_rect(room));
-            ui.shrink_clip_rect(room.expand(2.0));
+            let area = ui.available_rect_before_wrap();
+            ui.advance_cursor_after_rect(area);
+            let ui = &mut ui.new_child(egui::UiBuilder::new().id_salt("file").max_rect(area));
+            ui.shrink_clip_rect(area.expand(2.0));
             self.own_errors(ui, actions);
 
             let pane = |id: &'static str| {
                 let gap = Margin { left: theme::PADDING, ..Margin::ZERO };
                 Panel::right(id).frame(Frame::new().inner_margin(gap)).show_separator_line(false)
             };
-            if is_effect && side == Side::Inspector {
+            if is_effect && side == SideView::Inspector {
                 return self.inspect(ui, actions);
             }
-            if is_effect && side == Side::Both {
-                let most = (ui.available_width() - 200.0).max(280.0);
+            if is_effect && side == SideView::Both {
+                let max_width = (ui.available_width() - 200.0).max(280.0);
                 pane("inspector")
                     .default_size(inspector)
-                    .size_range(280.0..=most)
+                    .size_range(280.0..=max_width)
                     .show(ui, |ui| self.inspect(ui, actions));
             }
             if has_listing {
-                let room = ui.available_width();
+                let width = ui.available_width();
                 pane("generated")
-                    .default_size(room * 0.45)
-                    .size_range(100.0..=(room - 100.0).max(100.0))
+                    .default_size(width * 0.45)
+                    .size_range(100.0..=(width - 100.0).max(100.0))
                     .show(ui, |ui| self.listing(ui));
             }
             let errors = problems::of_file(&self.errors, &self.project, &self.selected);
@@ -72,14 +73,14 @@ impl Editor {
                 let (pack, mut side) = (self.project.pack(), self.side());
                 let effect = effect_at(pack, &self.selected);
                 if effect.is_some() {
-                    let sides =
-                        [Side::Inspector, Side::Code, Side::Both].map(|it| (it, format!("{it:?}")));
+                    let sides = [SideView::Inspector, SideView::Code, SideView::Both]
+                        .map(|it| (it, format!("{it:?}")));
                     if widgets::segmented(ui, &mut side, sides) {
                         self.settings.side = Some(side);
                     }
                 }
                 ui.spacing_mut().item_spacing.x = 1.0;
-                if effect.is_some() && side != Side::Inspector {
+                if effect.is_some() && side != SideView::Inspector {
                     widgets::command_button(
                         ui,
                         icon::CPU,
@@ -88,7 +89,7 @@ impl Editor {
                         actions,
                     );
                 }
-                if effect.is_none() || side != Side::Inspector {
+                if effect.is_none() || side != SideView::Inspector {
                     widgets::command_button(
                         ui,
                         icon::MAGNIFYING_GLASS,
@@ -99,9 +100,9 @@ impl Editor {
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.spacing_mut().item_spacing.x = theme::GAP;
-                    effect.map(|effect| {
-                        ui.colored_label(panes::effect_color(pack, effect), icon::SPARKLE)
-                    });
+                    if let Some(effect) = effect {
+                        ui.colored_label(panes::effect_color(pack, effect), icon::SPARKLE);
+                    }
                     ui.add(egui::Label::new(theme::strong(&self.selected)).truncate());
                     if self
                         .project
@@ -121,7 +122,8 @@ impl Editor {
 
     fn own_errors(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let errors = problems::of_file(&self.errors, &self.project, &self.selected);
-        // The panel is always there, so that the ids of what follows do not change under a caret.
+        // The panel exists even when empty. Otherwise the ids of later widgets would change when an
+        // error appears, and the code pane would lose its caret.
         let frame = Frame::new().outer_margin(Margin {
             top: if errors.is_empty() { 0 } else { theme::PADDING },
             ..Margin::ZERO
@@ -141,32 +143,30 @@ impl Editor {
 
     fn inspect(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let effect = self.selected_effect().cloned().unwrap_or_default();
-        let mut audition = self.preview.audition.clone();
-        let session = self.preview.main();
+        let mut solo_mute = self.preview.solo_mute.clone();
+        let view = self.preview.main_view();
         let mut decorate = |ui: &mut Ui, emitter: &str| {
-            audition_buttons(ui, &mut audition, &(effect.clone(), Some(emitter.into())), "");
+            solo_mute_buttons(
+                ui,
+                &mut solo_mute,
+                &Track { effect: effect.clone(), emitter: Some(emitter.into()) },
+                "",
+            );
             ui.add_space(theme::GAP);
-            let Some(plans) = session.plans.get(&effect) else { return };
+            let Some(plans) = view.plans.get(&effect) else { return };
             let Some(plan) = plans.iter().find(|it| it.name == emitter) else {
                 widgets::badge(ui, "off", theme::MUTED)
                     .on_hover_text("It has no particles on this tier.");
                 return;
             };
             backend_badge(ui, plan.backend).on_hover_ui(|ui| costs::explain(ui, plan));
-            let report = session.report.emitter_of(&effect, emitter);
+            let report = view.report.emitter_of(&effect, emitter);
             let alive = report.map(|it| it.alive).filter(|&alive| alive > 0).map(widgets::grouped);
             ui.add_space(theme::GAP);
             ui.label(theme::muted(alive.unwrap_or_default()).font(theme::SMALL));
         };
-        self.inspector.show(
-            ui,
-            &self.project,
-            &self.selected,
-            &session.tier,
-            &mut decorate,
-            actions,
-        );
-        self.preview.audition = audition;
+        self.inspector.show(ui, &self.project, &self.selected, &view.tier, &mut decorate, actions);
+        self.preview.solo_mute = solo_mute;
     }
 
     fn listing(&self, ui: &mut Ui) {
@@ -178,7 +178,8 @@ impl Editor {
                 })
             })
         }
-        let plans = self.selected_effect().and_then(|effect| self.preview.main().plans.get(effect));
+        let plans =
+            self.selected_effect().and_then(|effect| self.preview.main_view().plans.get(effect));
         let all: Vec<_> =
             plans.into_iter().flat_map(|plans| plans.iter()).flat_map(listings).collect();
         let id = egui::Id::unique(("listing", &self.selected));

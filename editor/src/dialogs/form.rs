@@ -4,10 +4,10 @@ use std::path::Path;
 
 use egui::{Align, Key, Layout, TextEdit, Ui, text::CCursorRange};
 
-use super::Answer;
+use super::DialogResult;
 use crate::{theme, widgets};
 
-/// What the system's own file dialog is asked for.
+/// What the system's file dialog lets the user pick.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Browse {
     Folder,
@@ -62,11 +62,11 @@ impl Form<'_> {
         });
     }
 
-    pub fn buttons(&mut self, confirm: &str) -> Option<Answer> {
+    pub fn buttons(&mut self, confirm: &str) -> Option<DialogResult> {
         self.buttons_with(confirm, None)
     }
 
-    pub fn buttons_with(&mut self, confirm: &str, discard: Option<&str>) -> Option<Answer> {
+    pub fn buttons_with(&mut self, confirm: &str, discard: Option<&str>) -> Option<DialogResult> {
         if let Some(error) = self.error {
             self.ui.colored_label(theme::ERROR, error.as_str());
         }
@@ -82,12 +82,13 @@ impl Form<'_> {
                 let confirmed = widgets::primary_button(ui, confirm).clicked() || is_entered;
                 let cancelled = ui.button("Cancel").clicked();
                 let discarded = discard.is_some_and(|label| ui.button(label).clicked());
-                let answers = [
-                    (cancelled, Answer::Cancel),
-                    (discarded, Answer::Discard),
-                    (confirmed, Answer::Confirm),
-                ];
-                answers.into_iter().find(|(is_given, _)| *is_given).map(|(_, answer)| answer)
+                if cancelled {
+                    Some(DialogResult::Cancel)
+                } else if discarded {
+                    Some(DialogResult::Discard)
+                } else {
+                    confirmed.then_some(DialogResult::Confirm)
+                }
             });
         row.inner
     }

@@ -1,4 +1,4 @@
-//! Questions that have to be answered before a command can go on.
+//! Modal dialogs, which collect what a command needs before it can run.
 
 mod form;
 mod pictures;
@@ -19,63 +19,65 @@ use crate::{
 
 const WIDTH: f32 = 440.0;
 
-pub enum Question {
+pub enum DialogKind {
     NewEffect(&'static Template),
-    /// Of the effect with this name.
+    /// Duplicates the effect with this name.
     Duplicate(String),
     Rename(String),
     Open,
     NewPack,
-    /// A folder for the built-in pack or an archive, and the command that needs one.
-    Keep(Option<Command>),
+    /// Asks for a folder for the built-in pack or an archive, and then runs the command that needed
+    /// it.
+    ChooseFolder(Option<Command>),
     ExportPack,
     ExportReport,
     Pictures(Box<Pictures>),
-    /// What to do with unsaved edits, and the command that would lose them.
+    /// Asks whether to save or discard unsaved edits, and then runs the command that would lose
+    /// them.
     Unsaved(Command),
 }
 
-pub enum Answer {
+pub enum DialogResult {
     Cancel,
     Confirm,
     /// Go on without saving.
     Discard,
-    /// Nothing more is to be done but to say this.
+    /// The dialog has done the work itself, and this message reports it.
     Done(String),
 }
 
 pub struct Dialog {
-    pub question: Question,
-    /// The name or path in its field.
+    pub kind: DialogKind,
+    /// The name or path in the dialog's text field.
     pub text: String,
-    /// Why the last answer could not be carried out.
+    /// Why the last confirmation failed.
     pub error: Option<String>,
     is_new: bool,
 }
 
 impl Dialog {
-    pub fn new(question: Question, project: &Project) -> Self {
+    pub fn new(kind: DialogKind, project: &Project) -> Self {
         let free_name = |stem: &str| {
-            let mut names =
-                (1..1000).map(|nth| if nth == 1 { stem.into() } else { format!("{stem}_{nth}") });
+            let mut names = (1..1000)
+                .map(|index| if index == 1 { stem.into() } else { format!("{stem}_{index}") });
             names.find(|name| project.check_name(name).is_ok()).unwrap_or_default()
         };
         let name = project.pack().name();
-        let text = match &question {
-            Question::NewEffect(template) => free_name(&template.name),
-            Question::Duplicate(effect) => free_name(effect),
-            Question::Rename(effect) => effect.clone(),
-            Question::Open | Question::Unsaved(_) => String::new(),
-            Question::NewPack => free_path(project, "effects", ""),
-            Question::Keep(_) => free_path(project, name, ""),
-            Question::ExportReport => free_path(project, name, "-smoke.html"),
-            Question::ExportPack => free_path(project, name, ".fxpack"),
-            Question::Pictures(pictures) => free_path(project, &pictures.stem, pictures.ending()),
+        let text = match &kind {
+            DialogKind::NewEffect(template) => free_name(&template.name),
+            DialogKind::Duplicate(effect) => free_name(effect),
+            DialogKind::Rename(effect) => effect.clone(),
+            DialogKind::Open | DialogKind::Unsaved(_) => String::new(),
+            DialogKind::NewPack => free_path(project, "effects", ""),
+            DialogKind::ChooseFolder(_) => free_path(project, name, ""),
+            DialogKind::ExportReport => free_path(project, name, "-smoke.html"),
+            DialogKind::ExportPack => free_path(project, name, ".fxpack"),
+            DialogKind::Pictures(pictures) => free_path(project, &pictures.stem, pictures.ending()),
         };
-        Self { question, text, error: None, is_new: true }
+        Self { kind, text, error: None, is_new: true }
     }
 
-    /// The path in its field, in which `~` is the home folder.
+    /// The path in the text field, with `~` expanded to the home folder.
     pub fn path(&self) -> PathBuf {
         // Explorer's "Copy as path" adds quotes.
         let path = Path::new(self.text.trim().trim_matches('"'));
@@ -91,7 +93,7 @@ impl Dialog {
         project: &Project,
         preview: &Preview,
         recent: &[String],
-    ) -> Option<Answer> {
+    ) -> Option<DialogResult> {
         let frame = egui::Frame::window(&context.global_style());
         let modal = Modal::new(Id::unique("dialog")).frame(frame).show(context, |ui| {
             ui.set_width(WIDTH);
@@ -101,7 +103,7 @@ impl Dialog {
         let is_escaped = modal.is_top_modal
             && !modal.any_popup_open
             && context.input(|it| it.key_pressed(egui::Key::Escape));
-        modal.inner.or(is_escaped.then_some(Answer::Cancel))
+        modal.inner.or(is_escaped.then_some(DialogResult::Cancel))
     }
 
     fn contents(
@@ -110,7 +112,7 @@ impl Dialog {
         project: &Project,
         preview: &Preview,
         recent: &[String],
-    ) -> Option<Answer> {
+    ) -> Option<DialogResult> {
         let path = self.path();
         let mut form = Form {
             ui,
@@ -118,27 +120,28 @@ impl Dialog {
             error: &mut self.error,
             is_new: std::mem::take(&mut self.is_new),
         };
-        match &mut self.question {
-            Question::NewEffect(chosen) => {
+        match &mut self.kind {
+            DialogKind::NewEffect(chosen) => {
                 form.title("New effect", "");
                 if let Some(template) = template_list(form.ui, chosen) {
                     // A name that the artist has typed stays.
                     let [old, new] = [*chosen, template]
-                        .map(|it| Self::new(Question::NewEffect(it), project).text);
+                        .map(|it| Self::new(DialogKind::NewEffect(it), project).text);
                     if *form.text == old {
                         *form.text = new;
                     }
-                    (*chosen, form.is_new) = (template, true);
+                    *chosen = template;
+                    form.is_new = true;
                 }
                 form.name_field();
                 form.buttons("Create")
             }
-            Question::Duplicate(effect) => {
+            DialogKind::Duplicate(effect) => {
                 form.title(&format!("Duplicate {effect}"), "");
                 form.name_field();
                 form.buttons("Duplicate")
             }
-            Question::Rename(effect) => {
+            DialogKind::Rename(effect) => {
                 form.title(
                     &format!("Rename {effect}"),
                     "Events, scenes and other effects that name it are changed too.",
@@ -146,26 +149,25 @@ impl Dialog {
                 form.name_field();
                 form.buttons("Rename")
             }
-            Question::Open => {
-                form.title("Open", "A pack's folder, a .fxpack, or one effect file. You can also drop one on the window.");
+            DialogKind::Open => {
+                form.title(
+                    "Open",
+                    "A pack's folder, a .fxpack, or one effect file. You can also drop one on the \
+                     window.",
+                );
                 form.path_field(Browse::Pack);
                 for known in recent {
-                    if form
-                        .ui
-                        .add(
-                            egui::Button::new(theme::muted(known))
-                                .frame_when_inactive(false)
-                                .truncate(),
-                        )
-                        .clicked()
-                    {
+                    let button = egui::Button::new(theme::muted(known))
+                        .frame_when_inactive(false)
+                        .truncate();
+                    if form.ui.add(button).clicked() {
                         *form.text = known.clone();
-                        return Some(Answer::Confirm);
+                        return Some(DialogResult::Confirm);
                     }
                 }
                 form.buttons("Open")
             }
-            Question::NewPack => {
+            DialogKind::NewPack => {
                 form.title(
                     "New pack",
                     "A folder with a few effects, a scene and a tier table to start from.",
@@ -173,12 +175,16 @@ impl Dialog {
                 form.path_field(Browse::Folder);
                 form.buttons("Create")
             }
-            Question::Keep(_) => {
-                form.title("Keep this pack in a folder", "It is not on disk as files yet. Its files and your edits are copied to this folder, and you carry on there.");
+            DialogKind::ChooseFolder(_) => {
+                form.title(
+                    "Keep this pack in a folder",
+                    "It is not on disk as files yet. Its files and your edits are copied to this \
+                     folder, and you carry on there.",
+                );
                 form.path_field(Browse::Folder);
                 form.buttons("Keep here")
             }
-            Question::ExportPack => {
+            DialogKind::ExportPack => {
                 form.title(
                     "Export .fxpack",
                     "One file for the game to load, with your unsaved edits.",
@@ -186,7 +192,7 @@ impl Dialog {
                 form.path_field(Browse::NewFile);
                 form.buttons(if path.exists() { "Replace" } else { "Export" })
             }
-            Question::ExportReport => {
+            DialogKind::ExportReport => {
                 form.title(
                     "Export smoke report",
                     "One HTML page, with its pictures and plots inside it.",
@@ -194,8 +200,8 @@ impl Dialog {
                 form.path_field(Browse::NewFile);
                 form.buttons(if path.exists() { "Replace" } else { "Export" })
             }
-            Question::Pictures(pictures) => pictures.show(form, path, preview),
-            Question::Unsaved(_) => {
+            DialogKind::Pictures(pictures) => pictures.show(form, path, preview),
+            DialogKind::Unsaved(_) => {
                 let files: Vec<_> = project.unsaved().map(String::as_str).collect();
                 form.title(
                     "Save your edits?",
@@ -233,13 +239,13 @@ fn template_list(ui: &mut Ui, chosen: &Template) -> Option<&'static Template> {
     clicked
 }
 
-/// A path beside the pack that nothing has yet. Inside it, a picture would become one of its assets.
+/// An unused path beside the pack's folder. A picture inside the folder would become an asset.
 fn free_path(project: &Project, stem: &str, ending: &str) -> String {
     let beside = project.root().and_then(Path::parent).map(Path::to_owned);
     let folder = beside.or_else(std::env::home_dir).unwrap_or_default();
     let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
-    let names = (1..1000).map(|nth| {
-        if nth == 1 { format!("{stem}{ending}") } else { format!("{stem}-{nth}{ending}") }
+    let names = (1..1000).map(|index| {
+        if index == 1 { format!("{stem}{ending}") } else { format!("{stem}-{index}{ending}") }
     });
     names
         .map(|name| folder.join(name))

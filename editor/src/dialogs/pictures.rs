@@ -9,13 +9,13 @@ use mizzle::{
 };
 
 use super::{
-    Answer,
+    DialogResult,
     form::{Browse, Form},
 };
 use crate::{
     job::Job,
     preview::{MAX_SECONDS, Preview},
-    settings::Scenery,
+    settings::BackdropChoice,
     theme, widgets,
 };
 
@@ -40,7 +40,7 @@ pub struct Pictures {
 
 impl Pictures {
     pub fn new(kind: PictureKind, preview: &Preview) -> Self {
-        let stem = match &preview.take().script {
+        let stem = match &preview.timeline().script {
             Script::Effect(name) | Script::Scene(name) => name.clone(),
             Script::Ambient => "ambient".into(),
         };
@@ -62,7 +62,7 @@ impl Pictures {
         mut form: Form,
         path: PathBuf,
         preview: &Preview,
-    ) -> Option<Answer> {
+    ) -> Option<DialogResult> {
         let Self { duration, rate, cells, .. } = *self;
         let (title, formats, frames) = match self.kind {
             PictureKind::Screenshot => (
@@ -85,8 +85,13 @@ impl Pictures {
         if let Some(job) = &self.job {
             job.progress_bar(form.ui);
             match job.finished() {
-                Some(Ok(_)) => return Some(Answer::Done(format!("Saved {}", path.display()))),
-                Some(Err(error)) => (*form.error, self.job) = (Some(error), None),
+                Some(Ok(_)) => {
+                    return Some(DialogResult::Done(format!("Saved {}", path.display())));
+                }
+                Some(Err(error)) => {
+                    *form.error = Some(error);
+                    self.job = None;
+                }
                 None if form.ui.button("Stop").clicked() => self.job = None,
                 None => {}
             }
@@ -97,8 +102,8 @@ impl Pictures {
             .spacing([3.0 * theme::GAP, theme::GAP])
             .show(form.ui, |ui| self.fields(ui));
         form.path_field(Browse::NewFile);
-        let answer = form.buttons(if path.exists() { "Replace" } else { "Export" });
-        let Some(Answer::Confirm) = answer else { return answer };
+        let result = form.buttons(if path.exists() { "Replace" } else { "Export" });
+        let Some(DialogResult::Confirm) = result else { return result };
         let export = preview.export(frames, self.start, self.size, self.backdrop);
         *form.error = export.check(&path).err().map(|error| error.to_string());
         if form.error.is_none() {
@@ -115,10 +120,10 @@ impl Pictures {
             ui.horizontal(|ui| contents(ui));
             ui.end_row();
         };
-        let pair = |ui: &mut Ui, values: &mut [u32; 2], names: [&str; 2], most: u32| {
-            ui.add(DragValue::new(&mut values[0]).range(1..=most)).accessible_name(names[0]);
+        let pair = |ui: &mut Ui, values: &mut [u32; 2], names: [&str; 2], max: u32| {
+            ui.add(DragValue::new(&mut values[0]).range(1..=max)).accessible_name(names[0]);
             ui.label(theme::muted("×"));
-            ui.add(DragValue::new(&mut values[1]).range(1..=most)).accessible_name(names[1]);
+            ui.add(DragValue::new(&mut values[1]).range(1..=max)).accessible_name(names[1]);
         };
         let seconds = |ui: &mut Ui, value: &mut f64, name: &str| {
             ui.add(
@@ -135,7 +140,7 @@ impl Pictures {
             widgets::segmented(
                 ui,
                 &mut self.backdrop,
-                Scenery::ALL.map(|it| (it.backdrop(), format!("{it:?}"))),
+                BackdropChoice::ALL.map(|it| (it.backdrop(), format!("{it:?}"))),
             );
         });
         if self.kind == PictureKind::Screenshot {
@@ -147,10 +152,8 @@ impl Pictures {
             row("Cells", &mut |ui| pair(ui, &mut self.cells, ["Columns", "Rows"], 64));
         } else {
             row("Rate", &mut |ui| {
-                drop(
-                    ui.add(DragValue::new(&mut self.rate).range(1.0..=120.0).suffix(" fps"))
-                        .accessible_name("Frames a second"),
-                )
+                ui.add(DragValue::new(&mut self.rate).range(1.0..=120.0).suffix(" fps"))
+                    .accessible_name("Frames a second");
             });
         }
     }

@@ -38,16 +38,16 @@ emitter spray {
 /// An effect to start from, which runs in any pack that has the usual tiers.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Template {
-    /// Its file's stem.
+    /// The name of the effect that the template was made from.
     pub name: String,
-    /// Its source, in the text form.
+    /// The effect's source, in the text form.
     pub text: String,
-    /// The files that it names, with their paths.
+    /// The path and contents of each file that the effect names.
     pub(super) assets: Vec<(String, Arc<[u8]>)>,
 }
 
 impl Template {
-    /// What its opening comment says.
+    /// The effect's opening comment, as one line.
     pub fn summary(&self) -> String {
         let comment = self.text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim);
         comment.collect::<Vec<_>>().join(" ").replace('`', "")
@@ -62,7 +62,7 @@ impl Template {
         if !text.contains("\nemitter ") {
             return None;
         }
-        // Another pack has none of this one's budgets.
+        // Another pack may lack these budgets, so each becomes a `tier(...)` with the same amounts.
         for budget in pack.tiers()[0].budget.keys() {
             let amount = |tier: &Tier| Some(format!("{}: {}", tier.name, tier.amount(budget)?));
             let amounts: Vec<_> = pack.tiers().iter().filter_map(amount).collect();
@@ -75,7 +75,8 @@ impl Template {
     }
 }
 
-/// A plain spray, then the effects of the gallery and the arena.
+/// The templates of the "New effect" dialog: a plain spray, then the gallery's and the arena's
+/// effects.
 pub fn templates() -> &'static [Template] {
     static ALL: LazyLock<Vec<Template>> = LazyLock::new(|| {
         let mut all =

@@ -1,4 +1,4 @@
-//! One text file: what is on disk, and what the artist has made of it.
+//! One text file: its saved text and its edited text.
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub enum Resolution {
     KeepMine,
     /// Carry on with the disk's text.
     TakeTheirs,
-    /// Make both changes, which [`Document::merged`] must allow.
+    /// Apply both changes. This needs [`Document::merged`] to succeed.
     Merge,
 }
 
@@ -39,7 +39,7 @@ impl Document {
         &self.text
     }
 
-    /// What saving would write.
+    /// The bytes that saving would write: the text in the file's own encoding.
     pub fn bytes(&self) -> Vec<u8> {
         self.encoding.encode(&self.text)
     }
@@ -54,7 +54,8 @@ impl Document {
         self.theirs.is_some()
     }
 
-    /// Both sides of a conflict in one text, if they changed different lines.
+    /// The text with both changes of a conflict, if all of one comes on earlier lines than the
+    /// other.
     pub fn merged(&self) -> Option<String> {
         let mut sides =
             [&self.text, self.theirs.as_ref()?].map(|new| Splice::between(&self.saved, new));
@@ -63,10 +64,12 @@ impl Document {
         between.contains('\n').then(|| Splice::all_applied_to(&sides, &self.saved))
     }
 
-    /// Takes note of what the file now holds, and follows it unless that would lose edits.
-    pub(super) fn see_on_disk(&mut self, bytes: &[u8]) {
+    /// Records the file's new contents. They replace the text, or become a conflict if there are
+    /// unsaved edits.
+    pub(super) fn update_from_disk(&mut self, bytes: &[u8]) {
         let disk = Self::read(bytes);
-        (self.encoding, self.missing) = (disk.encoding.clone(), false);
+        self.encoding = disk.encoding.clone();
+        self.missing = false;
         if !self.is_unsaved() || disk.text == self.text {
             *self = disk;
         } else {
@@ -75,24 +78,27 @@ impl Document {
     }
 
     /// The text with `\n` for every line ending, as a text field wants it.
-    pub fn plain(&self) -> String {
+    pub fn lf_text(&self) -> String {
         self.text.replace("\r\n", "\n")
     }
 
-    /// The change that makes [`plain`](Self::plain) into `new`. Untouched lines keep their endings.
-    pub fn splice_to_plain(&self, new: &str) -> Splice {
-        let Splice { range, text } = Splice::between(&self.plain(), new);
-        Splice::new(self.offset_of_plain(range.start)..self.offset_of_plain(range.end), text)
+    /// The splice that turns [`lf_text`](Self::lf_text) into `new`. Untouched lines keep their endings.
+    pub fn splice_from_lf_text(&self, new: &str) -> Splice {
+        let Splice { range, text } = Splice::between(&self.lf_text(), new);
+        Splice::new(
+            self.offset_from_lf_text(range.start)..self.offset_from_lf_text(range.end),
+            text,
+        )
     }
 
-    /// Where an offset of [`plain`](Self::plain) is in the text itself.
-    pub fn offset_of_plain(&self, offset: usize) -> usize {
+    /// Converts an offset in [`lf_text`](Self::lf_text) to an offset in [`text`](Self::text).
+    pub fn offset_from_lf_text(&self, offset: usize) -> usize {
         let bytes = self.text.as_bytes();
         let is_dropped = |at: usize| at > 0 && bytes[at - 1..=at] == *b"\r\n";
         (0..bytes.len()).filter(|&at| !is_dropped(at)).nth(offset).unwrap_or(bytes.len())
     }
 
-    /// The text after `splices`, whose new lines get the ending that most of the file's have.
+    /// The text after `splices`. Inserted lines get the line ending that most of the file uses.
     pub(super) fn spliced(&self, splices: &[Splice]) -> String {
         let is_crlf = 2 * self.text.matches("\r\n").count() > self.text.matches('\n').count();
         let ending = if is_crlf { "\r\n" } else { "\n" };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 /// The oldest steps are forgotten once their texts pass this size.
 const MAX_BYTES: usize = 64 << 20;
 
-/// Going to a step gives its file this text.
+/// Undoing or redoing a step gives the file at `path` this text.
 pub(super) struct Step {
     pub path: String,
     pub text: Arc<str>,
@@ -20,7 +20,7 @@ pub(super) struct History {
 }
 
 impl History {
-    /// Notes the text before a change. Changes in a row with one `gesture` are a single step.
+    /// Records the text before a change. Consecutive changes with the same `gesture` form one step.
     pub fn record(&mut self, path: &str, before: Arc<str>, gesture: Option<u64>) {
         self.redo.clear();
         let same_file = self.undo.last().is_some_and(|step| step.path == path);

@@ -1,4 +1,4 @@
-//! Saving a pack's files, and adding to them.
+//! Saving a pack's files, and adding new ones.
 
 use std::path::Path;
 
@@ -13,7 +13,12 @@ use super::{Project, Template, built_in};
 pub(super) const NO_FOLDER: &str = "the pack has no folder yet";
 
 impl Project {
-    /// Writes one file, in its own encoding. It refuses to write over an outside change.
+    /// Saves one file, in its own encoding.
+    ///
+    /// # Errors
+    ///
+    /// If the file has changed on disk since it was edited, the pack has no folder, or writing
+    /// fails.
     pub fn save(&mut self, path: &str) -> Result<(), String> {
         self.refuse_conflict(path)?;
         let file = self.file(path).ok_or(NO_FOLDER)?;
@@ -21,29 +26,37 @@ impl Project {
             return Ok(());
         };
         write(&file, &document.bytes())?;
-        (document.saved, document.missing) = (document.text.clone(), false);
+        document.saved = document.text.clone();
+        document.missing = false;
         self.end_gesture();
         self.reload();
         Ok(())
     }
 
-    /// Looks at the file again, and fails if it has changed under unsaved edits.
+    /// Reads the file again, and fails if it has changed on disk while it had unsaved edits.
     pub(super) fn refuse_conflict(&mut self, path: &str) -> Result<(), String> {
-        self.follow_file(path);
+        self.sync_file(path);
         if self.documents.get(path).is_some_and(|it| it.has_conflict()) {
             return Err(format!("{path} was changed on disk: choose which version to keep"));
         }
         Ok(())
     }
 
-    /// Writes every file with unsaved edits, and gives the first failure.
+    /// Saves every file with unsaved edits.
+    ///
+    /// # Errors
+    ///
+    /// The first error of [`save`](Self::save). The other files are still saved.
     pub fn save_all(&mut self) -> Result<(), String> {
         let paths: Vec<_> = self.unsaved().cloned().collect();
         paths.iter().map(|path| self.save(path)).fold(Ok(()), Result::and)
     }
 
-    /// Copies the pack, with its unsaved edits, to a folder that has none of its files, and
-    /// carries on there.
+    /// Copies the pack and its unsaved edits to `folder`, and continues editing there.
+    ///
+    /// # Errors
+    ///
+    /// If the pack does not load, `folder` already has one of its files, or writing fails.
     pub fn move_to(&mut self, folder: &Path) -> Result<(), String> {
         self.base
             .as_ref()
@@ -59,22 +72,34 @@ impl Project {
         moved.revision += self.revision;
         moved.history = std::mem::take(&mut self.history);
         self.documents.clear();
-        self.keep_drafts();
+        self.save_drafts();
         *self = moved;
         Ok(())
     }
 
-    /// Writes the starter pack into a folder that has none of its files.
+    /// Writes the starter pack into `folder`.
+    ///
+    /// # Errors
+    ///
+    /// If `folder` already has one of the pack's files, or writing fails.
     pub fn write_starter(folder: &Path) -> Result<(), String> {
         built_in::pack("starter").and_then(|pack| pack.write_to(folder)).map_err(first_error)
     }
 
     /// Writes a `.fxpack` of the pack as it is shown, unsaved edits included.
+    ///
+    /// # Errors
+    ///
+    /// If the pack is a lone effect or is past a limit, or writing fails.
     pub fn export(&self, file: &Path) -> Result<(), String> {
         write(file, &self.pack().to_archive().map_err(first_error)?)
     }
 
-    /// Why no effect can be given this name, if none can.
+    /// Checks that a new or renamed effect may have this name.
+    ///
+    /// # Errors
+    ///
+    /// If the name is taken or is not a portable file name, or the pack is a lone effect.
     pub fn check_name(&self, name: &str) -> Result<(), String> {
         let is_allowed = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
         if self.pack().lone().is_some() {
@@ -90,28 +115,40 @@ impl Project {
         }
     }
 
-    /// Adds an effect, and gives its path. The files that it names come too, except where the pack
-    /// has its own under those names.
+    /// Adds an effect made from `template`, and returns its path. The files that the effect names
+    /// are added too, unless the pack already has files at those paths.
+    ///
+    /// # Errors
+    ///
+    /// If [`check_name`](Self::check_name) refuses the name, a file of the template would share its
+    /// name with an effect, or the file exists or cannot be written.
     pub fn create(&mut self, name: &str, template: &Template) -> Result<String, String> {
         self.check_name(name)?;
-        let mut lacking = Vec::new();
+        let mut missing = Vec::new();
         for (path, bytes) in &template.assets {
             let Some(file) = self.file(path).filter(|it| refuse_existing(it).is_ok()) else {
                 continue;
             };
-            // A file that it uses counts as an effect, and two of one name would break the pack.
+            // A `use`d file counts as an effect, and two effects of one name would break the pack.
             if let Some(used) = effect_name(path)
                 && (used.eq_ignore_ascii_case(name) || self.check_name(used).is_err())
             {
                 return Err(format!("It brings {path}, so no other effect may be named {used}."));
             }
-            lacking.push((file, bytes));
+            missing.push((file, bytes));
         }
-        lacking.iter().try_for_each(|(file, bytes)| write(file, bytes))?;
+        for (file, bytes) in missing {
+            write(&file, bytes)?;
+        }
         self.add_file(format!("{name}.fx"), template.text.as_bytes())
     }
 
-    /// Copies an effect with its unsaved edits, and gives the copy's path.
+    /// Copies an effect with its unsaved edits, and returns the copy's path.
+    ///
+    /// # Errors
+    ///
+    /// If [`check_name`](Self::check_name) refuses the name, or the file exists or cannot be
+    /// written.
     pub fn duplicate(&mut self, path: &str, name: &str) -> Result<String, String> {
         self.check_name(name)?;
         let bytes = self.documents.get(path).ok_or("there is no such file")?.bytes();
@@ -126,15 +163,16 @@ impl Project {
         Ok(path)
     }
 
-    /// Writes `text` beside a file, under a name that is free and that no pack reads.
-    pub(super) fn set_aside(
+    /// Writes `text` to a new `.bak` file beside `path`, and returns that file's path. Returns
+    /// `None` if the pack has no folder.
+    pub(super) fn write_backup(
         &self,
         path: &str,
         label: &str,
         text: &str,
     ) -> Result<Option<String>, String> {
-        for nth in 1.. {
-            let copy = format!("{path}.{label}-{nth}.bak");
+        for index in 1.. {
+            let copy = format!("{path}.{label}-{index}.bak");
             let Some(file) = self.file(&copy) else { break };
             if refuse_existing(&file).is_ok() {
                 write(&file, &self.documents[path].encoding.encode(text))?;
@@ -167,7 +205,7 @@ pub(crate) fn write(file: &Path, bytes: &[u8]) -> Result<(), String> {
         .map_err(|error| format!("{} cannot be written: {error}", file.display()))
 }
 
-/// One line for a dialog.
+/// The first error and its hint as one line, for a dialog.
 pub(crate) fn first_error(errors: Diagnostics) -> String {
     let Some(error) = errors.0.first() else { return String::new() };
     let hint = error.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();

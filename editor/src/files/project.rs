@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fmt, fs,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -19,12 +19,12 @@ use super::{
     recovery::{Draft, Recovery},
 };
 
-/// What a project needs from the program around it.
+/// How a [`Project`] watches its folder and protects unsaved edits.
 #[derive(Clone)]
 pub struct Setup {
-    /// Where unsaved work is kept against a crash.
+    /// The folder for copies of unsaved edits, which are recovered after a crash.
     pub recovery_folder: Option<PathBuf>,
-    /// Looks at the files this often, for drives that send no notifications.
+    /// Polls the files at this interval, for drives that send no notifications.
     pub polling: Option<Duration>,
     /// Called on another thread when [`Project::poll`] has something to do.
     pub wake: Arc<dyn Fn() + Send + Sync>,
@@ -42,7 +42,7 @@ pub struct Project {
     location: Option<PathBuf>,
     /// The folder that files are saved in. The built-in pack and an archive have none.
     pub(super) root: Option<PathBuf>,
-    /// The last state of the disk that loaded.
+    /// The pack as it last loaded from disk.
     pub(super) base: Option<Pack>,
     /// `base` with every unsaved text that loads.
     live: Pack,
@@ -57,9 +57,13 @@ pub struct Project {
 }
 
 impl Project {
-    /// Opens a folder, a `.fxpack` or a lone effect; without one, the built-in arena.
+    /// Opens a folder, a `.fxpack` or a lone effect. `None` opens the built-in arena.
     ///
     /// A folder whose settings or scenes are broken still opens, so that they can be mended.
+    ///
+    /// # Errors
+    ///
+    /// If `location` is not a folder and does not load, or if it cannot be watched.
     pub fn open(location: Option<&Path>, setup: Setup) -> Result<Self, Diagnostics> {
         let watcher = location.map(|path| {
             let wake = setup.wake.clone();
@@ -95,11 +99,11 @@ impl Project {
             project.history.record(&path, draft.saved.clone(), None);
             project.documents.insert(path, draft);
         }
-        project.follow_disk(loaded);
+        project.sync_with_disk(loaded);
         Ok(project)
     }
 
-    /// What was opened.
+    /// The path that was opened, or `None` for the built-in arena.
     pub fn location(&self) -> Option<&Path> {
         self.location.as_deref()
     }
@@ -114,7 +118,7 @@ impl Project {
         &self.live
     }
 
-    /// Grows whenever [`pack`](Self::pack) changes.
+    /// A counter that increases whenever [`pack`](Self::pack) changes.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -124,7 +128,8 @@ impl Project {
         &self.documents
     }
 
-    /// `tiers.ron` and its path. A pack without one has the built-in table, until that is edited and saved.
+    /// The path and document of `tiers.ron`. For a pack without that file, the document holds the
+    /// built-in table, and saving an edit to it creates the file.
     pub fn tier_table(&self) -> Option<(&str, &Document)> {
         let found = self.documents.iter().find(|(path, _)| path.eq_ignore_ascii_case(TIERS));
         found.map(|(path, document)| (path.as_str(), document))
@@ -135,7 +140,7 @@ impl Project {
         self.documents.iter().filter(|(_, document)| document.is_unsaved()).map(|(path, _)| path)
     }
 
-    /// Whether it opened with unsaved work from an earlier run.
+    /// Whether unsaved edits from an earlier run were recovered when the project was opened.
     pub fn was_recovered(&self) -> bool {
         self.recovered
     }
@@ -150,55 +155,57 @@ impl Project {
         self.disk_errors.iter().filter(is_current).chain(drafts)
     }
 
-    /// The document that an error is about.
+    /// The path of the document that a diagnostic is about.
     pub fn path_of(&self, error: &Diagnostic) -> Option<&str> {
         let file = Path::new(&*error.file);
         let paths = self.documents.keys().filter(|path| file.ends_with(path));
         paths.max_by_key(|path| path.len()).map(String::as_str).or_else(|| {
-            // A lone effect is shown as it was named, which may leave out its folders.
-            self.live
-                .effects()
-                .get(self.live.lone()?)
-                .map(String::as_str)
-                .filter(|_| Some(file) == self.location())
+            // A diagnostic names a lone effect as the user typed it, perhaps without its folders.
+            let path = self.live.effects().get(self.live.lone()?)?;
+            (Some(file) == self.location()).then_some(path.as_str())
         })
     }
 
-    /// Takes in changes from outside.
+    /// Applies any changes on disk that the watcher has seen.
     pub fn poll(&mut self) {
         if let Some(loaded) = self.watcher.as_ref().and_then(Watcher::poll) {
-            self.follow_disk(loaded);
+            self.sync_with_disk(loaded);
         }
     }
 
-    /// Changes a file's text. Edits in a row with the same `gesture` are undone together.
+    /// Changes a file's text. Consecutive edits with the same `gesture` are undone together.
     pub fn edit(&mut self, path: &str, splices: &[Splice], gesture: Option<u64>) {
         let Some(document) = self.documents.get(path) else { return };
         let text = document.spliced(splices);
         self.replace(path, text.into(), gesture);
     }
 
-    /// Makes the next edit a step of its own.
+    /// Makes the next edit start a new undo step.
     pub fn end_gesture(&mut self) {
         self.history.gesture = None;
     }
 
-    /// Whether there is something to undo, and something to redo.
-    pub fn can_travel(&self) -> (bool, bool) {
-        (!self.history.undo.is_empty(), !self.history.redo.is_empty())
+    /// Whether there is an edit to undo.
+    pub fn can_undo(&self) -> bool {
+        !self.history.undo.is_empty()
     }
 
-    /// Takes back the last edit, and gives its file and the offset of the change.
+    /// Whether there is an undone edit to redo.
+    pub fn can_redo(&self) -> bool {
+        !self.history.redo.is_empty()
+    }
+
+    /// Undoes the last edit. Returns the path of its file, and the offset at which the change ends.
     pub fn undo(&mut self) -> Option<(String, usize)> {
-        self.travel(|history| (&mut history.undo, &mut history.redo))
+        self.step_history(|history| (&mut history.undo, &mut history.redo))
     }
 
-    /// Makes the last undone edit again.
+    /// Redoes the last undone edit. Returns the same as [`undo`](Self::undo).
     pub fn redo(&mut self) -> Option<(String, usize)> {
-        self.travel(|history| (&mut history.redo, &mut history.undo))
+        self.step_history(|history| (&mut history.redo, &mut history.undo))
     }
 
-    fn travel(
+    fn step_history(
         &mut self,
         stacks: fn(&mut History) -> (&mut Vec<Step>, &mut Vec<Step>),
     ) -> Option<(String, usize)> {
@@ -220,30 +227,37 @@ impl Project {
         self.replace(path, saved, None);
     }
 
-    /// Settles a conflict. The version that gives way is first written beside the file, and the
-    /// result is the name of that copy.
+    /// Settles a conflict. The discarded version is first written beside the file, and the path of
+    /// that backup is returned.
+    ///
+    /// # Errors
+    ///
+    /// If the backup cannot be written, or the changes cannot be merged.
     pub fn resolve(&mut self, path: &str, how: Resolution) -> Result<Option<String>, String> {
         let Some(document) = self.documents.get(path) else { return Ok(None) };
         let (Some(theirs), mine) = (document.theirs.clone(), document.text.clone()) else {
             return Ok(None);
         };
-        let (kept, set_aside) = match how {
+        let (kept, discarded) = match how {
             Resolution::KeepMine => (mine, Some(("disk", &theirs))),
             Resolution::TakeTheirs => (theirs.clone(), Some(("unsaved", &document.text))),
             Resolution::Merge => (document.merged().ok_or("the changes overlap")?.into(), None),
         };
         let backup =
-            set_aside.map(|(label, text)| self.set_aside(path, label, text)).transpose()?;
+            discarded.map(|(label, text)| self.write_backup(path, label, text)).transpose()?;
         if let Some(document) = self.documents.get_mut(path) {
-            (document.saved, document.theirs) = (theirs, None);
+            document.saved = theirs;
+            document.theirs = None;
         }
         self.replace(path, kept, None);
         Ok(backup.flatten())
     }
 
-    /// Takes back every unsaved edit.
+    /// Reverts every file with unsaved edits.
     pub fn revert_all(&mut self) {
-        self.unsaved().cloned().collect::<Vec<_>>().iter().for_each(|path| self.revert(path));
+        for path in self.unsaved().cloned().collect::<Vec<_>>() {
+            self.revert(&path);
+        }
     }
 
     /// Waits for the copy of unsaved work to reach the disk, before the program ends.
@@ -257,23 +271,28 @@ impl Project {
             self.history.record(path, std::mem::replace(&mut document.text, text), gesture);
             self.publish(path);
         }
-        self.keep_drafts();
+        self.save_drafts();
     }
 
-    /// Hands a document's text to the live pack.
+    /// Puts a document's text into the live pack, or records why the pack refuses it.
     fn publish(&mut self, path: &str) {
-        self.keep_drafts();
+        self.save_drafts();
         self.draft_errors.remove(path);
-        let Some(document) = self.documents.get(path).filter(|_| self.base.is_some()) else {
+        let (Some(document), Some(_)) = (self.documents.get(path), &self.base) else {
             return;
         };
         match self.live.with_file(path, document.bytes()) {
-            Ok(pack) => (self.live, self.revision) = (pack, self.revision + 1),
-            Err(errors) => drop(self.draft_errors.insert(path.into(), errors)),
+            Ok(pack) => {
+                self.live = pack;
+                self.revision += 1;
+            }
+            Err(errors) => {
+                self.draft_errors.insert(path.into(), errors);
+            }
         }
     }
 
-    pub(super) fn keep_drafts(&self) {
+    pub(super) fn save_drafts(&self) {
         let draft = |path: &String| {
             let Document { saved, text, .. } = &self.documents[path];
             (path.clone(), Draft { saved: saved.to_string(), text: text.to_string() })
@@ -281,14 +300,15 @@ impl Project {
         self.recovery.keep(self.unsaved().map(draft).collect());
     }
 
-    /// Reads the disk at once, after the editor itself has changed it.
+    /// Reads the pack without waiting for the watcher, after the editor itself has changed the
+    /// folder.
     pub(super) fn reload(&mut self) {
         if let Some(location) = &self.location {
-            self.follow_disk(Pack::load(location));
+            self.sync_with_disk(Pack::load(location));
         }
     }
 
-    pub(super) fn follow_disk(&mut self, loaded: Result<Pack, Diagnostics>) {
+    pub(super) fn sync_with_disk(&mut self, loaded: Result<Pack, Diagnostics>) {
         let mut paths: Vec<_> = self.documents.keys().cloned().collect();
         let snapshot = loaded.as_ref().ok().cloned();
         self.disk_errors.clear();
@@ -309,7 +329,7 @@ impl Project {
             let seen = snapshot.as_ref().and_then(|pack| pack.bytes(path).ok());
             let known = self.documents.get(path).filter(|it| !it.missing && !it.has_conflict());
             if seen.zip(known).is_none_or(|(seen, it)| *seen != it.encoding.encode(&it.saved)) {
-                self.follow_file(path);
+                self.sync_file(path);
             }
         }
 
@@ -321,17 +341,18 @@ impl Project {
                 Document { missing: true, ..Document::read(table.as_bytes()) },
             );
         }
-        (self.live, self.revision) = (base, self.revision + 1);
+        self.live = base;
+        self.revision += 1;
         self.draft_errors.clear();
         for path in self.unsaved().cloned().collect::<Vec<_>>() {
             self.publish(&path);
         }
-        self.keep_drafts();
+        self.save_drafts();
     }
 
     /// Compares one document with its file. The file itself is read, since the watcher's snapshot
     /// may be from before the editor's own last save.
-    pub(super) fn follow_file(&mut self, path: &str) {
+    pub(super) fn sync_file(&mut self, path: &str) {
         let bytes = match (self.file(path), &self.base) {
             (Some(file), _) => fs::read(file).ok(),
             (None, base) => base.as_ref().and_then(|base| Some(base.bytes(path).ok()?.to_vec())),
@@ -339,12 +360,14 @@ impl Project {
         match (self.documents.get_mut(path), bytes) {
             (Some(document), Some(bytes)) => {
                 let before = document.text.clone();
-                document.see_on_disk(&bytes);
+                document.update_from_disk(&bytes);
                 if document.text != before {
                     self.history.record(path, before, None);
                 }
             }
-            (None, Some(bytes)) => drop(self.documents.insert(path.into(), Document::read(&bytes))),
+            (None, Some(bytes)) => {
+                self.documents.insert(path.into(), Document::read(&bytes));
+            }
             (Some(document), None) if document.is_unsaved() => document.missing = true,
             (Some(document), None) if !document.missing => {
                 self.documents.remove(path);
@@ -361,5 +384,23 @@ impl Project {
     fn path_in_root(&self, shown: &str) -> Option<String> {
         let inside = Path::new(shown).strip_prefix(self.location()?).ok()?;
         Some(from_native(inside))
+    }
+}
+
+impl fmt::Debug for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Setup")
+            .field("recovery_folder", &self.recovery_folder)
+            .field("polling", &self.polling)
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Project")
+            .field("location", &self.location)
+            .field("revision", &self.revision)
+            .finish_non_exhaustive()
     }
 }

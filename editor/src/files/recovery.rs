@@ -11,7 +11,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-/// A drag changes the text every frame; the disk sees it this often.
+/// The least time between two writes, since a drag changes the text on every frame.
 const INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Serialize, Deserialize)]
@@ -22,13 +22,15 @@ pub(super) struct Draft {
 
 pub(super) type Drafts = BTreeMap<String, Draft>;
 
-/// Writes on a thread of its own, since each write waits for the disk. Dropping it finishes them.
+/// Writes drafts on its own thread, since each write waits for the disk. Dropping a `Recovery`
+/// waits for the pending write.
 pub(super) struct Recovery {
     writer: Option<(Sender<Drafts>, JoinHandle<()>)>,
 }
 
 impl Recovery {
-    /// Starts keeping drafts of the pack at `location`, and gives those that were left behind.
+    /// Starts saving drafts of the pack at `location`, and returns the drafts that an earlier run
+    /// left.
     pub fn start(folder: Option<&Path>, location: Option<&Path>) -> (Self, Drafts) {
         let Some(folder) = folder else { return (Self { writer: None }, Drafts::new()) };
         let location = location.map(|path| path.canonicalize().unwrap_or_else(|_| path.into()));
@@ -61,7 +63,7 @@ impl Recovery {
         }
     }
 
-    /// Waits for what has been handed over to be written, and keeps nothing more.
+    /// Waits for the pending write, and ignores later drafts.
     pub fn finish(&mut self) {
         if let Some((sender, thread)) = self.writer.take() {
             drop(sender);

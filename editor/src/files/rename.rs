@@ -1,4 +1,4 @@
-//! Renaming and deleting an effect, which both have to know what names it.
+//! Renaming and deleting an effect. Both must find every reference to it in the pack.
 
 use std::{fs, path::Path};
 
@@ -13,8 +13,12 @@ use super::{
 };
 
 impl Project {
-    /// Renames an effect, in its file's name and wherever the pack names it. Gives the new path.
-    /// If any of that fails, the files stay as they were.
+    /// Renames an effect's file and every reference to the effect. Returns the new path.
+    ///
+    /// # Errors
+    ///
+    /// If [`check_name`](Self::check_name) refuses the name, or an affected file has a conflict or
+    /// cannot be written. The files then stay as they were.
     pub fn rename(&mut self, effect: &str, name: &str) -> Result<String, String> {
         self.check_name(name)?;
         let from = self.pack().effects().get(effect).ok_or("there is no such effect")?.clone();
@@ -36,7 +40,9 @@ impl Project {
                 step.path.clone_from(&to);
             }
         }
-        self.documents.remove(&from).map(|document| self.documents.insert(to.clone(), document));
+        if let Some(document) = self.documents.remove(&from) {
+            self.documents.insert(to.clone(), document);
+        }
         self.reload();
         Ok(to)
     }
@@ -59,32 +65,38 @@ impl Project {
             fs::rename(old, new).map_err(|error| format!("{from} cannot be renamed: {error}"))
         });
         if result.is_err() {
-            written.iter().try_for_each(|(file, before)| write(file, before))?;
+            for (file, before) in &written {
+                write(file, before)?;
+            }
         }
         result
     }
 
-    /// Takes an effect that nothing names out of the pack. Its text is first written beside it,
-    /// and the result is the name of that copy.
+    /// Deletes an effect. Its text is first written to a backup, whose path is returned.
+    ///
+    /// # Errors
+    ///
+    /// If another file refers to the effect, the effect has unsaved edits, or its file cannot be
+    /// removed.
     pub fn delete(&mut self, effect: &str) -> Result<String, String> {
         let path = self.pack().effects().get(effect).ok_or("there is no such effect")?.clone();
         let erasing = Renaming { pack: self.pack().clone(), effect, name: "", from: &path, to: "" };
         if let Some(user) = self.changed_by(&erasing).first() {
             return Err(format!("{user} names {effect}: take it out there first"));
         }
-        self.follow_file(&path);
+        self.sync_file(&path);
         if self.documents.get(&path).is_none_or(|it| it.is_unsaved()) {
             return Err(format!("{path} has unsaved edits: save or revert them first"));
         }
         let file = self.file(&path).ok_or(NO_FOLDER)?;
         refuse_read_only(&path, &file)?;
-        let copy = self.set_aside(&path, "deleted", &self.documents[&path].text)?;
+        let copy = self.write_backup(&path, "deleted", &self.documents[&path].text)?;
         fs::remove_file(file).map_err(|error| format!("{path} cannot be deleted: {error}"))?;
         self.reload();
         Ok(copy.unwrap_or_default())
     }
 
-    /// The files that name the effect, as they are shown or as they are saved.
+    /// The files whose edited or saved text refers to the effect.
     fn changed_by(&self, renaming: &Renaming) -> Vec<String> {
         let changed = self.documents.iter().filter(|(path, document)| {
             [&document.text, &document.saved]
@@ -109,11 +121,13 @@ struct Renaming<'a> {
 }
 
 impl Renaming<'_> {
-    /// The file at `path`, naming the effect by its new name.
+    /// The `text` of the file at `path`, with each reference to the effect renamed.
     fn apply(&self, path: &str, text: &str) -> String {
         let is_effect = self.pack.effects().values().any(|it| it == path);
         let is_event = self.pack.events().contains_key(self.effect);
-        let (mut brackets, mut before, mut splices) = (Vec::new(), ["", ""], Vec::new());
+        let mut brackets = Vec::new();
+        let mut before = ["", ""];
+        let mut splices = Vec::new();
         for (span, _) in tokens(text).into_iter().filter(|it| it.1 != TokenKind::Comment) {
             let token = &text[span.range()];
             let quoted = token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));

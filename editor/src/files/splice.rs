@@ -5,14 +5,14 @@ use std::ops::Range;
 /// Replaces a range of bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Splice {
-    /// What goes.
+    /// The bytes to remove.
     pub range: Range<usize>,
-    /// What takes its place.
+    /// The text to insert.
     pub text: String,
 }
 
 impl Splice {
-    /// Puts `text` in place of `range`.
+    /// A splice that replaces `range` with `text`.
     pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
         Self { range, text: text.into() }
     }

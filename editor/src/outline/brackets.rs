@@ -8,8 +8,8 @@ use crate::files::Splice;
 
 const INDENT: &str = "    ";
 
-/// A text beside a copy in which comments are blank and strings are solid quotes, so that every
-/// bracket and comma of the copy is the file's own.
+/// A text with a mask of the same length, in which comments are spaces and strings are all quotes.
+/// A bracket or comma in the mask is therefore never inside a comment or a string.
 pub(super) struct Layout<'a> {
     pub text: &'a str,
     pub form: Form,
@@ -35,7 +35,8 @@ impl<'a> Layout<'a> {
         Self { text, form, mask }
     }
 
-    /// Whether an expression written at `at` needs quotes.
+    /// Whether `at` is in a RON file and outside any string, so that an expression there needs
+    /// quotes.
     pub fn is_bare_ron(&self, at: usize) -> bool {
         self.form == Form::Ron && self.mask.get(at) != Some(&b'"')
     }
@@ -65,18 +66,18 @@ impl<'a> Layout<'a> {
         Some(Body { layout: self, open, close })
     }
 
-    /// The first `bracket` from `at` on, with its partner.
+    /// The pair of brackets that opens with the first `bracket` at or after `at`.
     pub fn after(&self, at: usize, bracket: u8) -> Option<Body<'_>> {
         self.around(at + self.mask[at..].iter().position(|&byte| byte == bracket)? + 1)
     }
 
-    /// The list that a RON file is.
+    /// The top-level list of a RON file.
     pub fn last_list(&self) -> Option<Body<'_>> {
         self.around(self.mask.iter().rposition(|&byte| byte == b']')?)
     }
 
-    /// Takes out the statement or field that `span` starts and all but ends, with its line if
-    /// nothing else is there.
+    /// Removes a statement or field, and its line if nothing else is there. `span` runs from its
+    /// name to the end of its value, and may lack closing brackets or quotes.
     pub fn remove(&self, span: Range<usize>) -> Option<Splice> {
         let Range { mut start, mut end } = span;
         let code = |range: Range<usize>| {
@@ -85,12 +86,15 @@ impl<'a> Layout<'a> {
             })
         };
         if self.form == Form::Ron && !self.is_bare_ron(start) {
-            // Only a statement that has its string to itself.
+            // A statement that shares its string with others cannot be removed.
             let string = self.string_around(start);
             let before = self.text[string.start..start].trim_start_matches(['r', '#', '"']);
             let after = self.text[end..string.end].trim_end_matches(['#', '"']);
-            (before.trim().is_empty() && after.chars().all(|it| " )".contains(it))).then_some(())?;
-            (start, end) = (string.start, string.end);
+            if !before.trim().is_empty() || !after.chars().all(|it| " )".contains(it)) {
+                return None;
+            }
+            start = string.start;
+            end = string.end;
         } else if self.form == Form::Ron && !self.is_bare_ron(end - 1) {
             end = self.string_around(end - 1).end;
         } else {
@@ -103,7 +107,7 @@ impl<'a> Layout<'a> {
         Some(self.cut(start..end))
     }
 
-    /// Takes out an emitter or a block, given where its name starts, and its outermost
+    /// Removes an emitter or a block. `name` is the offset of its name, and `body` its outermost
     /// brackets. `has_keyword` says that `draw` or `emitter` introduces it.
     pub fn remove_block(&self, name: usize, body: Body, has_keyword: bool) -> Splice {
         let word_before = |at: usize| {
@@ -119,7 +123,7 @@ impl<'a> Layout<'a> {
             Form::Ron => name,
         };
         let mut splice = self.cut(start..body.close + 1);
-        // The blank line that set it apart goes with it.
+        // A blank line above the block is removed too.
         let above =
             self.text[..splice.range.start].strip_suffix('\n').map(|it| it.trim_end_matches('\r'));
         splice.range.start =
@@ -127,14 +131,15 @@ impl<'a> Layout<'a> {
         splice
     }
 
-    /// Takes out a range with its separator, and with its line if nothing else is there.
+    /// Removes a range and the separator after it, and the line if nothing else is there.
     fn cut(&self, Range { mut start, mut end }: Range<usize>) -> Splice {
         let rest = self.text[end..].trim_start_matches([' ', '\t']);
         let rest = rest.strip_prefix([',', ';']).unwrap_or(rest).trim_start_matches([' ', '\t']);
         end = self.text.len() - rest.len();
         let line_start = self.line_start(start);
         if self.text[line_start..start].trim().is_empty() && rest.starts_with(['\r', '\n']) {
-            (start, end) = (line_start, end + rest.find('\n').map_or(0, |newline| newline + 1));
+            start = line_start;
+            end += rest.find('\n').map_or(0, |newline| newline + 1);
         }
         Splice::new(start..end, "")
     }
@@ -178,7 +183,7 @@ impl Body<'_> {
         self.insert(self.close, entry)
     }
 
-    /// Adds `entry` after whatever ends before `limit`.
+    /// Adds `entry` after the last entry that ends before `limit`.
     pub fn insert(&self, limit: usize, entry: &str) -> Vec<Splice> {
         let Layout { text, form, mask } = self.layout;
         let code_end = mask[..limit].trim_ascii_end().len();
@@ -219,7 +224,7 @@ impl Body<'_> {
         }
     }
 
-    /// Where the entry that holds `at` starts, if it is the first on its line.
+    /// The start of the entry that holds `at`, if that entry is the first on its line.
     pub fn line_of(&self, at: usize) -> Option<usize> {
         let start = self.layout.line_start(at) + self.layout.indent(at).len();
         let starts_entry = self.layout.mask[start.checked_sub(1)?] != b'"'
@@ -228,9 +233,12 @@ impl Body<'_> {
     }
 }
 
-/// RON's strings may be raw and may span lines, and its block comments nest.
+/// The language's lexer cannot be used here: RON's strings may be raw and may span lines, and its
+/// block comments nest.
 fn ron_strings_and_comments(text: &str) -> Vec<(Range<usize>, TokenKind)> {
-    let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut found = Vec::new();
     while at < bytes.len() {
         let start = at;
         let hashes = bytes[at + 1..].iter().take_while(|&&byte| byte == b'#').count();
@@ -243,15 +251,22 @@ fn ron_strings_and_comments(text: &str) -> Vec<(Range<usize>, TokenKind)> {
                 let mut depth = 0;
                 while at < bytes.len() && (depth > 0 || at == start) {
                     match bytes[at..] {
-                        [b'/', b'*', ..] => (at, depth) = (at + 2, depth + 1),
-                        [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
+                        [b'/', b'*', ..] => {
+                            at += 2;
+                            depth += 1;
+                        }
+                        [b'*', b'/', ..] => {
+                            at += 2;
+                            depth -= 1;
+                        }
                         _ => at += 1,
                     }
                 }
                 TokenKind::Comment
             }
             [b'r', ..] if bytes.get(at + 1 + hashes) == Some(&b'"') => {
-                let (body, closer) = (at + 2 + hashes, format!("\"{}", "#".repeat(hashes)));
+                let body = at + 2 + hashes;
+                let closer = format!("\"{}", "#".repeat(hashes));
                 at = text[body..].find(&closer).map_or(text.len(), |end| body + end + closer.len());
                 TokenKind::Text
             }

@@ -8,7 +8,7 @@ use mizzle::{
     syntax::tree::{Expr, ExprKind, Operator},
 };
 
-/// Numbers fill all three components.
+/// An estimated value. A number is repeated in all three components.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Estimate {
     pub value: DVec3,
@@ -39,7 +39,7 @@ impl Names {
             ExprKind::Name(name) if name == "tau" => plain(DVec3::splat(std::f64::consts::TAU)),
             ExprKind::Name(name) => self.0.get(name).copied().unwrap_or(UNKNOWN),
             ExprKind::Vector(parts) => {
-                let part = |nth| parts.get(nth).map_or(0.0, |part| self.estimate(part).value.x);
+                let part = |index| parts.get(index).map_or(0.0, |part| self.estimate(part).value.x);
                 plain(DVec3::new(part(0), part(1), part(2)))
             }
             ExprKind::Negate(inner) => plain(-self.estimate(inner).value),

@@ -8,27 +8,29 @@ use mizzle::syntax::{TokenKind, tokens};
 use super::{Number, Piece, decimal, literal::hex};
 use crate::files::Splice;
 
-/// Where the arguments of a call stand.
+/// The spans of a call's arguments.
 #[derive(Clone, Debug)]
 pub(super) struct Arguments {
     items: Vec<Item>,
-    /// What goes between two: a comma and a space, or a comma and a new line.
+    /// The text between two arguments: a comma, then a space or a new line.
     separator: String,
 }
 
 #[derive(Clone, Debug)]
 struct Item {
     span: Range<usize>,
-    /// The text after its colon, and where that starts.
+    /// The argument's text after its label, and the offset of that text.
     value: (String, usize),
     comma: Option<usize>,
-    /// Whether a comment stands between it and the next, or the end.
+    /// Whether a comment follows the argument, before the next argument or the closing bracket.
     is_commented: bool,
 }
 
 impl Arguments {
     pub fn read(text: &str, call: Range<usize>) -> Self {
-        let (mut items, mut depth, mut open) = (Vec::<Item>::new(), 0, false);
+        let mut items = Vec::<Item>::new();
+        let mut depth = 0;
+        let mut open = false;
         for (span, kind) in tokens(&text[call.clone()]) {
             let span = call.start + span.start..call.start + span.end;
             let token = &text[span.clone()];
@@ -37,12 +39,16 @@ impl Arguments {
                 _ if depth == 0 => {}
                 (Some(item), _) if kind == TokenKind::Comment => item.is_commented = true,
                 (None, _) if kind == TokenKind::Comment => {}
-                (Some(item), ",") if depth == 1 => (item.comma, open) = (Some(span.start), false),
+                (Some(item), ",") if depth == 1 => {
+                    item.comma = Some(span.start);
+                    open = false;
+                }
                 (Some(item), _) if open => {
                     if depth == 1 && token == ":" {
                         item.value.1 = text.len() - text[span.end..].trim_start().len();
                     }
-                    (item.span.end, item.is_commented) = (span.end, false);
+                    item.span.end = span.end;
+                    item.is_commented = false;
                 }
                 _ => {
                     let value = (String::new(), span.start);
@@ -67,9 +73,9 @@ impl Arguments {
         self.items.len()
     }
 
-    fn insert(&self, nth: usize, argument: &str) -> Splice {
+    fn insert(&self, index: usize, argument: &str) -> Splice {
         let Self { items, separator } = self;
-        match items.get(nth) {
+        match items.get(index) {
             Some(next) => {
                 Splice::new(next.span.start..next.span.start, format!("{argument}{separator}"))
             }
@@ -80,11 +86,11 @@ impl Arguments {
         }
     }
 
-    /// Comments stay where they are.
-    fn remove(&self, nth: usize) -> Vec<Splice> {
-        let item = &self.items[nth];
-        let previous = nth.checked_sub(1).map(|before| &self.items[before]);
-        let ranges = match (previous, self.items.get(nth + 1)) {
+    /// Removes an argument and its comma, and keeps any comment beside it.
+    fn remove(&self, index: usize) -> Vec<Splice> {
+        let item = &self.items[index];
+        let previous = index.checked_sub(1).map(|before| &self.items[before]);
+        let ranges = match (previous, self.items.get(index + 1)) {
             (_, Some(next)) if !item.is_commented => [Some(item.span.start..next.span.start), None],
             (Some(previous), None) if !previous.is_commented => {
                 [Some(previous.span.end..item.span.end), None]
@@ -98,11 +104,11 @@ impl Arguments {
 /// `curve(t, 0: a, 1: b)`.
 #[derive(Clone, Debug)]
 pub struct Curve {
-    /// What it is a curve of, such as `t`.
+    /// The curve's input, such as `t`.
     pub input: Vec<Piece>,
-    /// In the order written. There is at least one.
+    /// The keys, in the order written. There is at least one.
     pub keys: Vec<Key>,
-    /// Whether it is a gradient.
+    /// Whether the values are colours, so that the curve is shown as a gradient.
     pub is_color: bool,
     pub(super) arguments: Arguments,
 }
@@ -110,30 +116,32 @@ pub struct Curve {
 /// One key of a [`Curve`].
 #[derive(Clone, Debug)]
 pub struct Key {
-    /// Where along the input.
+    /// The input at which the curve has this key's value.
     pub at: Number,
-    /// Its value's controls.
+    /// The controls of the key's value.
     pub pieces: Vec<Piece>,
-    /// About what they come to. A number fills all three components.
+    /// An estimate of the key's value. A number is repeated in all three components.
     pub value: DVec3,
-    /// A number of the value that the whole is a multiple of, and that multiple.
+    /// The number that dragging the key changes, and the factor from that number to the key's
+    /// value. For `2 * size`, they are the `2` and the estimate of `size`.
     pub handle: Option<(Number, f64)>,
 }
 
 impl Curve {
-    /// About what it comes to at `x`.
+    /// An estimate of the curve's value at the input `x`.
     pub fn value_at(&self, x: f64) -> DVec3 {
         let next = self.keys.partition_point(|key| key.at.value <= x);
         let [from, to] =
-            [next.saturating_sub(1), next.min(self.keys.len() - 1)].map(|nth| &self.keys[nth]);
+            [next.saturating_sub(1), next.min(self.keys.len() - 1)].map(|index| &self.keys[index]);
         let width = to.at.value - from.at.value;
         from.value.lerp(to.value, if width > 0.0 { (x - from.at.value) / width } else { 0.0 })
     }
 
-    /// Adds a key at `x`, with a `height` or else with the curve's own value. Gives its place.
+    /// Adds a key at `x`, with the value `height` or else the curve's value there. Returns the new
+    /// key's index and the splice.
     pub fn insert(&self, x: f64, height: Option<f64>) -> (usize, Splice) {
-        let nth = self.keys.partition_point(|key| key.at.value <= x);
-        let neighbour = nth.saturating_sub(1);
+        let index = self.keys.partition_point(|key| key.at.value <= x);
+        let neighbour = index.saturating_sub(1);
         let (key, (written, start)) =
             (&self.keys[neighbour], &self.arguments.items[neighbour + 1].value);
         let here = self.value_at(x);
@@ -146,12 +154,15 @@ impl Curve {
             }
             None => written.clone(),
         };
-        (nth, self.arguments.insert(nth + 1, &format!("{}{}: {value}", decimal(x), key.at.unit)))
+        (
+            index,
+            self.arguments.insert(index + 1, &format!("{}{}: {value}", decimal(x), key.at.unit)),
+        )
     }
 
-    /// Takes out a key, unless only two are left.
-    pub fn remove(&self, nth: usize) -> Option<Vec<Splice>> {
-        (self.keys.len() > 2).then(|| self.arguments.remove(nth + 1))
+    /// The splices that remove a key, or `None` if only two keys are left.
+    pub fn remove(&self, index: usize) -> Option<Vec<Splice>> {
+        (self.keys.len() > 2).then(|| self.arguments.remove(index + 1))
     }
 }
 
@@ -176,23 +187,24 @@ pub struct Tiered {
 }
 
 impl Tiered {
-    /// Which of the named values the `nth` of `tiers` takes: its own, else the nearest above,
-    /// else the nearest below.
-    pub fn source(&self, tiers: &[String], nth: usize) -> Option<usize> {
-        let mut nearest = tiers[..=nth].iter().rev().chain(&tiers[nth + 1..]);
+    /// The index in [`named`](Self::named) of the value that the tier `tiers[index]` takes: its own,
+    /// else that of the nearest tier above, else that of the nearest below.
+    pub fn source(&self, tiers: &[String], index: usize) -> Option<usize> {
+        let mut nearest = tiers[..=index].iter().rev().chain(&tiers[index + 1..]);
         nearest.find_map(|tier| self.named.iter().position(|(name, _)| name == tier))
     }
 
-    /// Gives the `nth` of `tiers` a value of its own, starting as the one that it takes now.
-    pub fn name(&self, tiers: &[String], nth: usize) -> Option<Splice> {
-        let source = self.source(tiers, nth)?;
-        let is_above = tiers[..nth].contains(&self.named[source].0);
-        let argument = format!("{}: {}", tiers[nth], self.arguments.items[source].value.0);
+    /// The splice that gives the tier `tiers[index]` its own value, equal to the one that it
+    /// inherits.
+    pub fn add_tier(&self, tiers: &[String], index: usize) -> Option<Splice> {
+        let source = self.source(tiers, index)?;
+        let is_above = tiers[..index].contains(&self.named[source].0);
+        let argument = format!("{}: {}", tiers[index], self.arguments.items[source].value.0);
         Some(self.arguments.insert(source + usize::from(is_above), &argument))
     }
 
-    /// Takes out a named value, unless it is the last.
-    pub fn remove(&self, nth: usize) -> Option<Vec<Splice>> {
-        (self.named.len() > 1).then(|| self.arguments.remove(nth))
+    /// The splices that remove an entry of [`named`](Self::named), or `None` if it is the only one.
+    pub fn remove(&self, index: usize) -> Option<Vec<Splice>> {
+        (self.named.len() > 1).then(|| self.arguments.remove(index))
     }
 }

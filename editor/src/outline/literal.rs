@@ -1,4 +1,4 @@
-//! Values that are written out, and their new spellings.
+//! Literal values in a file, and the splices that change them.
 
 use std::ops::Range;
 
@@ -7,21 +7,21 @@ use crate::files::Splice;
 /// A number with its sign and unit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Number {
-    /// Where it stands.
+    /// The bytes of the number, with its sign and unit.
     pub span: Range<usize>,
-    /// In its own unit: 40 for `40deg`.
+    /// The value in the unit that it is written in: 40 for `40deg`.
     pub value: f64,
     /// `deg`, `ms` or nothing.
     pub unit: &'static str,
-    /// Whether it counts something.
+    /// Whether the number is a count, which is dragged in whole steps.
     pub is_whole: bool,
-    /// Whether it makes no sense below zero.
+    /// Whether a drag stops at zero.
     pub is_positive: bool,
     has_separators: bool,
 }
 
 impl Number {
-    /// The number at `span`, which the language reads as `value`.
+    /// Reads the number at `span`. `value` is used if the text is not a plain decimal.
     pub(super) fn read(text: &str, span: Range<usize>, value: f64) -> Self {
         let written = &text[span.clone()];
         let unit = ["deg", "ms"].into_iter().find(|unit| written.ends_with(unit)).unwrap_or("");
@@ -36,7 +36,7 @@ impl Number {
         }
     }
 
-    /// Changes it to `value`, in the same unit.
+    /// The splice that changes the number to `value`, and keeps its unit and digit separators.
     pub fn set(&self, value: f64) -> Splice {
         let mut digits = decimal(value);
         if self.has_separators {
@@ -49,7 +49,8 @@ impl Number {
     }
 }
 
-/// The shortest decimal that an effect reads as `value`, which it holds in single precision.
+/// The shortest decimal text for `value`. An effect holds a fraction in single precision, so no
+/// more digits than that are written.
 pub fn decimal(value: f64) -> String {
     const LARGEST: f64 = 1e12;
     let value = if value.is_nan() { 0.0 } else { value.clamp(-LARGEST, LARGEST) };
@@ -57,18 +58,18 @@ pub fn decimal(value: f64) -> String {
     if value.fract() == 0.0 { (value + 0.0).to_string() } else { (value as f32 + 0.0).to_string() }
 }
 
-/// `#ff3366`.
+/// A colour literal, such as `#ff3366`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Color {
-    /// Where it stands.
+    /// The bytes of the literal.
     pub span: Range<usize>,
-    /// Its bytes, in sRGB.
+    /// Red, green and blue, sRGB-encoded.
     pub value: [u8; 3],
     pub(super) is_upper_case: bool,
 }
 
 impl Color {
-    /// Changes it to `value`.
+    /// The splice that changes the colour to `value`, and keeps the case of its digits.
     pub fn set(&self, value: [u8; 3]) -> Splice {
         let digits = hex(value);
         Splice::new(
@@ -85,14 +86,14 @@ pub(super) fn hex([red, green, blue]: [u8; 3]) -> String {
 /// `true` or `false`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Switch {
-    /// Where it stands.
+    /// The bytes of the literal.
     pub span: Range<usize>,
-    /// Which it is.
+    /// The literal's value.
     pub value: bool,
 }
 
 impl Switch {
-    /// Changes it to `value`.
+    /// The splice that changes the literal to `value`.
     pub fn set(&self, value: bool) -> Splice {
         Splice::new(self.span.clone(), value.to_string())
     }
@@ -101,16 +102,16 @@ impl Switch {
 /// A setting's word, such as `over` in `blend = over`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
-    /// Where it stands.
+    /// The bytes of the word.
     pub span: Range<usize>,
-    /// The word.
+    /// The word that is written.
     pub value: &'static str,
-    /// All that it could be.
+    /// Every word that the setting accepts.
     pub options: Vec<&'static str>,
 }
 
 impl Choice {
-    /// Changes it to `value`.
+    /// The splice that changes the word to `value`.
     pub fn set(&self, value: &str) -> Splice {
         Splice::new(self.span.clone(), value)
     }

@@ -21,9 +21,9 @@ use crate::files::Splice;
 /// An effect file, row by row.
 #[derive(Clone, Debug)]
 pub struct Outline {
-    /// In the file's order, with parameters and shared values first.
+    /// The groups, in the file's order after the parameters and shared values.
     pub groups: Vec<Group>,
-    /// Appends an emitter.
+    /// The splices that append a new emitter to the file.
     pub new_emitter: Vec<Splice>,
 }
 
@@ -42,27 +42,27 @@ pub enum GroupKind {
     Emitter,
 }
 
-/// An emitter, or another part of the file that folds away as one.
+/// A collapsible card of the inspector: an emitter, or another part of the file.
 #[derive(Clone, Debug)]
 pub struct Group {
-    /// What it is.
+    /// What the group stands for.
     pub kind: GroupKind,
-    /// Its name.
+    /// The name in the group's header.
     pub title: String,
-    /// Its settings, which have no title, then each block.
+    /// An untitled section for the settings, then a section for each block.
     pub sections: Vec<Section>,
 }
 
 /// A block of statements, or an emitter's settings.
 #[derive(Clone, Debug, Default)]
 pub struct Section {
-    /// `born`, `draw sprite` and the like.
+    /// The block's name, such as `born` or `draw sprite`. Empty for settings.
     pub title: String,
-    /// One for each statement.
+    /// A row for each statement.
     pub rows: Vec<Row>,
-    /// What could be added to it.
+    /// The entries of the section's `+` menu.
     pub additions: Vec<Addition>,
-    /// Takes out the block, or for an emitter's settings the whole emitter.
+    /// The splice that removes the block or, for an emitter's settings, the whole emitter.
     pub removal: Option<Splice>,
 }
 
@@ -71,23 +71,23 @@ pub struct Section {
 pub struct Row {
     /// The name that is assigned or called.
     pub label: String,
-    /// What that name means, or the comment beside it.
+    /// The comment beside the statement, or else the documentation of its name.
     pub meaning: Option<String>,
-    /// How many `if`, `for` and `shade` blocks it is in.
+    /// How many `if`, `for` and `shade` blocks enclose the statement.
     pub depth: usize,
-    /// Where its name stands.
+    /// The bytes of the statement's name.
     pub span: Range<usize>,
-    /// Its value.
+    /// The statement's value, as code and controls.
     pub pieces: Vec<Piece>,
     /// A parameter's range.
     pub range: Option<[Number; 2]>,
-    /// Other ways to write its value.
+    /// The offers to make the value vary.
     pub variations: Vec<Variation>,
-    /// Takes it out of the file.
+    /// The splice that removes the statement.
     pub removal: Option<Splice>,
 }
 
-/// A stretch of an expression.
+/// A part of an expression: plain code, or one control.
 #[derive(Clone, Debug)]
 pub enum Piece {
     /// Code without a control.

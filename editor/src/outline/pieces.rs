@@ -31,7 +31,7 @@ impl<'a> Writer<'a> {
         }
         let span = expr.span.range();
         match &expr.kind {
-            // `number` has taken these.
+            // `number` has handled every number literal above.
             ExprKind::Number(_) => {}
             &ExprKind::Bool(value) => self.pieces.push(Piece::Switch(Switch { span, value })),
             &ExprKind::Color(value) => {
@@ -41,8 +41,8 @@ impl<'a> Writer<'a> {
             ExprKind::Text(text) => self.code(&format!("\"{text}\"")),
             ExprKind::Name(name) => self.code(name),
             ExprKind::Vector(parts) => {
-                for (nth, part) in parts.iter().enumerate() {
-                    self.code(if nth == 0 { "(" } else { ", " });
+                for (index, part) in parts.iter().enumerate() {
+                    self.code(if index == 0 { "(" } else { ", " });
                     self.expression(part);
                 }
                 self.code(")");
@@ -65,10 +65,10 @@ impl<'a> Writer<'a> {
                 self.operand(inner, u8::MAX);
             }
             ExprKind::Chain(first, rest) => {
-                self.operand(first, binding(expr));
+                self.operand(first, precedence(expr));
                 for (operator, right) in rest {
                     self.code(&format!(" {} ", operator.symbol()));
-                    self.operand(right, binding(expr));
+                    self.operand(right, precedence(expr));
                 }
             }
             ExprKind::Call(name, arguments) => {
@@ -87,8 +87,8 @@ impl<'a> Writer<'a> {
                 self.call(&format!(".{}", name.text), arguments);
             }
             ExprKind::If(branches, otherwise) => {
-                for (nth, (condition, block)) in branches.iter().enumerate() {
-                    self.code(if nth == 0 { "if " } else { " else if " });
+                for (index, (condition, block)) in branches.iter().enumerate() {
+                    self.code(if index == 0 { "if " } else { " else if " });
                     self.expression(condition);
                     self.block(&block.statements);
                 }
@@ -100,16 +100,16 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Those without a label are given theirs from `names`.
+    /// Writes a list of arguments. An argument without a label is shown with its name from `names`.
     pub fn arguments(&mut self, arguments: &[Argument], names: &[&str]) {
-        for (nth, Argument { label, value }) in arguments.iter().enumerate() {
-            if nth > 0 {
+        for (index, Argument { label, value }) in arguments.iter().enumerate() {
+            if index > 0 {
                 self.code(", ");
             }
             if let Some(label) = label {
                 self.expression(label);
                 self.code(": ");
-            } else if let Some(name) = names.get(nth) {
+            } else if let Some(name) = names.get(index) {
                 self.code(&format!("{name}: "));
             }
             self.expression(value);
@@ -123,7 +123,7 @@ impl<'a> Writer<'a> {
     }
 
     fn operand(&mut self, expr: &Expr, around: u8) {
-        let is_bracketed = matches!(expr.kind, ExprKind::Chain(..)) && binding(expr) <= around;
+        let is_bracketed = matches!(expr.kind, ExprKind::Chain(..)) && precedence(expr) <= around;
         if is_bracketed {
             self.code("(");
         }
@@ -135,8 +135,8 @@ impl<'a> Writer<'a> {
 
     /// The block of an `if` that gives a value.
     fn block(&mut self, statements: &[Statement]) {
-        for (nth, statement) in statements.iter().enumerate() {
-            self.code(if nth == 0 { " { " } else { "; " });
+        for (index, statement) in statements.iter().enumerate() {
+            self.code(if index == 0 { " { " } else { "; " });
             match statement {
                 Statement::Expr(value) => self.expression(value),
                 Statement::Let(binding) => {
@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
         self.code(if statements.is_empty() { " { }" } else { " }" });
     }
 
-    fn apart(&self, expr: &Expr, wants_color: bool) -> Vec<Piece> {
+    fn pieces_of(&self, expr: &Expr, wants_color: bool) -> Vec<Piece> {
         let mut writer = Self::new(self.text, self.names, wants_color);
         writer.expression(expr);
         writer.pieces
@@ -160,7 +160,7 @@ impl<'a> Writer<'a> {
         let key = |Argument { label, value }: &Argument| {
             Some(Key {
                 at: number(self.text, label.as_ref()?)?,
-                pieces: self.apart(value, false),
+                pieces: self.pieces_of(value, false),
                 value: self.names.estimate(value).value,
                 handle: self.handle(value),
             })
@@ -170,10 +170,13 @@ impl<'a> Writer<'a> {
         let has_vector = keys.iter().any(|key| key.value.min_element() != key.value.max_element());
         let is_plain = keys.iter().all(|key| key.at.unit == keys[0].at.unit)
             && keys.is_sorted_by(|a, b| a.at.value <= b.at.value);
+        if !is_plain {
+            return None;
+        }
         Some(Curve {
-            input: self.apart(&input.value, false),
+            input: self.pieces_of(&input.value, false),
             is_color: has_color || self.wants_color && has_vector,
-            arguments: self.spans(call, arguments).filter(|_| is_plain)?,
+            arguments: self.spans(call, arguments)?,
             keys,
         })
     }
@@ -185,9 +188,9 @@ impl<'a> Writer<'a> {
             }
             _ => vec![value],
         };
-        let (nth, number) =
-            (0..).zip(&factors).find_map(|(nth, it)| Some((nth, number(self.text, it)?)))?;
-        let others = (0..).zip(factors).filter(|(other, _)| *other != nth);
+        let (index, number) =
+            (0..).zip(&factors).find_map(|(index, it)| Some((index, number(self.text, it)?)))?;
+        let others = (0..).zip(factors).filter(|(other, _)| *other != index);
         let unit = match number.unit {
             "deg" => 1f64.to_radians(),
             "ms" => 0.001,
@@ -200,14 +203,15 @@ impl<'a> Writer<'a> {
 
     fn tiered(&self, call: &Expr, arguments: &[Argument]) -> Option<Tiered> {
         let named = arguments.iter().map(|Argument { label, value }| match &label.as_ref()?.kind {
-            ExprKind::Name(tier) => Some((tier.clone(), self.apart(value, self.wants_color))),
+            ExprKind::Name(tier) => Some((tier.clone(), self.pieces_of(value, self.wants_color))),
             _ => None,
         });
         let named = named.collect::<Option<Vec<_>>>().filter(|named| !named.is_empty())?;
         Some(Tiered { named, arguments: self.spans(call, arguments)? })
     }
 
-    /// An escape in a RON string can hide a comma or a bracket.
+    /// The spans of a call's arguments, or `None` if an escape in a RON string could hide a comma
+    /// or a bracket from the lexer.
     fn spans(&self, call: &Expr, arguments: &[Argument]) -> Option<Arguments> {
         let spans = Arguments::read(self.text, call.span.range());
         (spans.len() == arguments.len() && !self.text[call.span.range()].contains('\\'))
@@ -229,7 +233,7 @@ pub(super) fn number(text: &str, expr: &Expr) -> Option<Number> {
 }
 
 /// How tightly a chain's operators bind.
-fn binding(expr: &Expr) -> u8 {
+fn precedence(expr: &Expr) -> u8 {
     use Operator::*;
     let ExprKind::Chain(_, rest) = &expr.kind else { return u8::MAX };
     match rest.first().map(|link| link.0) {

@@ -1,4 +1,4 @@
-//! What each emitter costs, and the frames' times.
+//! The table of each emitter's costs, and the plot of frame times.
 
 use std::collections::VecDeque;
 
@@ -10,7 +10,7 @@ use mizzle::{EmitterPlan, Pack};
 
 use super::{backend_badge, effect_color};
 use crate::{
-    preview::{Meter, Preview},
+    preview::{FrameStats, Preview},
     theme, widgets,
 };
 
@@ -19,30 +19,30 @@ const BADGE_WIDTH: f32 = 40.0;
 const NUMBER_WIDTH: f32 = 66.0;
 const COLUMNS: [(&str, &str); 6] = [
     ("Live", "Particles alive, over all instances."),
-    ("Dropped", "Particles that lost their place to a capacity or the burst cap."),
+    ("Dropped", "Particles lost to a capacity or the burst cap."),
     ("CPU ms", "One step, and preparing its draws."),
     ("GPU ms", "One step, and drawing it alone in this view."),
     ("Pixels", "The pixels shaded in this view. One that is shaded twice counts twice."),
-    ("Memory", "What its particles hold."),
+    ("Memory", "The memory that its particles take."),
 ];
 
 pub fn show(ui: &mut Ui, pack: &Pack, preview: &Preview) {
     let width = (ui.available_width() * 0.24).min(520.0);
-    let room = ui.available_rect_before_wrap();
-    let (table, chart) = room.split_left_right_at_x(room.right() - width);
+    let area = ui.available_rect_before_wrap();
+    let (table, chart) = area.split_left_right_at_x(area.right() - width);
     let has_plot = table.right() > cell(table, COLUMNS.len()).left();
     if has_plot {
         plot(
             &mut ui.new_child(
                 UiBuilder::new().max_rect(chart.with_min_x(chart.left() + 2.0 * theme::GAP)),
             ),
-            &preview.meter,
+            &preview.stats,
         );
     }
     let ui = &mut ui.new_child(UiBuilder::new().id_salt("table").max_rect(if has_plot {
         table
     } else {
-        room
+        area
     }));
     ui.spacing_mut().item_spacing.y = 0.0;
 
@@ -56,36 +56,38 @@ pub fn show(ui: &mut Ui, pack: &Pack, preview: &Preview) {
         ui.new_child(UiBuilder::new().max_rect(rect).layout(layout)).label(theme::caption(text))
     };
     caption(ui, header, Align::Min, "Emitter");
-    for (nth, (title, meaning)) in COLUMNS.into_iter().enumerate() {
-        caption(ui, cell(header, nth), Align::Max, title).on_hover_text(meaning);
+    for (index, (title, meaning)) in COLUMNS.into_iter().enumerate() {
+        caption(ui, cell(header, index), Align::Max, title).on_hover_text(meaning);
     }
     if reason_cell(header).width() > NUMBER_WIDTH {
-        caption(ui, reason_cell(header), Align::Min, "Why there");
+        caption(ui, reason_cell(header), Align::Min, "Reason");
     }
 
     ScrollArea::vertical().id_salt("costs").auto_shrink(false).min_scrolled_height(0.0).show(
         ui,
         |ui| {
             let emitters = preview
-                .main()
+                .main_view()
                 .plans
                 .iter()
                 .flat_map(|(effect, plans)| plans.iter().map(move |plan| (effect, plan)));
             let mut emitters: Vec<_> = emitters.collect();
-            // The costliest first, but not while playing, when the rows would never keep still.
+            // The costliest come first, except while playing, when the rows would keep changing
+            // order.
             emitters.sort_by_key(|(effect, plan)| {
-                let cost = preview.meter.cost(effect, &plan.name).filter(|_| !preview.is_playing);
+                let cost =
+                    if preview.is_playing { None } else { preview.stats.cost(effect, &plan.name) };
                 let ms = cost.map_or(0.0, |it| {
                     it.cpu_ms + it.gpu_sim_ms.unwrap_or(0.0) + it.gpu_draw_ms.unwrap_or(0.0)
                 });
                 let has_started =
-                    preview.main().report.emitters.iter().any(|it| it.effect == **effect);
+                    preview.main_view().report.emitters.iter().any(|it| it.effect == **effect);
                 std::cmp::Reverse((ms.to_bits(), has_started))
             });
-            for (nth, (effect, plan)) in emitters.into_iter().enumerate() {
+            for (index, (effect, plan)) in emitters.into_iter().enumerate() {
                 let (rect, response) =
                     ui.allocate_exact_size(vec2(header.width(), theme::ROW), Sense::hover());
-                if nth % 2 == 0 {
+                if index % 2 == 0 {
                     ui.painter().rect_filled(rect, theme::RADIUS, theme::RAISED);
                 }
                 row(ui, rect, (effect, effect_color(pack, effect)), plan, preview);
@@ -95,8 +97,8 @@ pub fn show(ui: &mut Ui, pack: &Pack, preview: &Preview) {
     );
 }
 
-fn cell(row: Rect, nth: usize) -> Rect {
-    let left = row.left() + NAME_WIDTH + BADGE_WIDTH + nth as f32 * NUMBER_WIDTH;
+fn cell(row: Rect, index: usize) -> Rect {
+    let left = row.left() + NAME_WIDTH + BADGE_WIDTH + index as f32 * NUMBER_WIDTH;
     Rect::from_x_y_ranges(left..=left + NUMBER_WIDTH, row.y_range())
 }
 
@@ -111,8 +113,8 @@ fn row(
     plan: &EmitterPlan,
     preview: &Preview,
 ) {
-    let report = preview.main().report.emitter_of(effect, &plan.name);
-    let cost = preview.meter.cost(effect, &plan.name);
+    let report = preview.main_view().report.emitter_of(effect, &plan.name);
+    let cost = preview.stats.cost(effect, &plan.name);
     let gpu_ms = cost.and_then(|cost| Some(cost.gpu_sim_ms? + cost.gpu_draw_ms?));
     let figures = [
         report.map(|it| it.alive).filter(|&it| it > 0).map(widgets::grouped),
@@ -146,14 +148,14 @@ fn row(
         plan.backend,
     );
     let painter = ui.painter_at(rect);
-    for (nth, figure) in figures.into_iter().enumerate() {
+    for (index, figure) in figures.into_iter().enumerate() {
         let ink = match &figure {
             None => theme::FAINT,
-            Some(_) if COLUMNS[nth].0 == "Dropped" => theme::WARNING,
+            Some(_) if COLUMNS[index].0 == "Dropped" => theme::WARNING,
             Some(_) => theme::TEXT,
         };
         painter.text(
-            cell(rect, nth).right_center(),
+            cell(rect, index).right_center(),
             Align2::RIGHT_CENTER,
             figure.unwrap_or("–".into()),
             theme::SMALL_CODE,
@@ -180,9 +182,10 @@ pub fn explain(ui: &mut Ui, plan: &EmitterPlan) {
     ui.label(theme::strong(format!("{} runs on the {backend}", plan.name)));
     ui.label(plan.reason.replace('`', ""));
     let stored = if plan.columns.is_empty() { "nothing".into() } else { plan.columns.join(", ") };
-    let (room, bytes) = (widgets::grouped(plan.capacity), plan.bytes_per_particle);
+    let capacity = widgets::grouped(plan.capacity);
+    let bytes = plan.bytes_per_particle;
     ui.label(theme::muted(format!(
-        "Room for {room} particles of {bytes} bytes in each instance. It stores {stored}."
+        "Each instance has a capacity of {capacity} particles of {bytes} bytes. It stores {stored}."
     )));
 }
 
@@ -190,7 +193,7 @@ pub fn milliseconds(ms: f64) -> String {
     if ms < 1.0 { format!("{ms:.3}") } else { scaled(ms, f64::INFINITY, [""; 4]) }
 }
 
-/// About three digits, in the largest unit that fits.
+/// `amount` to about three significant digits, in the largest unit that fits.
 fn scaled(amount: f64, base: f64, units: [&str; 4]) -> String {
     let power = (amount.max(1.0).log(base) as usize).min(units.len() - 1);
     let amount = amount / base.powi(power as i32);
@@ -202,13 +205,13 @@ fn scaled(amount: f64, base: f64, units: [&str; 4]) -> String {
     format!("{amount:.decimals$}{}", units[power])
 }
 
-fn plot(ui: &mut Ui, meter: &Meter) {
-    let series = [("CPU", &meter.cpu, theme::CPU), ("GPU", &meter.gpu, theme::GPU)];
+fn plot(ui: &mut Ui, stats: &FrameStats) {
+    let series = [("CPU", &stats.cpu, theme::CPU), ("GPU", &stats.gpu, theme::GPU)];
     ui.horizontal(|ui| {
         ui.label(theme::caption("Frame ms"))
             .on_hover_text("The effects' milliseconds in each frame of play, without the stage.");
         for (name, times, color) in series {
-            let typical = Meter::typical(times).map_or("–".into(), milliseconds);
+            let typical = FrameStats::typical(times).map_or("–".into(), milliseconds);
             ui.label(RichText::new(format!("{name} {typical}")).font(theme::SMALL).color(color));
         }
     });
@@ -216,7 +219,7 @@ fn plot(ui: &mut Ui, meter: &Meter) {
         times.iter().rev().zip(0..).map(|(&ms, ago)| [-f64::from(ago), ms]).collect()
     };
     Plot::new("frame times")
-        .include_x(-(Meter::FRAMES as f64))
+        .include_x(-(FrameStats::FRAMES as f64))
         .include_x(0.0)
         .include_y(0.0)
         .include_y(0.01)

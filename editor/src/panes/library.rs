@@ -9,7 +9,7 @@ use crate::{
     command::{Action, Command},
     files::Project,
     icon,
-    preview::{Preview, usual_height},
+    preview::{Preview, default_height},
     theme, widgets,
 };
 
@@ -18,7 +18,7 @@ pub struct Library<'a> {
     pub selected: &'a str,
     pub errors: &'a [Diagnostic],
     /// The event that a click in the viewport fires.
-    pub armed: &'a mut Option<String>,
+    pub click_event: &'a mut Option<String>,
     pub actions: &'a mut Vec<Action>,
 }
 
@@ -32,12 +32,12 @@ impl Library<'_> {
             });
             for (name, path) in pack.effects() {
                 let emitters =
-                    preview.main().report.emitters.iter().filter(|it| it.effect == *name);
+                    preview.main_view().report.emitters.iter().filter(|it| it.effect == *name);
                 let alive = Some(emitters.map(|it| it.alive).sum()).filter(|&alive| alive > 0);
                 let mark = (icon::SPARKLE, effect_color(pack, name));
                 let row = self.file(ui, path, name, mark, alive.map(widgets::grouped));
                 if row.double_clicked()
-                    && !matches!(preview.take().script, mizzle::Script::Effect(_))
+                    && !matches!(preview.timeline().script, mizzle::Script::Effect(_))
                 {
                     self.actions.push(Action::Run(Command::ToggleAlone));
                 }
@@ -57,7 +57,9 @@ impl Library<'_> {
                 ui.horizontal_wrapped(|ui| {
                     ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
                     ui.spacing_mut().button_padding.x = 5.0;
-                    pack.events().keys().for_each(|event| self.event(ui, event, preview));
+                    for event in pack.events().keys() {
+                        self.event(ui, event, preview);
+                    }
                 });
                 ui.add_space(theme::GAP);
             }
@@ -77,7 +79,7 @@ impl Library<'_> {
 
     fn event(&mut self, ui: &mut Ui, event: &String, preview: &mut Preview) {
         let button = egui::Button::new(format!("{} {event}", icon::LIGHTNING))
-            .selected(self.armed.as_ref() == Some(event));
+            .selected(self.click_event.as_ref() == Some(event));
         let button = ui
             .add(button.wrap_mode(egui::TextWrapMode::Extend))
             .accessible_name(format!("Fire {event}"));
@@ -85,8 +87,8 @@ impl Library<'_> {
             .on_hover_text("Fires it in the middle. A click in the viewport then fires it there.")
             .clicked()
         {
-            preview.fire(event, Vec3::Y * usual_height(self.project.pack(), event));
-            *self.armed = Some(event.clone());
+            preview.fire(event, Vec3::Y * default_height(self.project.pack(), event));
+            *self.click_event = Some(event.clone());
         }
     }
 

@@ -16,7 +16,7 @@ use mizzle::{Backend, Pack};
 
 use crate::{
     icon,
-    preview::{Audition, Layer},
+    preview::{SoloMute, Track},
     theme, widgets,
 };
 
@@ -25,7 +25,7 @@ pub fn effect_at<'a>(pack: &'a Pack, path: &str) -> Option<&'a String> {
     pack.effects().iter().find(|(_, file)| *file == path).map(|(name, _)| name)
 }
 
-/// The colour that stands for an effect throughout the window.
+/// The colour that identifies an effect throughout the window.
 pub fn effect_color(pack: &Pack, effect: &str) -> egui::Color32 {
     theme::series(pack.effects().keys().position(|name| name == effect).unwrap_or(0))
 }
@@ -37,21 +37,22 @@ pub fn backend_badge(ui: &mut Ui, backend: Backend) -> egui::Response {
     }
 }
 
-/// The buttons that mute and solo a layer. `place` tells apart those of different panes.
-pub fn audition_buttons(ui: &mut Ui, audition: &mut Audition, layer: &Layer, place: &str) {
-    let name = layer.1.as_ref().unwrap_or(&layer.0);
-    let eye = if audition.muted.contains(layer) { icon::EYE_SLASH } else { icon::EYE };
-    for (icon, verb, layers) in
-        [(eye, "Mute", &mut audition.muted), (icon::TARGET, "Solo", &mut audition.soloed)]
+/// The buttons that mute and solo a track. `suffix` ends their names, to tell apart those of
+/// different panes.
+pub fn solo_mute_buttons(ui: &mut Ui, solo_mute: &mut SoloMute, track: &Track, suffix: &str) {
+    let name = track.emitter.as_ref().unwrap_or(&track.effect);
+    let eye = if solo_mute.muted.contains(track) { icon::EYE_SLASH } else { icon::EYE };
+    for (icon, verb, tracks) in
+        [(eye, "Mute", &mut solo_mute.muted), (icon::TARGET, "Solo", &mut solo_mute.soloed)]
     {
         let button = widgets::icon_button(
             ui,
             icon,
-            &format!("{verb} {name}{place}"),
-            layers.contains(layer),
+            &format!("{verb} {name}{suffix}"),
+            tracks.contains(track),
         );
-        if button.clicked() && !layers.remove(layer) {
-            layers.insert(layer.clone());
+        if button.clicked() && !tracks.remove(track) {
+            tracks.insert(track.clone());
         }
     }
 }

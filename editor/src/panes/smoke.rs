@@ -1,4 +1,4 @@
-//! Smoke runs and tunings: starting one, and what it found.
+//! The tab that starts a smoke run or a tuning, and shows its result.
 
 use std::{ops::ControlFlow, sync::Arc};
 
@@ -17,7 +17,10 @@ use crate::{
     theme, widgets,
 };
 
-enum Finding {
+const INTRODUCTION: &str = "A smoke run plays the pack's scenes on every tier and checks them.\n\
+    Tuning finds the densest budgets that hold the target on this machine.";
+
+enum JobOutput {
     Outcome(Outcome),
     Tuning(Box<Tuning>),
 }
@@ -25,8 +28,8 @@ enum Finding {
 #[derive(Default)]
 pub struct SmokePane {
     settings: Settings,
-    job: Option<Job<Finding>>,
-    finding: Option<Result<Finding, String>>,
+    job: Option<Job<JobOutput>>,
+    output: Option<Result<JobOutput, String>>,
     /// The tier table that the last job started from.
     table: Option<Arc<str>>,
 }
@@ -37,37 +40,45 @@ impl SmokePane {
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
-        if let Some(Ok(Finding::Outcome(outcome))) = &self.finding { Some(outcome) } else { None }
+        if let Some(Ok(JobOutput::Outcome(outcome))) = &self.output { Some(outcome) } else { None }
     }
 
-    /// Plays every tier, or else tunes the one that is named. Unsaved edits count.
+    /// Starts tuning the tier `tuned`, or else a smoke run of every tier. Both include unsaved
+    /// edits.
     pub fn start(&mut self, context: &egui::Context, project: &Project, tuned: Option<String>) {
-        let (pack, settings) = (project.pack().clone(), self.settings.clone());
+        let pack = project.pack().clone();
+        let settings = self.settings.clone();
         self.table = project.tier_table().map(|(_, document)| document.text().clone());
-        self.finding = None;
+        self.output = None;
         self.job =
             Some(Job::start(context, move |progress| work(&pack, &settings, tuned, progress)));
     }
 
-    /// `tier` is the one in the viewport.
+    /// `tier` names the main view's tier.
     pub fn show(&mut self, ui: &mut Ui, project: &Project, tier: &str, actions: &mut Vec<Action>) {
         if let Some(result) = self.job.as_ref().and_then(Job::finished) {
-            (self.finding, self.job) = (Some(result), None);
+            self.output = Some(result);
+            self.job = None;
         }
         ui.horizontal(|ui| match &self.job {
             Some(job) => {
                 let is_stopped = ui.button("Stop").clicked();
                 ui.vertical(|ui| job.progress_bar(ui));
-                self.job.take_if(|_| is_stopped);
+                if is_stopped {
+                    self.job = None;
+                }
             }
             None => self.controls(ui, tier, actions),
         });
-        ScrollArea::vertical().id_salt("smoke").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| match &self.finding {
-            Some(Ok(Finding::Outcome(outcome))) => show_outcome(ui, project, outcome, actions),
-            Some(Ok(Finding::Tuning(tuning))) => self.show_tuning(ui, project, tuning, actions),
-            Some(Err(error)) => drop(ui.colored_label(theme::ERROR, error)),
+        let area = ScrollArea::vertical().id_salt("smoke").auto_shrink(false);
+        area.min_scrolled_height(0.0).show(ui, |ui| match &self.output {
+            Some(Ok(JobOutput::Outcome(outcome))) => show_outcome(ui, project, outcome, actions),
+            Some(Ok(JobOutput::Tuning(tuning))) => self.show_tuning(ui, project, tuning, actions),
+            Some(Err(error)) => {
+                ui.colored_label(theme::ERROR, error);
+            }
             None if self.is_running() => {}
-            None => widgets::placeholder(ui, "A smoke run plays the pack's scenes on every tier and checks them.\nTuning finds the densest budgets that hold the target on this machine."),
+            None => widgets::placeholder(ui, INTRODUCTION),
         });
     }
 
@@ -130,8 +141,11 @@ impl SmokePane {
             &summary,
             tuning.software,
         );
+        if !tuning.holds {
+            return;
+        }
         Grid::new("budgets").spacing([3.0 * theme::GAP, 0.0]).show(ui, |ui| {
-            for Change { name, from, to, limit } in tuning.budgets.iter().filter(|_| tuning.holds) {
+            for Change { name, from, to, limit } in &tuning.budgets {
                 ui.label(name);
                 ui.label(RichText::new(format!("{from} → {to}")).color(theme::BRIGHT));
                 ui.label(theme::muted(if limit.is_some() { "at its limit" } else { "" }));
@@ -156,19 +170,19 @@ impl SmokePane {
     }
 }
 
-/// On a device of its own, so that a failure there leaves the window's alone.
+/// Runs the job on its own device, so that losing that device does not close the window.
 fn work(
     pack: &Pack,
     settings: &Settings,
     tuned: Option<String>,
     progress: &dyn Fn(f64, &str) -> ControlFlow<()>,
-) -> Result<Finding, Error> {
+) -> Result<JobOutput, Error> {
     let gpu = Gpu::open()?;
     match tuned {
         Some(tier) => {
-            Ok(Finding::Tuning(smoke::tune(&gpu, pack, &tier, settings, progress)?.into()))
+            Ok(JobOutput::Tuning(smoke::tune(&gpu, pack, &tier, settings, progress)?.into()))
         }
-        None => smoke::run(&gpu, pack, settings, progress).map(Finding::Outcome),
+        None => smoke::run(&gpu, pack, settings, progress).map(JobOutput::Outcome),
     }
 }
 
@@ -223,9 +237,9 @@ fn show_outcome(ui: &mut Ui, project: &Project, outcome: &Outcome, actions: &mut
             ui.label(widgets::grouped(*alive));
             ui.label(widgets::grouped(*dropped));
             ui.label(format!("{:.1}×", overdraw.worst));
-            if let Some(layer) = emitters.first() {
-                ui.label(format!("{} {}", layer.effect, layer.name))
-                    .on_hover_text(layer.advice.replace('`', ""));
+            if let Some(costliest) = emitters.first() {
+                ui.label(format!("{} {}", costliest.effect, costliest.name))
+                    .on_hover_text(costliest.advice.replace('`', ""));
             }
             ui.end_row();
         }

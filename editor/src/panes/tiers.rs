@@ -25,6 +25,9 @@ impl<'a> TierTable<'a> {
 
     /// `current` names the tier in the viewport.
     pub fn show(&self, ui: &mut Ui, current: &str, actions: &mut Vec<Action>) {
+        if self.rows.is_empty() {
+            return widgets::placeholder(ui, "The table appears once tiers.ron can be read.");
+        }
         let mut budgets = Vec::new();
         for (name, _) in self.rows.iter().flat_map(|row| &row.numbers) {
             if !budgets.contains(&name) {
@@ -64,8 +67,9 @@ impl<'a> TierTable<'a> {
                     for budget in &budgets {
                         ui.label(*budget)
                             .on_hover_text(format!("Effects read this as budget.{budget}"));
-                        (0..self.rows.len())
-                            .for_each(|nth| self.budget_field(ui, nth, budget, actions));
+                        for index in 0..self.rows.len() {
+                            self.budget_field(ui, index, budget, actions);
+                        }
                         ui.end_row();
                     }
                     if let Some(name) = new_budget(ui).filter(|name| !budgets.contains(&name)) {
@@ -81,11 +85,11 @@ impl<'a> TierTable<'a> {
         });
     }
 
-    /// The field for one budget of the `nth` tier, as wide as the room for it.
-    pub fn budget_field(&self, ui: &mut Ui, nth: usize, budget: &str, actions: &mut Vec<Action>) {
-        let Some(row) = self.rows.get(nth) else { return };
-        let (name, width) =
-            (format!("{budget} on {}", row.name), ui.available_width().min(2.0 * COLUMN));
+    /// The field for one budget of the tier at `index`, which fills the available width.
+    pub fn budget_field(&self, ui: &mut Ui, index: usize, budget: &str, actions: &mut Vec<Action>) {
+        let Some(row) = self.rows.get(index) else { return };
+        let name = format!("{budget} on {}", row.name);
+        let width = ui.available_width().min(2.0 * COLUMN);
         if let Some(number) = row.number(budget) {
             let (response, splice) = widgets::number_field(ui, number, &name, width);
             response.on_hover_text(format!("budget.{budget}, in {}", self.path));
@@ -108,7 +112,7 @@ impl<'a> TierTable<'a> {
     }
 }
 
-/// A field that gives its name when Enter is pressed.
+/// The field for a new budget's name. Returns the name when Enter is pressed.
 fn new_budget(ui: &mut Ui) -> Option<String> {
     let id = ui.make_persistent_id("new budget");
     let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();

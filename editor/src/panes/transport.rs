@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
     );
     command_button(ui, icon::CARET_LINE_RIGHT, Command::StepForward, false, actions);
     command_button(ui, icon::REPEAT, Command::ToggleLoop, preview.loops, actions);
-    command_button(ui, icon::STOP, Command::ToggleStop, preview.take().stop.is_some(), actions);
+    command_button(ui, icon::STOP, Command::ToggleStop, preview.timeline().stop.is_some(), actions);
     ui.spacing_mut().item_spacing.x = theme::GAP;
     ui.add_space(theme::GAP);
 
@@ -54,9 +54,9 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
             .on_hover_text("It has no end of its own. Choose how much to play.");
     }
 
-    // The tabs need the rest.
-    let room = ui.available_width() - 280.0;
-    if room < 60.0 {
+    // The tabs on the right take 280 points.
+    let spare_width = ui.available_width() - 280.0;
+    if spare_width < 60.0 {
         return;
     }
     let menu = ComboBox::from_id_salt("speed")
@@ -68,14 +68,14 @@ pub fn show(ui: &mut Ui, preview: &mut Preview, actions: &mut Vec<Action>) {
             }
         });
     menu.response.accessible_name("Speed").on_hover_text("Speed");
-    if room < 180.0 {
+    if spare_width < 180.0 {
         return;
     }
     command_button(ui, icon::DICE_FIVE, Command::NewSeed, false, actions);
-    ui.label(theme::muted(format!("seed {}", preview.take().seed)));
-    if !preview.take().fired.is_empty()
+    ui.label(theme::muted(format!("seed {}", preview.timeline().seed)));
+    if !preview.timeline().fired.is_empty()
         && widgets::icon_button(ui, icon::TRASH, "Remove the events fired by hand", false).clicked()
     {
-        preview.retake(|take| take.fired.clear());
+        preview.edit_timeline(|timeline| timeline.fired.clear());
     }
 }

@@ -3,12 +3,12 @@
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use mizzle::{Pack, Script, stage::Shot};
 
-/// Where the viewport is seen from.
+/// An orbit camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// Where it is.
+    /// The camera's position.
     pub eye: Vec3,
-    /// The point that it looks at and turns around.
+    /// The point that the camera looks at and orbits.
     pub look: Vec3,
     /// The vertical field of view.
     pub fov_degrees: f32,
@@ -48,12 +48,12 @@ impl Camera {
         [right, right.cross(forward), forward]
     }
 
-    /// The metres that the picture's height covers, one metre ahead.
-    fn spread(self) -> f32 {
+    /// The height of the view frustum at a distance of one metre.
+    fn frustum_height(self) -> f32 {
         2.0 * (self.fov_degrees.to_radians() / 2.0).tan()
     }
 
-    /// Turns around the look point. A drag is in picture heights, with y down.
+    /// The camera orbited about its look point. `drag` is in viewport heights, with y down.
     pub fn orbited(self, drag: Vec2) -> Self {
         const RADIANS: f32 = 3.0;
         let offset = self.eye - self.look;
@@ -63,32 +63,34 @@ impl Camera {
         Self { eye: self.look + turn * Vec3::Z * offset.length(), ..self }
     }
 
-    /// Slides so that the look point follows a drag.
+    /// The camera panned so that the look point follows `drag`, which is in viewport heights.
     pub fn panned(self, drag: Vec2) -> Self {
         let [right, up, _] = self.axes();
-        let shift = (up * drag.y - right * drag.x) * self.spread() * self.eye.distance(self.look);
+        let shift =
+            (up * drag.y - right * drag.x) * self.frustum_height() * self.eye.distance(self.look);
         Self { eye: self.eye + shift, look: self.look + shift, ..self }
     }
 
-    /// Comes nearer by a factor.
+    /// The camera with its distance to the look point divided by `factor`.
     pub fn zoomed(self, factor: f32) -> Self {
         let distance = (self.eye.distance(self.look) / factor).clamp(0.2, 200.0);
         Self { eye: self.look - self.axes()[2] * distance, ..self }
     }
 
-    /// The place under a point of the picture, as far ahead as `depth_of` or else on the floor.
-    /// The point is in picture heights from the middle, with y down.
-    pub fn place_under(self, point: Vec2, depth_of: Vec3) -> Vec3 {
+    /// The world position under `point`, at the view depth of `depth_of`, or on the floor if that
+    /// is nearer. `point` is in viewport heights from the centre, with y down.
+    pub fn unproject(self, point: Vec2, depth_of: Vec3) -> Vec3 {
         let [right, up, forward] = self.axes();
-        let ray = forward + (right * point.x - up * point.y) * self.spread();
+        let ray = forward + (right * point.x - up * point.y) * self.frustum_height();
         let depth = (depth_of - self.eye).dot(forward).max(0.5);
         let to_floor = Some(-self.eye.y / ray.y).filter(|&distance| distance > 0.0);
         self.eye + ray * to_floor.map_or(depth, |floor| floor.min(depth))
     }
 
-    /// The point of the picture that shows `place`, if that is ahead.
-    pub fn point_of(self, place: Vec3) -> Option<Vec2> {
-        let [right, up, depth] = self.axes().map(|axis| axis.dot(place - self.eye));
-        (depth > 0.0).then(|| Vec2::new(right, -up) / (depth * self.spread()))
+    /// Where a world position appears, in viewport heights from the centre. `None` if it is behind
+    /// the camera.
+    pub fn project(self, position: Vec3) -> Option<Vec2> {
+        let [right, up, depth] = self.axes().map(|axis| axis.dot(position - self.eye));
+        (depth > 0.0).then(|| Vec2::new(right, -up) / (depth * self.frustum_height()))
     }
 }

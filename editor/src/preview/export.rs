@@ -13,15 +13,15 @@ use mizzle::{
 use super::Preview;
 
 impl Preview {
-    /// The settings that save these frames from `time` on, as the first picture shows them.
+    /// The settings that export `frames` from `time` on, with the main view's tier and camera.
     pub fn export(&self, frames: Frames, time: f64, size: [u32; 2], backdrop: Backdrop) -> Export {
-        let tier = self.pack.tier(&self.main().tier).unwrap_or(&self.pack.tiers()[0]).clone();
-        let options = Options { seed: self.take.seed, ..Options::default() };
+        let tier = self.pack.tier(&self.main_view().tier).unwrap_or(&self.pack.tiers()[0]).clone();
+        let options = Options { seed: self.timeline.seed, ..Options::default() };
         let setup =
-            Setup { tier, script: self.take.script.clone(), options, ..Setup::new(&self.pack) };
+            Setup { tier, script: self.timeline.script.clone(), options, ..Setup::new(&self.pack) };
         let is_scripted =
             matches!(setup.script, mizzle::Script::Scene(_)) && self.free_camera.is_none();
-        let camera = Some(self.camera()).filter(|_| !is_scripted);
+        let camera = (!is_scripted).then(|| self.camera());
         let framing = Framing {
             size,
             eye: camera.map(|it| it.eye),
@@ -32,27 +32,30 @@ impl Preview {
         Export { backdrop, framing, time, frames, ..Export::new(setup) }
     }
 
-    /// The work of saving, for another thread. It includes what was fired, dragged and muted by
-    /// hand, and is given a callback for its progress.
+    /// A task for another thread that writes `export` to `path`, with the events, drags and mutes
+    /// that the artist has added. The task takes a callback for its progress.
     pub fn exporter(
         &self,
         export: Export,
         path: PathBuf,
     ) -> impl FnOnce(&dyn Fn(f64) -> ControlFlow<()>) -> Result<Vec<PathBuf>, ExportError> + Send + use<>
     {
-        let (gpu, pack, take) = (self.gpu.clone(), self.pack.clone(), self.take.clone());
-        let (audition, plans) = (self.audition.clone(), self.main().plans.clone());
+        let gpu = self.gpu.clone();
+        let pack = self.pack.clone();
+        let timeline = self.timeline.clone();
+        let solo_mute = self.solo_mute.clone();
+        let plans = self.main_view().plans.clone();
         move |progress| {
-            let mut done = None;
+            let mut fired_count = None;
             // A cue that fails has been reported by the viewport already.
             let direct = |Playback { effects, player, .. }: &mut Playback, time| {
-                let done = done.get_or_insert_with(|| {
-                    audition.apply(effects, &plans);
+                let fired_count = fired_count.get_or_insert_with(|| {
+                    solo_mute.apply(effects, &plans);
                     effects.set_overdraw(export.backdrop == Backdrop::Overdraw);
-                    take.begin(effects, player).ok();
+                    timeline.begin(effects, player).ok();
                     0
                 });
-                take.play_to(effects, player, done, time).ok();
+                timeline.play_to(effects, player, fired_count, time).ok();
             };
             export.save_directed(&gpu, &pack, &path, progress, direct)
         }

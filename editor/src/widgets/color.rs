@@ -9,7 +9,7 @@ use egui::{
 use super::name_button;
 use crate::{files::Splice, outline::Color, theme};
 
-/// A wide swatch also shows the colour's digits.
+/// A colour swatch that opens a picker. A wide swatch also shows the colour's hex digits.
 pub fn color_button(ui: &mut Ui, color: &Color, name: &str, width: f32) -> Option<Splice> {
     let [red, green, blue] = color.value;
     let mut picked = Color32::from_rgb(red, green, blue);
@@ -31,7 +31,8 @@ pub fn color_button(ui: &mut Ui, color: &Color, name: &str, width: f32) -> Optio
 
         // While the field has the focus it holds what is typed, which is not always a colour.
         let id = response.id.with("digits");
-        let typed = ui.data(|data| data.get_temp(id)).filter(|_| ui.memory(|it| it.has_focus(id)));
+        let has_focus = ui.memory(|it| it.has_focus(id));
+        let typed = if has_focus { ui.data(|data| data.get_temp(id)) } else { None };
         let mut typed: String = typed.unwrap_or(digits);
         let field =
             ui.add(TextEdit::singleline(&mut typed).id(id).font(theme::CODE).desired_width(236.0));

@@ -22,21 +22,21 @@ pub fn curve_editor(ui: &mut Ui, curve: &Curve, name: &str, selected: &mut usize
     let (frame, background) =
         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
     name_button(&background, &format!("{name} curve"), false);
-    let key_id = |nth| background.id.with(nth);
+    let key_id = |index| background.id.with(index);
 
-    // The axes stay put during a drag, or the key would run from the pointer.
-    let is_dragged = (0..curve.keys.len()).any(|nth| ui.ctx().is_being_dragged(key_id(nth)));
-    let held = ui.data(|data| data.get_temp(background.id)).filter(|_| is_dragged);
-    let bounds: Rect = held.unwrap_or_else(|| bounds(curve));
+    // The axes are frozen during a drag, or rescaling would move the key away from the pointer.
+    let is_dragged = (0..curve.keys.len()).any(|index| ui.ctx().is_being_dragged(key_id(index)));
+    let frozen = if is_dragged { ui.data(|data| data.get_temp(background.id)) } else { None };
+    let bounds: Rect = frozen.unwrap_or_else(|| bounds(curve));
     ui.data_mut(|data| data.insert_temp(background.id, bounds));
     let inner = frame.shrink2(vec2(KEY_RADIUS + 3.0, KEY_RADIUS + 4.0));
     let flipped = Rect::from_min_max(inner.left_bottom(), inner.right_top());
     let to_screen = RectTransform::from_to(bounds, flipped);
-    let place = |x: f64, y: f64| {
+    let screen_point = |x: f64, y: f64| {
         let point = to_screen * pos2(x as f32, y as f32);
         if curve.is_color { pos2(point.x, frame.bottom() - KEY_RADIUS - 2.0) } else { point }
     };
-    let read = |point: Pos2| {
+    let curve_point = |point: Pos2| {
         let value = to_screen.inverse() * point;
         [
             rounded(value.x.into(), bounds.width().into()),
@@ -52,57 +52,78 @@ pub fn curve_editor(ui: &mut Ui, curve: &Curve, name: &str, selected: &mut usize
             bounds,
         );
     } else {
-        paint_plot(ui, curve, frame, bounds, &place);
+        paint_plot(ui, curve, frame, bounds, &screen_point);
     }
 
     let mut splices = Vec::new();
-    if let Some(point) = background.interact_pointer_pos().filter(|_| background.double_clicked()) {
-        let [x, y] = read(inner.clamp(point));
+    if background.double_clicked()
+        && let Some(point) = background.interact_pointer_pos()
+    {
+        let [x, y] = curve_point(inner.clamp(point));
         if curve.keys.iter().all(|key| key.at.value != x) {
-            let (nth, splice) = curve.insert(x, Some(y));
-            (*selected, splices) = (nth, vec![splice]);
+            let (index, splice) = curve.insert(x, Some(y));
+            *selected = index;
+            splices = vec![splice];
         }
     }
-    for (nth, key) in curve.keys.iter().enumerate() {
-        let center = frame.shrink(KEY_RADIUS).clamp(place(key.at.value, key.value.x));
+    for (index, key) in curve.keys.iter().enumerate() {
+        let center = frame.shrink(KEY_RADIUS).clamp(screen_point(key.at.value, key.value.x));
         let area = Rect::from_center_size(center, vec2(4.0, 4.0) * KEY_RADIUS);
         let response = ui
-            .interact(area, key_id(nth), Sense::CLICK | Sense::DRAG)
+            .interact(area, key_id(index), Sense::CLICK | Sense::DRAG)
             .on_hover_cursor(egui::CursorIcon::Grab);
-        name_button(&response, &format!("{name} key {}", nth + 1), nth == *selected);
+        name_button(&response, &format!("{name} key {}", index + 1), index == *selected);
         if response.clicked() || response.drag_started() {
-            *selected = nth;
+            *selected = index;
         }
         if response.secondary_clicked() {
-            splices = curve.remove(nth).unwrap_or_default();
-        } else if let Some(point) = response.interact_pointer_pos().filter(|_| response.dragged()) {
-            splices =
-                moved(curve, nth, read(pos2(inner.x_range().clamp(point.x), point.y)), bounds);
+            splices = curve.remove(index).unwrap_or_default();
+        } else if response.dragged()
+            && let Some(point) = response.interact_pointer_pos()
+        {
+            splices = moved(
+                curve,
+                index,
+                curve_point(pos2(inner.x_range().clamp(point.x), point.y)),
+                bounds,
+            );
         }
-        paint_key(ui, &response, curve.is_color.then(|| shown(key.value)), nth == *selected);
+        paint_key(
+            ui,
+            &response,
+            curve.is_color.then(|| display_color(key.value)),
+            index == *selected,
+        );
     }
     background.on_hover_text(HELP);
     splices
 }
 
-/// The splices that take a key to a point, without passing its neighbours.
-fn moved(curve: &Curve, nth: usize, [x, y]: [f64; 2], bounds: Rect) -> Vec<Splice> {
-    let key = &curve.keys[nth];
-    let is_between = curve.keys[..nth].iter().all(|before| before.at.value < x)
-        && curve.keys[nth + 1..].iter().all(|after| after.at.value > x);
+/// The splices that move a key to a point, without passing its neighbours.
+fn moved(curve: &Curve, index: usize, [x, y]: [f64; 2], bounds: Rect) -> Vec<Splice> {
+    let key = &curve.keys[index];
+    let is_between = curve.keys[..index].iter().all(|before| before.at.value < x)
+        && curve.keys[index + 1..].iter().all(|after| after.at.value > x);
     // The end keys stay at the ends unless they are pulled well away.
     let is_end = [bounds.left(), bounds.right()].contains(&(key.at.value as f32));
     let is_pulled = !is_end || (x - key.at.value).abs() > f64::from(bounds.width()) * 0.04;
-    let along = (is_between && is_pulled && x != key.at.value).then(|| key.at.set(x));
-    let up = key.handle.as_ref().filter(|_| !curve.is_color).and_then(|(number, multiple)| {
+    let mut splices = Vec::new();
+    if is_between && is_pulled && x != key.at.value {
+        splices.push(key.at.set(x));
+    }
+    if !curve.is_color
+        && let Some((number, multiple)) = &key.handle
+    {
         let value = rounded(y / multiple, f64::from(bounds.height()) / multiple.abs());
         let value = if number.is_positive { value.max(0.0) } else { value };
-        (value != number.value).then(|| number.set(value))
-    });
-    along.into_iter().chain(up).collect()
+        if value != number.value {
+            splices.push(number.set(value));
+        }
+    }
+    splices
 }
 
-/// `value` in steps of about a hundredth of `extent`.
+/// `value` rounded to about a hundredth of `extent`.
 fn rounded(value: f64, extent: f64) -> f64 {
     let digits = (2.0 - extent.log10().round()).clamp(0.0, 12.0) as usize;
     egui::emath::round_to_decimals(value, digits)
@@ -122,8 +143,8 @@ fn bounds(curve: &Curve) -> Rect {
     bounds
 }
 
-/// Light over 1 keeps its hue.
-fn shown(light: DVec3) -> Color32 {
+/// Linear light as a display colour. A brightness over 1 is scaled down, so that the hue is kept.
+fn display_color(light: DVec3) -> Color32 {
     let [red, green, blue] =
         (light / light.max_element().max(1.0)).max(DVec3::ZERO).as_vec3().into();
     egui::Rgba::from_rgb(red, green, blue).into()
@@ -134,7 +155,7 @@ fn paint_gradient(ui: &Ui, curve: &Curve, rect: Rect, bounds: Rect) {
     let mut mesh = Mesh::default();
     for slice in 0..=SLICES {
         let share = slice as f32 / SLICES as f32;
-        let color = shown(curve.value_at(egui::lerp(bounds.x_range(), share).into()));
+        let color = display_color(curve.value_at(egui::lerp(bounds.x_range(), share).into()));
         mesh.colored_vertex(rect.lerp_inside(vec2(share, 0.0)), color);
         mesh.colored_vertex(rect.lerp_inside(vec2(share, 1.0)), color);
         if let Some(first) = (2 * slice).checked_sub(2) {
@@ -145,28 +166,38 @@ fn paint_gradient(ui: &Ui, curve: &Curve, rect: Rect, bounds: Rect) {
     ui.painter().add(mesh);
 }
 
-fn paint_plot(ui: &Ui, curve: &Curve, frame: Rect, bounds: Rect, place: &dyn Fn(f64, f64) -> Pos2) {
+fn paint_plot(
+    ui: &Ui,
+    curve: &Curve,
+    frame: Rect,
+    bounds: Rect,
+    screen_point: &dyn Fn(f64, f64) -> Pos2,
+) {
     let painter = ui.painter_at(frame);
     painter.rect_filled(frame, theme::RADIUS, theme::WELL);
     for quarter in 0..=4 {
         let x = egui::lerp(bounds.x_range(), quarter as f32 / 4.0);
-        painter.vline(place(x.into(), 0.0).x, frame.y_range(), Stroke::new(1.0, theme::RAISED));
+        painter.vline(
+            screen_point(x.into(), 0.0).x,
+            frame.y_range(),
+            Stroke::new(1.0, theme::RAISED),
+        );
     }
-    let zero = place(0.0, 0.0).y;
+    let zero = screen_point(0.0, 0.0).y;
     painter.hline(frame.x_range(), zero, theme::HAIRLINE);
 
-    let end = |x: f32| place(x.into(), curve.value_at(x.into()).x);
-    let keys = curve.keys.iter().map(|key| place(key.at.value, key.value.x));
+    let end = |x: f32| screen_point(x.into(), curve.value_at(x.into()).x);
+    let keys = curve.keys.iter().map(|key| screen_point(key.at.value, key.value.x));
     let mut points: Vec<_> =
         [end(bounds.left())].into_iter().chain(keys).chain([end(bounds.right())]).collect();
     points.dedup();
     let mut area = Mesh::default();
-    for (nth, point) in (0..).zip(&points) {
+    for (index, point) in (0..).zip(&points) {
         area.colored_vertex(*point, theme::ACCENT.gamma_multiply(0.2));
         area.colored_vertex(pos2(point.x, zero), theme::ACCENT.gamma_multiply(0.02));
-        if nth > 0 {
-            area.add_triangle(2 * nth - 2, 2 * nth - 1, 2 * nth);
-            area.add_triangle(2 * nth - 1, 2 * nth, 2 * nth + 1);
+        if index > 0 {
+            area.add_triangle(2 * index - 2, 2 * index - 1, 2 * index);
+            area.add_triangle(2 * index - 1, 2 * index, 2 * index + 1);
         }
     }
     painter.add(area);

@@ -1,4 +1,4 @@
-//! Controls, each a function over a borrowed value. One that changes a text returns the splices.
+//! Controls, each a function over a borrowed value. A control that edits a text returns splices.
 
 mod color;
 mod curve;
@@ -89,10 +89,11 @@ pub fn segmented<T: PartialEq>(
     let (id, whole) = ui.allocate_space(vec2(width, theme::ROW));
     ui.painter().rect_filled(whole, theme::RADIUS, theme::WELL);
     let (mut left, mut changed) = (whole.left(), false);
-    for (nth, (value, name)) in options.into_iter().enumerate() {
+    for (index, (value, name)) in options.into_iter().enumerate() {
         let rect =
             Rect::from_x_y_ranges(left..=left + name.size().x + 2.0 * PADDING, whole.y_range());
-        let (response, is_on) = (ui.interact(rect, id.with(nth), Sense::CLICK), value == *current);
+        let response = ui.interact(rect, id.with(index), Sense::CLICK);
+        let is_on = value == *current;
         name_button(&response, name.text(), is_on);
         if is_on {
             ui.painter().rect_filled(rect.shrink(1.0), theme::RADIUS, theme::HOVERED);
@@ -100,7 +101,8 @@ pub fn segmented<T: PartialEq>(
         let ink = if is_on || response.hovered() { theme::BRIGHT } else { theme::MUTED };
         ui.painter().galley(rect.center() - name.size() / 2.0, name, ink);
         if response.clicked() && !is_on {
-            (*current, changed) = (value, true);
+            *current = value;
+            changed = true;
         }
         left = rect.right();
     }

@@ -15,22 +15,22 @@ pub fn number_field(
     name: &str,
     width: f32,
 ) -> (Response, Option<Splice>) {
-    // The pace is set when a drag starts, or the value could never pass through zero.
+    // The drag speed is fixed when a drag starts, or the value could never pass through zero.
     let id = ui.next_auto_id();
-    let held =
-        ui.data(|data| data.get_temp(id.with("size"))).filter(|_| ui.ctx().is_being_dragged(id));
+    let is_dragged = ui.ctx().is_being_dragged(id);
+    let frozen = if is_dragged { ui.data(|data| data.get_temp(id.with("size"))) } else { None };
     let at_zero = if number.is_whole || !number.unit.is_empty() { 50.0 } else { 1.0 };
-    let size = held.unwrap_or(if number.value == 0.0 { at_zero } else { number.value.abs() });
+    let size = frozen.unwrap_or(if number.value == 0.0 { at_zero } else { number.value.abs() });
     ui.data_mut(|data| data.insert_temp(id.with("size"), size));
     let lowest = if number.is_positive { 0.0 } else { f64::NEG_INFINITY };
     field(ui, number, name, width, size / 100.0, [lowest, f64::INFINITY])
 }
 
-/// A number between two ends, as a bar that fills.
+/// A number with a range, shown as a bar that fills.
 pub fn range_field(ui: &mut Ui, number: &Number, ends: &[Number; 2], name: &str) -> Option<Splice> {
     let [low, high] = ends.each_ref().map(|end| end.value);
-    let (width, is_comparable) =
-        (ui.available_width(), ends.iter().all(|end| end.unit == number.unit || end.value == 0.0));
+    let width = ui.available_width();
+    let is_comparable = ends.iter().all(|end| end.unit == number.unit || end.value == 0.0);
     if low >= high || !is_comparable {
         return number_field(ui, number, name, width).1;
     }
@@ -67,7 +67,7 @@ fn field(
     number: &Number,
     name: &str,
     width: f32,
-    pace: f64,
+    speed: f64,
     [low, high]: [f64; 2],
 ) -> (Response, Option<Splice>) {
     let mut value = number.value;
@@ -76,7 +76,7 @@ fn field(
         digits.parse().ok().filter(|value: &f64| value.is_finite())
     };
     let drag = DragValue::new(&mut value)
-        .speed(if number.is_whole { pace.max(0.1) } else { pace })
+        .speed(if number.is_whole { speed.max(0.1) } else { speed })
         .max_decimals_opt(number.is_whole.then_some(0))
         .range(low..=high)
         .clamp_existing_to_range(false)
@@ -85,6 +85,7 @@ fn field(
         .custom_parser(parse)
         .min_size(vec2(width, theme::ROW));
     let response = ui.add(drag).accessible_name(name);
-    // Leaving a field reads back what it showed, which must not respell the number.
+    // egui parses the shown text when a field loses the focus. An unchanged value must keep its
+    // spelling.
     (response, (decimal(value) != decimal(number.value)).then(|| number.set(value)))
 }

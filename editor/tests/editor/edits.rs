@@ -12,7 +12,7 @@ use mizzle_editor::{
     outline::{Outline, Piece, tier_rows},
 };
 
-use crate::desk::{Folder, PUFF, TIERS};
+use crate::harness::{Folder, PUFF, TIERS};
 
 const TIER_NAMES: [&str; 4] = ["ultra", "high", "medium", "low"];
 
@@ -34,16 +34,24 @@ fn controls(outline: &Outline) -> Vec<Piece> {
         {
             all.push(piece.clone());
             match piece {
-                Piece::Curve(curve) => curve.keys.iter().for_each(|key| gather(&key.pieces, all)),
+                Piece::Curve(curve) => {
+                    for key in &curve.keys {
+                        gather(&key.pieces, all);
+                    }
+                }
                 Piece::Tiered(tiered) => {
-                    tiered.named.iter().for_each(|named| gather(&named.1, all))
+                    for (_, pieces) in &tiered.named {
+                        gather(pieces, all);
+                    }
                 }
                 _ => {}
             }
         }
     }
     let mut all = Vec::new();
-    outline.rows().for_each(|row| gather(&row.pieces, &mut all));
+    for row in outline.rows() {
+        gather(&row.pieces, &mut all);
+    }
     all
 }
 
@@ -85,11 +93,11 @@ fn change(piece: &Piece, random: &mut Rng) -> Option<(Vec<Splice>, String)> {
             format!("{} keys", curve.keys.len() - 1),
         ),
         Piece::Tiered(tiered) => {
-            let nth = random.usize(..4);
-            match tiered.named.iter().position(|named| named.0 == TIER_NAMES[nth]) {
+            let index = random.usize(..4);
+            match tiered.named.iter().position(|named| named.0 == TIER_NAMES[index]) {
                 Some(named) => (tiered.remove(named)?, format!("{} tiers", tiered.named.len() - 1)),
                 None => (
-                    vec![tiered.name(&TIER_NAMES.map(String::from), nth)?],
+                    vec![tiered.add_tier(&TIER_NAMES.map(String::from), index)?],
                     format!("{} tiers", tiered.named.len() + 1),
                 ),
             }
@@ -113,7 +121,8 @@ fn encoded(text: &str, random: &mut Rng) -> Vec<u8> {
 
 #[test]
 fn any_edit_changes_only_its_span_and_undo_restores_the_bytes() {
-    let (folder, mut random) = (Folder::new(), Rng::with_seed(6));
+    let folder = Folder::new();
+    let mut random = Rng::with_seed(6);
     let everything = include_str!("../../../tests/suite/syntax/everything.fx");
     let texts = templates().iter().map(|template| template.text.as_str()).chain([everything]);
     for (name, text) in texts.flat_map(both_forms) {
@@ -123,26 +132,27 @@ fn any_edit_changes_only_its_span_and_undo_restores_the_bytes() {
         let old = project.documents()[name].text().to_string();
         let before = controls(&outline(name, &old));
         let keyed = (0..before.len())
-            .filter(|&nth| matches!(before[nth], Piece::Curve(_) | Piece::Tiered(_)));
+            .filter(|&index| matches!(before[index], Piece::Curve(_) | Piece::Tiered(_)));
         let chosen: Vec<_> =
             (0..8).map(|_| random.usize(..before.len())).chain(keyed.take(6)).collect();
-        for nth in chosen {
-            let Some((splices, expected)) = change(&before[nth], &mut random) else { continue };
+        for index in chosen {
+            let Some((splices, expected)) = change(&before[index], &mut random) else { continue };
             project.edit(name, &splices, None);
             let new = project.documents()[name].text().to_string();
             let after = controls(&outline(name, &new));
 
-            assert_eq!(value(&after[nth]), expected, "in:\n{new}");
-            let (start, end) = (splices[0].range.start, splices[splices.len() - 1].range.end);
+            assert_eq!(value(&after[index]), expected, "in:\n{new}");
+            let start = splices[0].range.start;
+            let end = splices[splices.len() - 1].range.end;
             assert!(new.starts_with(&old[..start]) && new.ends_with(&old[end..]));
             assert_eq!(comments(&new), comments(&old));
             assert_eq!(
                 new.replace("\r\n", "").contains('\n'),
                 old.replace("\r\n", "").contains('\n')
             );
-            if !matches!(before[nth], Piece::Curve(_) | Piece::Tiered(_)) {
+            if !matches!(before[index], Piece::Curve(_) | Piece::Tiered(_)) {
                 let mut values: Vec<_> = before.iter().map(value).collect();
-                values[nth] = expected;
+                values[index] = expected;
                 assert_eq!(after.iter().map(value).collect::<Vec<_>>(), values);
             }
             project.undo();
@@ -220,6 +230,20 @@ fn the_tier_table_keeps_its_layout() {
 }
 
 #[test]
+fn a_tier_table_that_does_not_load_can_still_be_edited() {
+    let text =
+        r#"[Tier(name: r"a", /* ] */ burst_cop: 1), (budget: {"b": -2.5, "a": 1e3}, name: "b")]"#;
+    let rows = tier_rows(text);
+    let numbers: Vec<_> = rows[1].numbers.iter().map(|(name, it)| (&**name, it.value)).collect();
+    assert_eq!((&*rows[0].name, numbers), ("a", vec![("b", -2.5), ("a", 1000.0)]));
+    assert_eq!(
+        Splice::all_applied_to(&rows[0].add_budget(text, "fog", 5.0), text),
+        text.replace("cop: 1", r#"cop: 1, budget: {"fog": 5}"#)
+    );
+    assert!(tier_rows("[(name: ").is_empty());
+}
+
+#[test]
 fn a_block_or_an_emitter_is_taken_out_whole() {
     let parts = [
         "\nemitter b {\n    burst = 1\n",
@@ -232,9 +256,9 @@ fn a_block_or_an_emitter_is_taken_out_whole() {
     let without =
         |gone: usize| [first, &parts[..gone].concat(), &parts[gone + 1..].concat()].concat();
     for (name, text) in both_forms(&[first, &parts.concat()].concat()) {
-        for (nth, section) in outline(name, &text).groups[1].sections.iter().enumerate() {
+        for (index, section) in outline(name, &text).groups[1].sections.iter().enumerate() {
             let new = section.removal.as_ref().unwrap().applied_to(&text);
-            let expected = if nth == 0 { first.into() } else { without(nth) };
+            let expected = if index == 0 { first.into() } else { without(index) };
             let as_text = syntax::convert(&Source::new(name, &new), Form::Text).unwrap();
             let words = |text: &str| text.split_whitespace().collect::<String>();
             assert_eq!(words(&as_text), words(&expected));

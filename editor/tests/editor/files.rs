@@ -5,7 +5,7 @@ use std::fs;
 use mizzle::Pack;
 use mizzle_editor::files::{Project, Resolution, Setup, Splice, templates};
 
-use crate::desk::{Folder, MANIFEST, PUFF, SCENE, TIERS, eventually};
+use crate::harness::{Folder, MANIFEST, PUFF, SCENE, TIERS, eventually};
 
 fn open(folder: &Folder) -> Project {
     let setup = Setup { recovery_folder: Some(folder.path("state")), ..Setup::default() };
@@ -25,7 +25,7 @@ fn make_read_only(folder: &Folder, path: &str) {
 /// Replaces words as typing in the code pane does.
 fn retype(project: &mut Project, path: &str, old: &str, new: &str) {
     let document = &project.documents()[path];
-    let splice = document.splice_to_plain(&document.plain().replacen(old, new, 1));
+    let splice = document.splice_from_lf_text(&document.lf_text().replacen(old, new, 1));
     project.edit(path, &[splice], None);
 }
 
@@ -64,20 +64,22 @@ fn one_gesture_is_one_step_and_the_history_spans_files() {
     project.undo();
     assert_eq!(project.pack().tiers()[0].budget["rain"], 80.0);
     project.undo();
-    assert_eq!((text(&project, "puff.fx"), project.can_travel()), (PUFF.into(), (false, true)));
+    assert_eq!(text(&project, "puff.fx"), PUFF);
+    assert!(!project.can_undo() && project.can_redo());
     project.redo();
     assert!(text(&project, "puff.fx").starts_with("//cba A puff."));
 }
 
 #[test]
 fn an_outside_change_over_unsaved_edits_loses_neither() {
-    let (mine, theirs) = (PUFF.replace("life = 1", "life = 2"), PUFF.replace("#ff0000", "#00ff00"));
+    let mine = PUFF.replace("life = 1", "life = 2");
+    let theirs = PUFF.replace("#ff0000", "#00ff00");
     let cases = [
         (Resolution::KeepMine, mine.clone(), Some(&theirs)),
         (Resolution::TakeTheirs, theirs.clone(), Some(&mine)),
         (Resolution::Merge, theirs.replace("life = 1", "life = 2"), None),
     ];
-    for (how, kept, set_aside) in cases {
+    for (how, kept, backup) in cases {
         let folder = Folder::new();
         let mut project = open(&folder);
         retype(&mut project, "puff.fx", "life = 1", "life = 2");
@@ -92,7 +94,7 @@ fn an_outside_change_over_unsaved_edits_loses_neither() {
         let copy = project.resolve("puff.fx", how).unwrap();
         project.save("puff.fx").unwrap();
         assert_eq!(folder.read("puff.fx"), kept);
-        assert_eq!(copy.map(|copy| folder.read(&copy)).as_ref(), set_aside);
+        assert_eq!(copy.map(|copy| folder.read(&copy)).as_ref(), backup);
     }
 }
 
@@ -249,7 +251,7 @@ fn the_built_in_pack_moves_to_a_folder_with_its_edits() {
 
     project.move_to(&folder.path("arena")).unwrap();
     assert!(folder.read("../arena/rain.fx").starts_with("// Mine.\n"));
-    assert_eq!((project.unsaved().count(), project.can_travel().0), (0, true));
+    assert_eq!((project.unsaved().count(), project.can_undo()), (0, true));
     assert!(Pack::load(folder.path("arena")).unwrap().scenes().contains_key("brawl"));
 }
 

@@ -6,7 +6,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use crate::desk::{Folder, eventually};
+use crate::harness::{Folder, eventually};
 
 /// Ends the process when the test does, however it does.
 struct Running(Child);

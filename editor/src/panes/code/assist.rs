@@ -12,7 +12,7 @@ use mizzle::{
     syntax::TokenKind,
 };
 
-use super::Page;
+use super::LaidOutText;
 use crate::{command::Action, files::Project, theme};
 
 const MAX_SHOWN: usize = 8;
@@ -20,8 +20,9 @@ const WIDTH: f32 = 300.0;
 
 #[derive(Default)]
 pub(super) struct Completer {
-    /// What is on offer, and the bytes that it would replace. Nothing while the list is closed.
+    /// The completions in the list. Empty while the list is closed.
     items: Vec<Completion>,
+    /// The bytes that the chosen completion replaces.
     replace: Range<usize>,
     selected: usize,
     is_clicked: bool,
@@ -29,7 +30,8 @@ pub(super) struct Completer {
 }
 
 impl Completer {
-    /// Takes the list's keys before the text field sees them. After a choice, gives the caret.
+    /// Consumes the list's keys before the text field sees them. If an item is chosen, inserts it
+    /// and returns the caret's new offset.
     pub fn take_keys(&mut self, ui: &Ui, field: Id, text: &mut String) -> Option<usize> {
         let has_focus = ui.memory(|memory| memory.has_focus(field));
         let take =
@@ -43,7 +45,8 @@ impl Completer {
         let down = usize::from(take(Modifiers::NONE, Key::ArrowDown));
         let up = usize::from(take(Modifiers::NONE, Key::ArrowUp));
         self.selected = (self.selected + count + down - up) % count;
-        // Letters that arrive in the same frame come first, and the list knows nothing of them.
+        // The list was made before any letters typed in this frame, so it must not be accepted with
+        // them.
         let is_typing =
             ui.input(|input| input.events.iter().any(|it| matches!(it, egui::Event::Text(_))));
         let is_chosen =
@@ -57,11 +60,12 @@ impl Completer {
         Some(self.replace.start + choice.caret)
     }
 
-    /// Opens the list when a word has `grown`, and follows the word while it is open.
+    /// Opens the list when the text has `grown` by part of a word, and updates it when the text has
+    /// `changed`. While the list is closed, shows the signature of the enclosing call.
     pub fn show<'a>(
         &mut self,
         ui: &Ui,
-        page: &Page,
+        laid_out: &LaidOutText,
         assist: &dyn Fn() -> Assist<'a>,
         grown: bool,
         changed: bool,
@@ -72,21 +76,23 @@ impl Completer {
             .pointer_latest_pos()
             .and_then(|at| ui.ctx().layer_id_at(at))
             .is_some_and(|layer| layer.id == id);
-        let caret = page.caret().filter(|_| page.output.response.response.has_focus());
+        let caret =
+            if laid_out.output.response.response.has_focus() { laid_out.caret() } else { None };
         match caret {
             Some(caret) if self.is_asked_for || grown || changed && !self.items.is_empty() => {
                 let found = assist().complete(caret);
-                let word = &page.text[found.replace.range()];
-                let in_word = page.text[..caret]
+                let word = &laid_out.text[found.replace.range()];
+                let in_word = laid_out.text[..caret]
                     .ends_with(|it: char| it.is_alphanumeric() || "_.".contains(it));
-                self.items = found.matching(page.text).into_iter().cloned().collect();
+                self.items = found.matching(laid_out.text).into_iter().cloned().collect();
                 // A finished word is left alone, so that Enter after it starts a line.
                 if !self.is_asked_for
                     && (!in_word || self.items.iter().any(|item| item.entry.name == word))
                 {
                     self.items.clear();
                 }
-                (self.replace, self.selected) = (found.replace.range(), 0);
+                self.replace = found.replace.range();
+                self.selected = 0;
             }
             Some(caret) if (self.replace.start..=self.replace.end).contains(&caret) => {}
             _ if is_pointed_at => {}
@@ -97,13 +103,13 @@ impl Completer {
             Area::new(id).order(Order::Foreground).fixed_pos(at).pivot(pivot).fade_in(false)
         };
         if !self.items.is_empty() {
-            let at = page.rect(self.replace.clone()).left_bottom() + vec2(-12.0, 2.0);
+            let at = laid_out.rect(self.replace.clone()).left_bottom() + vec2(-12.0, 2.0);
             popup(id, at, Align2::LEFT_TOP)
                 .show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| self.list(ui)));
         } else if let Some((caret, signature)) =
             caret.and_then(|caret| Some((caret, assist().signature(caret)?)))
         {
-            let at = page.rect(caret..caret).left_top() - vec2(40.0, 4.0);
+            let at = laid_out.rect(caret..caret).left_top() - vec2(40.0, 4.0);
             if ui.clip_rect().y_range().contains(at.y) {
                 let area =
                     popup(Id::unique("signature"), at, Align2::LEFT_BOTTOM).interactable(false);
@@ -119,7 +125,7 @@ impl Completer {
         ui.set_width(WIDTH);
         ui.spacing_mut().item_spacing.y = 0.0;
         let first = (self.selected + 1).saturating_sub(MAX_SHOWN);
-        for (nth, Completion { entry, .. }) in
+        for (index, Completion { entry, .. }) in
             self.items.iter().enumerate().skip(first).take(MAX_SHOWN)
         {
             let color = theme::token_color(match entry.kind {
@@ -131,14 +137,15 @@ impl Completer {
                 .font(theme::SMALL)
                 .color(theme::MUTED);
             let item = Button::selectable(
-                nth == self.selected,
+                index == self.selected,
                 RichText::new(&entry.name).font(theme::CODE).color(color),
             );
             let item = ui.add(
                 item.right_text(kind).min_size(vec2(WIDTH, theme::ROW)).sense(egui::Sense::CLICK),
             );
             if item.accessible_name(format!("Complete {}", entry.name)).clicked() {
-                (self.selected, self.is_clicked) = (nth, true);
+                self.selected = index;
+                self.is_clicked = true;
                 ui.ctx().request_repaint();
             }
         }
@@ -147,10 +154,10 @@ impl Completer {
     }
 }
 
-/// A signature with the argument that the caret is in picked out.
+/// A signature with the current argument highlighted.
 fn marked(Signature { entry, parameters, active }: &Signature) -> LayoutJob {
     let text = &entry.signature;
-    let active = active.and_then(|nth| parameters.get(nth)).map_or(0..0, |span| span.range());
+    let active = active.and_then(|index| parameters.get(index)).map_or(0..0, |span| span.range());
     let mut job = LayoutJob::default();
     for (part, color) in [
         (0..active.start, theme::MUTED),
@@ -174,35 +181,39 @@ fn describe(ui: &mut Ui, entry: &Entry) {
 /// the word is declared.
 pub(super) fn hover<'a>(
     ui: &Ui,
-    page: &Page,
+    laid_out: &LaidOutText,
     assist: &dyn Fn() -> Assist<'a>,
     errors: &[&Diagnostic],
     project: &Project,
     actions: &mut Vec<Action>,
 ) {
-    let response = &page.output.response.response;
+    let response = &laid_out.output.response.response;
     let Some(pointer) = response.hover_pos() else { return };
-    let offset =
-        page.offset_of(page.output.galley.cursor_from_pos(pointer - page.output.galley_pos));
-    let error =
-        errors.iter().find(|error| page.error_rect(error).is_some_and(|it| it.contains(pointer)));
-    let word = assist().hover(offset).filter(|(span, _)| page.rect(span.range()).contains(pointer));
+    let offset = laid_out
+        .offset_of(laid_out.output.galley.cursor_from_pos(pointer - laid_out.output.galley_pos));
+    let error = errors
+        .iter()
+        .find(|error| laid_out.error_rect(error).is_some_and(|it| it.contains(pointer)));
+    let word =
+        assist().hover(offset).filter(|(span, _)| laid_out.rect(span.range()).contains(pointer));
 
     if response.clicked()
         && ui.input(|input| input.modifiers.command)
         && let Some(origin) = word.as_ref().and_then(|(_, entry)| entry.origin.as_ref())
         && let Some(document) = project.documents().get(&origin.path)
     {
-        // The help was given this file's text without its carriage returns.
-        let is_here = document.plain() == page.text;
-        let place = |offset| if is_here { document.offset_of_plain(offset) } else { offset };
+        // Offsets in this file count its text without carriage returns.
+        let is_here = document.lf_text() == laid_out.text;
+        let file_offset =
+            |offset| if is_here { document.offset_from_lf_text(offset) } else { offset };
         actions.push(Action::Reveal(
             origin.path.clone(),
-            place(origin.span.start)..place(origin.span.end),
+            file_offset(origin.span.start)..file_offset(origin.span.end),
         ));
     }
-    // Typing puts the tooltip away until the pointer moves again.
-    let (id, now) = (response.id.with("typed"), ui.input(|input| input.time));
+    // Typing hides the tooltip until the pointer moves again.
+    let id = response.id.with("typed");
+    let now = ui.input(|input| input.time);
     if ui.input(|input| !input.keys_down.is_empty() || response.changed()) {
         ui.data_mut(|data| data.insert_temp(id, now));
     }
@@ -213,9 +224,12 @@ pub(super) fn hover<'a>(
         response.clone().on_hover_ui_at_pointer(|ui| match (error, &word) {
             (Some(error), _) => {
                 ui.colored_label(theme::ERROR, &error.message);
-                error.hint.as_ref().map(|hint| ui.label(hint));
+                if let Some(hint) = &error.hint {
+                    ui.label(hint);
+                }
             }
-            (None, word) => word.iter().for_each(|(_, entry)| describe(ui, entry)),
+            (None, Some((_, entry))) => describe(ui, entry),
+            (None, None) => {}
         });
     }
 }

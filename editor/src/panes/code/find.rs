@@ -10,30 +10,32 @@ use crate::{files::Splice, icon, theme, widgets};
 pub(super) struct Find {
     is_open: bool,
     wants_focus: bool,
-    needle: String,
+    query: String,
     replacement: String,
     current: usize,
 }
 
 impl Find {
     pub fn open(&mut self) {
-        (self.is_open, self.wants_focus) = (true, true);
+        self.is_open = true;
+        self.wants_focus = true;
     }
 
     pub fn is_open(&self) -> bool {
         self.is_open
     }
 
-    /// Where the needle is in `text`, in either case.
+    /// The matches of the search text in `text`, ignoring ASCII case.
     pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
-        if !self.is_open || self.needle.is_empty() {
+        if !self.is_open || self.query.is_empty() {
             return Vec::new();
         }
-        let (text, needle) = (text.to_ascii_lowercase(), self.needle.to_ascii_lowercase());
-        text.match_indices(&needle).map(|(start, _)| start..start + needle.len()).collect()
+        let text = text.to_ascii_lowercase();
+        let query = self.query.to_ascii_lowercase();
+        text.match_indices(&query).map(|(start, _)| start..start + query.len()).collect()
     }
 
-    /// Gives the match to go to, when that changes.
+    /// Shows the bar. Returns the match to select, in a frame that moves to another match.
     pub fn show(&mut self, ui: &mut Ui, text: &mut String) -> Option<Range<usize>> {
         if !self.is_open {
             return None;
@@ -44,19 +46,17 @@ impl Find {
             let id = ui.make_persistent_id("needle");
             if std::mem::take(&mut self.wants_focus) {
                 ui.memory_mut(|memory| memory.request_focus(id));
-                super::select(ui, id, &self.needle, 0..self.needle.len());
+                super::select(ui, id, &self.query, 0..self.query.len());
             }
             let field = ui.add(
-                TextEdit::singleline(&mut self.needle)
-                    .id(id)
-                    .hint_text("Find")
-                    .desired_width(width),
+                TextEdit::singleline(&mut self.query).id(id).hint_text("Find").desired_width(width),
             );
             let field = field.accessible_name("Find");
             let (enter, shift) =
                 ui.input(|input| (input.key_pressed(Key::Enter), input.modifiers.shift));
             if field.changed() {
-                (self.current, step) = (0, Some(0));
+                self.current = 0;
+                step = Some(0);
             } else if field.lost_focus() && enter {
                 step = Some(if shift { -1 } else { 1 });
                 field.request_focus();
@@ -88,11 +88,12 @@ impl Find {
             if ui.button("Replace").clicked()
                 && let Some(one) = all.get(self.current)
             {
-                (*text, step) = (one.applied_to(text), Some(0));
+                *text = one.applied_to(text);
+                step = Some(0);
             } else if ui.button("All").accessible_name("Replace all").clicked() {
                 *text = Splice::all_applied_to(&all, text);
             }
         });
-        self.matches(text).get(self.current).cloned().filter(|_| step.is_some())
+        step.and_then(|_| self.matches(text).get(self.current).cloned())
     }
 }

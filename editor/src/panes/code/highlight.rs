@@ -14,7 +14,7 @@ const BLOCKS: [&str; 5] = ["born", "update", "died", "shade", "place"];
 const WGSL_WORDS: [&str; 8] =
     ["var", "const", "struct", "return", "loop", "break", "override", "continue"];
 
-/// An effect or a settings file.
+/// Highlights an effect or a settings file.
 pub(super) fn effect(text: &str, path: &str) -> LayoutJob {
     let mut job = LayoutJob::default();
     // In the RON form, most of an effect is inside strings.
@@ -24,7 +24,7 @@ pub(super) fn effect(text: &str, path: &str) -> LayoutJob {
     job
 }
 
-/// Appends `text`, coloured by the tokens of `shape`, which has the same length.
+/// Appends `text`, coloured by the tokens of `shape`, a stand-in for `text` of the same length.
 fn append(job: &mut LayoutJob, text: &str, shape: &str, keywords: &[&str]) {
     let format = |color| TextFormat {
         line_height: Some(LINE_HEIGHT),
@@ -54,7 +54,7 @@ fn append(job: &mut LayoutJob, text: &str, shape: &str, keywords: &[&str]) {
     job.append(&text[end..], 0.0, format(theme::TEXT));
 }
 
-/// WGSL or a recipe, to read and to copy from. Only the lines in view are laid out.
+/// A read-only view of WGSL or a recipe. Only the visible lines are laid out.
 pub fn generated_code(ui: &mut Ui, text: &str) {
     let lines: Vec<_> = text.lines().collect();
     theme::panel().fill(theme::WELL).corner_radius(theme::RADIUS).show(ui, |ui| {

@@ -1,11 +1,15 @@
 //! Keeping the indentation while typing.
 
-/// Adjusts `text` for the Enter, Tab or `}` that has just made it from `before`, and then gives
-/// the caret's new place.
+/// If `text` is `before` with an Enter, Tab or `}` typed, adjusts its indentation and returns the
+/// caret's new offset.
 pub(super) fn after_typing(before: &str, text: &mut String, caret: usize) -> Option<usize> {
-    let start = caret.checked_sub(1).filter(|_| text.len() == before.len() + 1)?;
+    if text.len() != before.len() + 1 {
+        return None;
+    }
+    let start = caret.checked_sub(1)?;
     let line = before.get(..start)?.rsplit('\n').next()?;
-    let (indent, last_written) = (indent_of(line), before[..start].trim_end().rsplit('\n').next()?);
+    let indent = indent_of(line);
+    let last_written = before[..start].trim_end().rsplit('\n').next()?;
     let level = if before.contains("\n\t") { "\t" } else { "    " };
     let (range, new) = match text.get(start..caret)? {
         "\n" if line.trim_end().ends_with(['{', '(', '[']) => {

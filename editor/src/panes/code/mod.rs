@@ -1,4 +1,4 @@
-//! A file as text.
+//! The code pane, which edits a file as text.
 
 mod assist;
 mod find;
@@ -22,7 +22,7 @@ use crate::{command::Action, files::Project, theme};
 
 const GUTTER: f32 = 42.0;
 
-/// Offsets here are bytes of the text with `\n` for its line endings.
+/// The code pane's state. Its offsets count bytes of the text with `\n` for every line ending.
 #[derive(Default)]
 pub struct CodePane {
     /// What to select and scroll to when the pane is next shown.
@@ -33,13 +33,14 @@ pub struct CodePane {
 }
 
 impl CodePane {
-    /// Selects `range` of a file's own text.
+    /// Selects and scrolls to `range` of `text`, which has the file's own line endings.
     pub fn reveal(&mut self, text: &str, range: Range<usize>, focus: bool) {
         let plain = |at| {
             let before = &text[..text.floor_char_boundary(at)];
             before.len() - before.matches("\r\n").count()
         };
-        (self.pending, self.wants_focus) = (Some(plain(range.start)..plain(range.end)), focus);
+        self.pending = Some(plain(range.start)..plain(range.end));
+        self.wants_focus = focus;
     }
 
     pub fn open_find(&mut self) {
@@ -55,7 +56,8 @@ impl CodePane {
         actions: &mut Vec<Action>,
     ) {
         let Some(document) = project.documents().get(path) else { return };
-        let (before, id) = (document.plain(), Id::unique(("code", path)));
+        let before = document.lf_text();
+        let id = Id::unique(("code", path));
         let mut text = before.clone();
         let was_finding = self.find.is_open();
         if let Some(found) = self.find.show(ui, &mut text) {
@@ -63,7 +65,8 @@ impl CodePane {
         }
         self.wants_focus |= was_finding && !self.find.is_open();
         if let Some(caret) = self.completer.take_keys(ui, id, &mut text) {
-            (self.pending, self.wants_focus) = (Some(caret..caret), true);
+            self.pending = Some(caret..caret);
+            self.wants_focus = true;
         }
 
         Frame::new().fill(theme::WELL).corner_radius(theme::RADIUS).show(ui, |ui| {
@@ -76,7 +79,7 @@ impl CodePane {
                 }
                 let untyped = text.clone();
                 let output = text_field(ui, id, &mut text, path, size);
-                let page = Page { output: &output, text: output.galley.text() };
+                let laid_out = LaidOutText { output: &output, text: output.galley.text() };
                 if let Some(cursor) = revealed {
                     let caret = output
                         .galley
@@ -84,31 +87,34 @@ impl CodePane {
                         .translate(output.galley_pos.to_vec2());
                     ui.scroll_to_rect(caret.expand2(vec2(GUTTER + 20.0, 60.0)), None);
                 }
-                ui.painter()
-                    .set(behind, page.backgrounds(ui, errors, &self.find.matches(page.text)));
-                page.paint_errors(ui, errors);
-                page.paint_gutter(ui, errors);
+                ui.painter().set(
+                    behind,
+                    laid_out.backgrounds(ui, errors, &self.find.matches(laid_out.text)),
+                );
+                laid_out.paint_errors(ui, errors);
+                laid_out.paint_gutter(ui, errors);
 
                 if effect_name(path).is_some() {
-                    let assist = || Assist::new(project.pack(), path, page.text);
+                    let assist = || Assist::new(project.pack(), path, laid_out.text);
                     self.completer.show(
                         ui,
-                        &page,
+                        &laid_out,
                         &assist,
                         text.len() > untyped.len(),
                         text != untyped,
                     );
-                    assist::hover(ui, &page, &assist, errors, project, actions);
+                    assist::hover(ui, &laid_out, &assist, errors, project, actions);
                 }
-                if let Some(caret) =
-                    page.caret().and_then(|caret| indent::after_typing(&untyped, &mut text, caret))
+                if let Some(caret) = laid_out
+                    .caret()
+                    .and_then(|caret| indent::after_typing(&untyped, &mut text, caret))
                 {
                     select(ui, id, &text, caret..caret);
                 }
             });
         });
         if text != before {
-            actions.push(Action::Type(path.into(), document.splice_to_plain(&text)));
+            actions.push(Action::Type(path.into(), document.splice_from_lf_text(&text)));
         }
     }
 }
@@ -136,7 +142,7 @@ fn text_field(
         .layouter(&mut layouter)
         .show(ui);
     output.response.response.clone().accessible_name("Source code");
-    // The pack has one history for the code and the controls.
+    // egui's own undo is turned off, because one history covers the code and the controls.
     output.state.clear_undoer();
     output
 }
@@ -154,12 +160,12 @@ fn select(ui: &Ui, id: Id, text: &str, range: Range<usize>) -> CCursor {
 }
 
 /// The text as it was laid out in this frame.
-struct Page<'a> {
+struct LaidOutText<'a> {
     output: &'a TextEditOutput,
     text: &'a str,
 }
 
-impl Page<'_> {
+impl LaidOutText<'_> {
     fn offset_of(&self, cursor: CCursor) -> usize {
         self.text.char_indices().nth(cursor.index.0).map_or(self.text.len(), |(offset, _)| offset)
     }
@@ -212,7 +218,7 @@ impl Page<'_> {
     }
 
     fn paint_errors(&self, ui: &Ui, errors: &[&Diagnostic]) {
-        for (nth, error) in errors.iter().enumerate() {
+        for (index, error) in errors.iter().enumerate() {
             let Some((rect, line)) = self.error_rect(error).zip(self.line(error.line)) else {
                 continue;
             };
@@ -220,7 +226,7 @@ impl Page<'_> {
                 pos2(rect.left() + 2.0 * f32::from(step), rect.bottom() - 2.0 * f32::from(step % 2))
             });
             ui.painter().line(wave.collect(), Stroke::new(1.0, theme::ERROR));
-            if errors[..nth].iter().all(|earlier| earlier.line != error.line) {
+            if errors[..index].iter().all(|earlier| earlier.line != error.line) {
                 let note = error.hint.as_ref().unwrap_or(&error.message);
                 let at = line.right_center() + vec2(18.0, 0.0);
                 ui.painter().text(at, Align2::LEFT_CENTER, note, theme::SMALL, theme::ERROR);
@@ -228,7 +234,7 @@ impl Page<'_> {
         }
     }
 
-    /// The numbers stay in view when the text scrolls sideways.
+    /// Paints the line numbers, which stay in view when the text scrolls sideways.
     fn paint_gutter(&self, ui: &Ui, errors: &[&Diagnostic]) {
         let gutter = ui.clip_rect().with_max_x(ui.clip_rect().left() + GUTTER);
         ui.painter().rect_filled(gutter, theme::RADIUS, theme::WELL);

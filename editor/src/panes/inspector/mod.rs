@@ -1,4 +1,4 @@
-//! An effect file as controls.
+//! The inspector, which shows an effect file as controls.
 
 mod row;
 
@@ -24,13 +24,14 @@ use crate::{
 pub struct Inspector {
     path: String,
     text: Arc<str>,
-    /// From the last text that parsed. It is shown, greyed, while the present one does not.
+    /// The outline of the last text that parsed. It is shown disabled while the text has a syntax
+    /// error.
     outline: Option<Outline>,
     is_stale: bool,
 }
 
 impl Inspector {
-    /// `decorate` adds to the header of the emitter that it is given.
+    /// `decorate` is called with each emitter's name, to add widgets to that emitter's header.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -40,7 +41,7 @@ impl Inspector {
         decorate: &mut dyn FnMut(&mut Ui, &str),
         actions: &mut Vec<Action>,
     ) {
-        self.follow(project, path);
+        self.sync(project, path);
         let Some(outline) = &self.outline else {
             return widgets::placeholder(ui, "The controls appear once the file can be read.");
         };
@@ -51,8 +52,8 @@ impl Inspector {
                 ui.disable();
             }
             ui.spacing_mut().item_spacing.y = theme::GAP;
-            for (nth, group) in outline.groups.iter().enumerate() {
-                let builder = egui::UiBuilder::new().id_salt((path, nth));
+            for (index, group) in outline.groups.iter().enumerate() {
+                let builder = egui::UiBuilder::new().id_salt((path, index));
                 ui.scope_builder(builder, |ui| {
                     theme::card().show(ui, |ui| show_group(ui, group, &mut rows, decorate))
                 });
@@ -69,7 +70,7 @@ impl Inspector {
         });
     }
 
-    fn follow(&mut self, project: &Project, path: &str) {
+    fn sync(&mut self, project: &Project, path: &str) {
         if self.path != path {
             *self = Self { path: path.into(), ..Self::default() };
         }
@@ -124,8 +125,8 @@ fn show_group(
         state.toggle(ui);
     }
     state.show_body_unindented(ui, |ui| {
-        for (nth, section) in group.sections.iter().enumerate() {
-            ui.push_id(nth, |ui| show_section(ui, &group.title, section, rows));
+        for (index, section) in group.sections.iter().enumerate() {
+            ui.push_id(index, |ui| show_section(ui, &group.title, section, rows));
         }
     });
 }
@@ -147,13 +148,13 @@ fn show_section(ui: &mut Ui, group: &str, section: &Section, rows: &mut Rows) {
     }
     // Per-pixel code is long and seldom tuned, so it starts folded.
     let mut folded_at = None;
-    for (nth, row) in section.rows.iter().enumerate() {
+    for (index, row) in section.rows.iter().enumerate() {
         folded_at.take_if(|depth| row.depth <= *depth);
         if folded_at.is_some() {
             continue;
         }
         if !(row.pieces.is_empty() && ["shade", "place"].contains(&&*row.label)) {
-            ui.push_id(nth, |ui| rows.show(ui, row, name.trim_end()));
+            ui.push_id(index, |ui| rows.show(ui, row, name.trim_end()));
             continue;
         }
         let id = ui.make_persistent_id(&row.label);

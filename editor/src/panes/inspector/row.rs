@@ -16,11 +16,12 @@ const LABEL_WIDTH: f32 = 84.0;
 const INLINE_WIDTH: f32 = 24.0;
 const NESTING: f32 = 10.0;
 
-/// What every row of a file needs.
+/// The context for showing the rows of one file.
 pub(super) struct Rows<'a> {
     pub path: &'a str,
-    /// The names of the pack's tiers, and of the one in the viewport.
+    /// The names of the pack's tiers.
     pub tiers: &'a [String],
+    /// The name of the main view's tier.
     pub tier: &'a str,
     pub table: &'a TierTable<'a>,
     pub actions: &'a mut Vec<Action>,
@@ -71,7 +72,9 @@ impl Rows<'_> {
             ui.add(label.sense(Sense::CLICK)).accessible_name(format!("Options of {name}"));
         let response = response.on_hover_cursor(egui::CursorIcon::ContextMenu).on_hover_ui(|ui| {
             ui.label(theme::strong(&row.label));
-            row.meaning.as_ref().map(|meaning| ui.label(meaning));
+            if let Some(meaning) = &row.meaning {
+                ui.label(meaning);
+            }
             ui.label(theme::muted("Click for options."));
         });
         let toggle = (response.clicked() || response.secondary_clicked())
@@ -99,18 +102,20 @@ impl Rows<'_> {
             [Piece::Curve(Curve { input, .. })] if is_code(input, "t") => {}
             [Piece::Tiered(_) | Piece::Budget(_)] => {}
             [only] => drop(ui.horizontal(|ui| self.control(ui, only, name, ui.available_width()))),
-            _ => match plain_numbers(pieces) {
+            _ => match number_group(pieces) {
                 Some((kind, numbers)) => self.numbers(ui, kind, &numbers, name),
                 None => drop(ui.horizontal_wrapped(|ui| self.inline(ui, pieces, name, &mut 0))),
             },
         }
-        for (nth, piece) in pieces.iter().enumerate() {
+        for (index, piece) in pieces.iter().enumerate() {
             match piece {
-                Piece::Curve(curve) => drop(ui.push_id(nth, |ui| self.curve(ui, curve, name))),
-                Piece::Tiered(tiered) => drop(ui.push_id(nth, |ui| self.tiered(ui, tiered, name))),
+                Piece::Curve(curve) => drop(ui.push_id(index, |ui| self.curve(ui, curve, name))),
+                Piece::Tiered(tiered) => {
+                    drop(ui.push_id(index, |ui| self.tiered(ui, tiered, name)))
+                }
                 Piece::Budget(budget) => {
                     let (table, tier) = (self.table, self.tier);
-                    ui.push_id(nth, |ui| {
+                    ui.push_id(index, |ui| {
                         self.columns(ui, tier, |rows, ui, column| {
                             ui.horizontal(|ui| {
                                 table.budget_field(ui, column, budget, rows.actions)
@@ -124,22 +129,22 @@ impl Rows<'_> {
     }
 
     /// A vector or a random range, as fields that share the width.
-    fn numbers(&mut self, ui: &mut Ui, kind: Plain, numbers: &[&Piece], name: &str) {
+    fn numbers(&mut self, ui: &mut Ui, kind: NumberGroup, numbers: &[&Piece], name: &str) {
         ui.horizontal(|ui| {
-            if kind == Plain::Random {
+            if kind == NumberGroup::Random {
                 ui.label(theme::muted(icon::DICE_FIVE)).on_hover_text("Random, between these two");
             }
             let gaps = ui.spacing().item_spacing.x * (numbers.len() - 1) as f32;
             let width = ((ui.available_width() - gaps) / numbers.len() as f32).floor();
-            for (nth, number) in numbers.iter().enumerate() {
+            for (index, number) in numbers.iter().enumerate() {
                 let corner = ui.cursor().left_top();
-                self.control(ui, number, &format!("{name} {}", nth + 1), width);
-                if kind == Plain::Vector {
+                self.control(ui, number, &format!("{name} {}", index + 1), width);
+                if kind == NumberGroup::Vector {
                     let mark = egui::Rect::from_min_size(
                         corner + vec2(3.0, 6.0),
                         vec2(2.0, theme::ROW - 12.0),
                     );
-                    ui.painter().rect_filled(mark, 1, theme::AXES[nth % 3]);
+                    ui.painter().rect_filled(mark, 1, theme::AXES[index % 3]);
                 }
             }
         });
@@ -147,8 +152,9 @@ impl Rows<'_> {
 
     fn inline(&mut self, ui: &mut Ui, pieces: &[Piece], name: &str, count: &mut usize) {
         ui.spacing_mut().item_spacing.x = 0.0;
-        for (nth, piece) in pieces.iter().enumerate() {
-            if let (Piece::Number(number), Some(Piece::Code(after))) = (piece, pieces.get(nth + 1))
+        for (index, piece) in pieces.iter().enumerate() {
+            if let (Piece::Number(number), Some(Piece::Code(after))) =
+                (piece, pieces.get(index + 1))
             {
                 keep_together(ui, &number.set(number.value).text, after);
             }
@@ -180,9 +186,9 @@ impl Rows<'_> {
                 let menu = ComboBox::from_id_salt(name).width(width).selected_text(value).show_ui(
                     ui,
                     |ui| {
-                        choice.options.iter().for_each(|&option| {
-                            drop(ui.selectable_value(&mut value, option, option))
-                        });
+                        for &option in &choice.options {
+                            ui.selectable_value(&mut value, option, option);
+                        }
                     },
                 );
                 menu.response.accessible_name(name);
@@ -210,9 +216,9 @@ impl Rows<'_> {
         self.edit(splices);
         ui.data_mut(|data| data.insert_temp(id, selected));
 
-        let nth = selected.min(curve.keys.len() - 1);
-        let key = &curve.keys[nth];
-        ui.push_id(nth, |ui| {
+        let index = selected.min(curve.keys.len() - 1);
+        let key = &curve.keys[index];
+        ui.push_id(index, |ui| {
             ui.horizontal_top(|ui| {
                 ui.add_sized([14.0, theme::ROW], Label::new(theme::muted("at")));
                 let splice = widgets::number_field(ui, &key.at, &format!("{name} key at"), 44.0).1;
@@ -240,11 +246,17 @@ impl Rows<'_> {
                 [Piece::Choice(choice)] => choice.value.into(),
                 _ => "same".into(),
             };
-            let button = Button::new(RichText::new(text).color(theme::FAINT)).fill(theme::PANEL).truncate();
-            let response = ui.add_sized([ui.available_width(), theme::ROW], button).accessible_name(format!("Set {name}"));
-            let help = format!("The same as on {owner}. Click to give it a value of its own, and right-click that to undo it.");
+            let button =
+                Button::new(RichText::new(text).color(theme::FAINT)).fill(theme::PANEL).truncate();
+            let response = ui
+                .add_sized([ui.available_width(), theme::ROW], button)
+                .accessible_name(format!("Set {name}"));
+            let help = format!(
+                "The same as on {owner}. Click to give it a value of its own, and right-click that \
+                 to undo it."
+            );
             if response.on_hover_text(help).clicked() {
-                rows.edit(tiered.name(tiers, column));
+                rows.edit(tiered.add_tier(tiers, column));
             }
         });
     }
@@ -259,14 +271,14 @@ impl Rows<'_> {
         let tiers = self.tiers;
         ui.spacing_mut().item_spacing = vec2(3.0, 1.0);
         ui.columns(tiers.len(), |columns| {
-            for (nth, (ui, tier)) in columns.iter_mut().zip(tiers).enumerate() {
+            for (index, (ui, tier)) in columns.iter_mut().zip(tiers).enumerate() {
                 let color = if tier == current { theme::ACCENT } else { theme::FAINT };
                 ui.vertical_centered(|ui| {
                     ui.add(
                         Label::new(RichText::new(tier).font(theme::SMALL).color(color)).truncate(),
                     )
                 });
-                ui.push_id(nth, |ui| cell(self, ui, nth));
+                ui.push_id(index, |ui| cell(self, ui, index));
             }
         });
     }
@@ -280,7 +292,7 @@ fn code(ui: &mut Ui, text: &str, color: egui::Color32) {
     }
 }
 
-/// Starts a new line if a field would otherwise leave its comma or bracket behind.
+/// Starts a new line if the comma or bracket after a field would otherwise wrap without the field.
 fn keep_together(ui: &mut Ui, field: &str, after: &str) {
     let closers = &after[..after.len() - after.trim_start_matches([',', ')', ' ']).len()];
     let width =
@@ -298,21 +310,21 @@ fn is_code(pieces: &[Piece], text: &str) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Plain {
+enum NumberGroup {
     Vector,
     Random,
 }
 
 /// The numbers of `(1, 2, 3)` or `rand(1, 2)`.
-fn plain_numbers(pieces: &[Piece]) -> Option<(Plain, Vec<&Piece>)> {
+fn number_group(pieces: &[Piece]) -> Option<(NumberGroup, Vec<&Piece>)> {
     let shape = pieces.iter().map(|piece| match piece {
         Piece::Code(code) => code,
         Piece::Number(_) => "0",
         _ => "?",
     });
     let kind = match &*shape.collect::<String>() {
-        "(0, 0)" | "(0, 0, 0)" => Plain::Vector,
-        "rand(0, 0)" => Plain::Random,
+        "(0, 0)" | "(0, 0, 0)" => NumberGroup::Vector,
+        "rand(0, 0)" => NumberGroup::Random,
         _ => return None,
     };
     Some((kind, pieces.iter().skip(1).step_by(2).collect()))

@@ -1,4 +1,4 @@
-//! The pictures, and what the pointer does in them.
+//! The viewport: the preview's pictures, and the pointer's input to them.
 
 mod toolbar;
 
@@ -18,16 +18,17 @@ pub use toolbar::toolbar;
 use super::costs::milliseconds;
 use crate::{
     files::Project,
-    preview::{Meter, Preview, Session},
+    preview::{FrameStats, Preview, TierView},
     theme, widgets,
 };
 
-/// A slower frame than this slows the picture down, since catching up would make it slower still.
-const LONGEST_FRAME: f32 = 0.25;
+/// The most seconds that one frame advances. Catching up on a slower frame would make the next
+/// slower still.
+const MAX_FRAME_SECONDS: f32 = 0.25;
 
 pub struct Viewport {
     graphics: RenderState,
-    /// How egui knows each picture's texture.
+    /// Each view's texture, and the id that egui has registered it under.
     textures: Vec<(wgpu::TextureView, TextureId)>,
     last_frame: Option<u64>,
 }
@@ -37,54 +38,59 @@ impl Viewport {
         Self { graphics, textures: Vec::new(), last_frame: None }
     }
 
-    /// Plays and draws one frame in the room that is left. A click fires the `armed` event.
+    /// Plays and draws one frame in the remaining area. A click fires the event `click_event`.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         project: &Project,
         preview: &mut Preview,
-        armed: Option<&String>,
+        click_event: Option<&String>,
         scale: f32,
     ) {
         let area = ui.available_rect_before_wrap();
-        let count = preview.sessions().len() as f32;
+        let count = preview.views().len() as f32;
         let width = ((area.width() - (count - 1.0) * 2.0) / count).max(0.0);
-        let rect_of = |nth: usize| {
+        let rect_of = |index: usize| {
             Rect::from_min_size(
-                area.min + vec2(nth as f32 * (width + 2.0), 0.0),
+                area.min + vec2(index as f32 * (width + 2.0), 0.0),
                 vec2(width, area.height()),
             )
         };
-        preview.held = None;
-        for nth in 0..preview.sessions().len() {
+        preview.dragged_to = None;
+        for index in 0..preview.views().len() {
             let response = ui.interact(
-                rect_of(nth),
-                ui.make_persistent_id(("picture", nth)),
+                rect_of(index),
+                ui.make_persistent_id(("picture", index)),
                 Sense::CLICK | Sense::DRAG,
             );
-            widgets::name_button(&response, ["Viewport", "Second viewport"][nth.min(1)], false);
-            steer(ui, &response, preview, armed);
+            widgets::name_button(&response, ["Viewport", "Second viewport"][index.min(1)], false);
+            handle_pointer(ui, &response, preview, click_event);
         }
-        let handle = handle(ui, rect_of(0), preview);
+        let handle = instance_handle(ui, rect_of(0), preview);
 
-        // egui may lay a frame out twice, and time passes once.
+        // egui may lay a frame out twice, but the clock must advance only once.
         let frame = Some(ui.ctx().cumulative_frame_nr());
         let is_new = std::mem::replace(&mut self.last_frame, frame) != frame;
         let seconds =
-            if is_new { ui.input(|input| input.stable_dt).min(LONGEST_FRAME) } else { 0.0 };
-        let most = self.graphics.device.limits().max_texture_dimension_2d;
+            if is_new { ui.input(|input| input.stable_dt).min(MAX_FRAME_SECONDS) } else { 0.0 };
+        let max_side = self.graphics.device.limits().max_texture_dimension_2d;
         let size = [width, area.height()]
-            .map(|side| ((side * ui.pixels_per_point() * scale).round() as u32).min(most));
+            .map(|side| ((side * ui.pixels_per_point() * scale).round() as u32).min(max_side));
         if preview.frame(project.pack(), project.revision(), seconds.into(), size) {
             ui.ctx().request_repaint();
         }
 
-        for (nth, session) in preview.sessions().iter().enumerate() {
-            if let Some(view) = session.stage().output() {
+        for (index, view) in preview.views().iter().enumerate() {
+            if let Some(texture_view) = view.stage().output() {
                 let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-                ui.painter().image(self.texture(nth, view), rect_of(nth), whole, Color32::WHITE);
+                ui.painter().image(
+                    self.texture(index, texture_view),
+                    rect_of(index),
+                    whole,
+                    Color32::WHITE,
+                );
             }
-            figures(ui, rect_of(nth), session, (nth == 0).then_some(&preview.meter));
+            stats_overlay(ui, rect_of(index), view, (index == 0).then_some(&preview.stats));
         }
         if let Some(handle) = handle {
             let ink = if handle.hovered() || handle.dragged() {
@@ -92,8 +98,9 @@ impl Viewport {
             } else {
                 Color32::from_white_alpha(90)
             };
-            let (painter, center) = (ui.painter_at(rect_of(0)), handle.rect.center());
-            // It keeps out of the picture until the pointer is there to use it.
+            let painter = ui.painter_at(rect_of(0));
+            let center = handle.rect.center();
+            // The handle is hidden until the pointer is over the view.
             if ui.rect_contains_pointer(rect_of(0)) {
                 painter.circle_stroke(center, 9.0, Stroke::new(1.5, ink));
                 painter.circle_filled(center, 1.5, ink);
@@ -104,33 +111,44 @@ impl Viewport {
         }
     }
 
-    fn texture(&mut self, nth: usize, view: &wgpu::TextureView) -> TextureId {
-        let (device, filter) = (&self.graphics.device, wgpu::FilterMode::Linear);
+    fn texture(&mut self, index: usize, texture_view: &wgpu::TextureView) -> TextureId {
+        let device = &self.graphics.device;
+        let filter = wgpu::FilterMode::Linear;
         let mut renderer = self.graphics.renderer.write();
-        match self.textures.get_mut(nth) {
+        match self.textures.get_mut(index) {
             Some((known, id)) => {
-                if known != view {
-                    renderer.update_egui_texture_from_wgpu_texture(device, view, filter, *id);
-                    *known = view.clone();
+                if known != texture_view {
+                    renderer.update_egui_texture_from_wgpu_texture(
+                        device,
+                        texture_view,
+                        filter,
+                        *id,
+                    );
+                    *known = texture_view.clone();
                 }
                 *id
             }
             None => {
-                let id = renderer.register_native_texture(device, view, filter);
-                self.textures.push((view.clone(), id));
+                let id = renderer.register_native_texture(device, texture_view, filter);
+                self.textures.push((texture_view.clone(), id));
                 id
             }
         }
     }
 }
 
-/// A point on the screen, in picture heights from the picture's middle.
+/// Converts a point on the screen to viewport heights from the view's centre.
 fn in_picture(picture: Rect, point: Pos2) -> Vec2 {
     let offset = (point - picture.center()) / picture.height().max(1.0);
     Vec2::new(offset.x, offset.y)
 }
 
-fn steer(ui: &Ui, response: &Response, preview: &mut Preview, armed: Option<&String>) {
+fn handle_pointer(
+    ui: &Ui,
+    response: &Response,
+    preview: &mut Preview,
+    click_event: Option<&String>,
+) {
     let (camera, picture) = (preview.camera(), response.rect);
     let drag = in_picture(picture, picture.center() + response.drag_delta());
     let (scroll, pinch, shift) = ui
@@ -142,18 +160,19 @@ fn steer(ui: &Ui, response: &Response, preview: &mut Preview, armed: Option<&Str
     } else if zoom != 1.0 {
         preview.free_camera = Some(camera.zoomed(zoom));
     }
-    if let Some((event, pointer)) =
-        armed.zip(response.interact_pointer_pos()).filter(|_| response.clicked())
+    if response.clicked()
+        && let Some((event, pointer)) = click_event.zip(response.interact_pointer_pos())
     {
-        preview.fire(event, camera.place_under(in_picture(picture, pointer), camera.look));
+        preview.fire(event, camera.unproject(in_picture(picture, pointer), camera.look));
     }
 }
 
-/// The grip by which a lone instance is dragged.
-fn handle(ui: &Ui, picture: Rect, preview: &mut Preview) -> Option<Response> {
-    let Script::Effect(_) = preview.take().script else { return None };
-    let (camera, place) = (preview.camera(), preview.take().place(preview.time()));
-    let point = camera.point_of(place)? * picture.height();
+/// The handle that drags a lone instance.
+fn instance_handle(ui: &Ui, picture: Rect, preview: &mut Preview) -> Option<Response> {
+    let Script::Effect(_) = preview.timeline().script else { return None };
+    let camera = preview.camera();
+    let position = preview.timeline().position_at(preview.time());
+    let point = camera.project(position)? * picture.height();
     let grip = Rect::from_center_size(
         picture.clamp(picture.center() + vec2(point.x, point.y)),
         vec2(24.0, 24.0),
@@ -162,21 +181,25 @@ fn handle(ui: &Ui, picture: Rect, preview: &mut Preview) -> Option<Response> {
         .interact(grip, ui.make_persistent_id("instance"), Sense::DRAG)
         .on_hover_cursor(CursorIcon::Grab);
     widgets::name_button(&response, "Instance", false);
-    let pointer = response.interact_pointer_pos().filter(|_| response.dragged());
-    preview.held = pointer
-        .map(|pointer| camera.place_under(in_picture(picture, picture.clamp(pointer)), place));
+    if response.dragged()
+        && let Some(pointer) = response.interact_pointer_pos()
+    {
+        preview.dragged_to =
+            Some(camera.unproject(in_picture(picture, picture.clamp(pointer)), position));
+    }
     Some(response)
 }
 
-fn figures(ui: &Ui, picture: Rect, session: &Session, meter: Option<&Meter>) {
+fn stats_overlay(ui: &Ui, picture: Rect, view: &TierView, stats: Option<&FrameStats>) {
     let mut parts =
-        vec![session.tier.clone(), format!("{} live", widgets::grouped(session.report.alive()))];
+        vec![view.tier.clone(), format!("{} live", widgets::grouped(view.report.alive()))];
     for (name, times) in
-        meter.into_iter().flat_map(|meter| [("CPU", &meter.cpu), ("GPU", &meter.gpu)])
+        stats.into_iter().flat_map(|stats| [("CPU", &stats.cpu), ("GPU", &stats.gpu)])
     {
-        parts.extend(Meter::typical(times).map(|ms| format!("{name} {} ms", milliseconds(ms))));
+        parts
+            .extend(FrameStats::typical(times).map(|ms| format!("{name} {} ms", milliseconds(ms))));
     }
-    if !session.is_up_to_date() {
+    if !view.is_up_to_date() {
         parts.push("compiling…".into());
     }
     let painter = ui.painter_at(picture);
@@ -197,17 +220,15 @@ fn heat_legend(ui: &Ui, area: Rect) {
     ui.painter().text(
         first + vec2(-theme::GAP, cell.y / 2.0),
         Align2::RIGHT_CENTER,
-        "layers",
+        "overdraw",
         theme::SMALL,
         theme::BRIGHT,
     );
-    for (nth, [red, green, blue]) in (0u8..).zip(HEAT_SCALE) {
-        let (rect, fill) = (
-            Rect::from_min_size(first + vec2(cell.x * f32::from(nth), 0.0), cell),
-            Color32::from_rgb(red, green, blue),
-        );
+    for (index, [red, green, blue]) in (0u8..).zip(HEAT_SCALE) {
+        let rect = Rect::from_min_size(first + vec2(cell.x * f32::from(index), 0.0), cell);
+        let fill = Color32::from_rgb(red, green, blue);
         ui.painter().rect_filled(rect, 0, fill);
         let ink = if fill.intensity() > 0.5 { theme::WELL } else { theme::BRIGHT };
-        ui.painter().text(rect.center(), Align2::CENTER_CENTER, 1 << nth, theme::SMALL, ink);
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, 1 << index, theme::SMALL, ink);
     }
 }

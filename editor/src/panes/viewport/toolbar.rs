@@ -1,4 +1,4 @@
-//! What plays in the viewport, on which tier and against what.
+//! The viewport's toolbar, which chooses the script, the tiers and the backdrop.
 
 use egui::{Align, ComboBox, Layout, Ui};
 use mizzle::{Pack, Script};
@@ -7,13 +7,13 @@ use crate::{
     command::{Action, Command},
     icon,
     preview::Preview,
-    settings::{Scenery, Settings},
+    settings::{BackdropChoice, Settings},
     theme,
     widgets::{self, command_button},
 };
 
 /// Below this width the tiers go into a menu.
-const ROOMY: f32 = 580.0;
+const MIN_WIDTH_FOR_TIER_BUTTONS: f32 = 580.0;
 
 pub fn toolbar(
     ui: &mut Ui,
@@ -23,8 +23,9 @@ pub fn toolbar(
     effect: Option<&String>,
     actions: &mut Vec<Action>,
 ) {
-    let is_roomy =
-        ui.available_width() > ROOMY && pack.tiers().len() <= 5 && preview.sessions().len() == 1;
+    let has_tier_buttons = ui.available_width() > MIN_WIDTH_FOR_TIER_BUTTONS
+        && pack.tiers().len() <= 5
+        && preview.views().len() == 1;
     let scenes = pack.scenes().keys().cloned().map(Script::Scene);
     let ambient = (!pack.ambient().is_empty()).then_some(Script::Ambient);
     let scripts = scenes.chain(ambient).chain(effect.cloned().map(Script::Effect));
@@ -36,26 +37,28 @@ pub fn toolbar(
     if let Some(script) = menu(
         ui,
         "What plays",
-        &preview.take().script,
+        &preview.timeline().script,
         scripts.map(|it| (name(&it), it)),
-        name(&preview.take().script),
+        name(&preview.timeline().script),
     ) {
         preview.play(script);
     }
 
     let tiers = || pack.tiers().iter().map(|tier| (tier.name.clone(), tier.name.clone()));
-    for nth in 0..preview.sessions().len() {
-        let mut tier = preview.sessions()[nth].tier.clone();
-        let chosen = match is_roomy {
+    for index in 0..preview.views().len() {
+        let mut tier = preview.views()[index].tier.clone();
+        let chosen = match has_tier_buttons {
             true => widgets::segmented(ui, &mut tier, tiers()).then_some(tier),
-            false => menu(ui, ["Tier", "Second tier"][nth.min(1)], &tier, tiers(), tier.clone()),
+            false => menu(ui, ["Tier", "Second tier"][index.min(1)], &tier, tiers(), tier.clone()),
         };
-        chosen.into_iter().for_each(|tier| preview.set_tier(nth, tier));
+        if let Some(tier) = chosen {
+            preview.set_tier(index, tier);
+        }
     }
 
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         display_menu(ui, settings);
-        // The rest is in the menu bar too.
+        // The remaining buttons can be left out, since the menu bar has the same commands.
         if ui.available_width() < 4.0 * (theme::ROW + 3.0) {
             return;
         }
@@ -65,7 +68,7 @@ pub fn toolbar(
             ui,
             icon::SQUARE_SPLIT_HORIZONTAL,
             Command::ToggleCompare,
-            preview.sessions().len() > 1,
+            preview.views().len() > 1,
             actions,
         );
         command_button(
@@ -75,12 +78,12 @@ pub fn toolbar(
             preview.free_camera.is_none(),
             actions,
         );
-        if matches!(preview.take().script, Script::Effect(_)) {
+        if matches!(preview.timeline().script, Script::Effect(_)) {
             command_button(
                 ui,
                 icon::ARROWS_CLOCKWISE,
                 Command::ToggleOrbit,
-                preview.take().orbits,
+                preview.timeline().orbits,
                 actions,
             );
         }
@@ -90,11 +93,15 @@ pub fn toolbar(
 fn display_menu(ui: &mut Ui, settings: &mut Settings) {
     let menu = ComboBox::from_id_salt("display")
         .width(0.0)
-        .selected_text(format!("{:?}", settings.scenery))
+        .selected_text(format!("{:?}", settings.backdrop_choice))
         .show_ui(ui, |ui| {
             ui.label(theme::caption("Backdrop"));
-            for scenery in Scenery::ALL {
-                ui.selectable_value(&mut settings.scenery, scenery, format!("{scenery:?}"));
+            for backdrop_choice in BackdropChoice::ALL {
+                ui.selectable_value(
+                    &mut settings.backdrop_choice,
+                    backdrop_choice,
+                    format!("{backdrop_choice:?}"),
+                );
             }
             ui.separator();
             ui.label(theme::caption("Resolution"));
@@ -105,7 +112,7 @@ fn display_menu(ui: &mut Ui, settings: &mut Settings) {
     menu.response.accessible_name("Display").on_hover_text("Backdrop and resolution");
 }
 
-/// Gives the option that was just chosen.
+/// A drop-down menu. Returns the option that was chosen in this frame.
 fn menu<T: PartialEq>(
     ui: &mut Ui,
     name: &str,

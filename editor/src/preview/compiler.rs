@@ -1,4 +1,4 @@
-//! Compiling off the frame's thread.
+//! Compiles on a background thread, so that the interface keeps drawing.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -15,71 +15,77 @@ use mizzle::{EmitterPlan, Loaded, Loader, Pack, Tier};
 /// How each effect's emitters run, by the effect's name.
 pub type Plans = BTreeMap<String, Arc<Vec<EmitterPlan>>>;
 
-pub(super) enum Built {
+pub(super) enum CompileOutput {
     Effects(Loaded),
-    /// These follow, so that they never hold up the picture.
+    /// Plans are sent after the effects, so that they never delay the picture.
     Plans(Plans),
 }
 
-/// Only the newest request is worked on. Dropping the builder ends its thread.
-pub(super) struct Builder {
+/// Compiles the newest request, and skips older ones. Dropping it ends its thread.
+pub(super) struct BackgroundCompiler {
     requests: Sender<(u64, Pack, Tier)>,
-    results: Receiver<(u64, Built)>,
-    asked: u64,
+    results: Receiver<(u64, CompileOutput)>,
+    /// The serial number of the last request.
+    requested: u64,
+    /// The last request whose effects have arrived.
     loaded: u64,
-    answered: u64,
+    /// The last request whose plans have arrived.
+    planned: u64,
 }
 
-impl Builder {
+impl BackgroundCompiler {
     pub fn start(loader: Loader, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
-        let (requests, inbox) = mpsc::channel::<(u64, Pack, Tier)>();
-        let (outbox, results) = mpsc::channel();
+        let (requests, request_receiver) = mpsc::channel::<(u64, Pack, Tier)>();
+        let (result_sender, results) = mpsc::channel();
         thread::spawn(move || {
             let (mut planner, mut next) = (Planner::default(), None);
             let deliver = |result| {
-                outbox.send(result).ok();
+                result_sender.send(result).ok();
                 wake();
             };
-            while let Some(request) = next.take().or_else(|| inbox.recv().ok()) {
-                let (number, pack, tier) = inbox.try_iter().last().unwrap_or(request);
-                deliver((number, Built::Effects(loader.load(&pack, &tier))));
-                planner.follow(&pack, &tier);
+            while let Some(request) = next.take().or_else(|| request_receiver.recv().ok()) {
+                let (number, pack, tier) = request_receiver.try_iter().last().unwrap_or(request);
+                deliver((number, CompileOutput::Effects(loader.load(&pack, &tier))));
+                planner.mark_outdated(&pack, &tier);
                 while next.is_none() && planner.plan_one() {
-                    next = inbox.try_recv().ok();
+                    next = request_receiver.try_recv().ok();
                 }
                 if next.is_none() {
-                    deliver((number, Built::Plans(planner.plans.clone())));
+                    deliver((number, CompileOutput::Plans(planner.plans.clone())));
                 }
             }
         });
-        Self { requests, results, asked: 0, loaded: 0, answered: 0 }
+        Self { requests, results, requested: 0, loaded: 0, planned: 0 }
     }
 
     pub fn request(&mut self, pack: &Pack, tier: &Tier) {
-        self.asked += 1;
-        self.requests.send((self.asked, pack.clone(), tier.clone())).ok();
+        self.requested += 1;
+        self.requests.send((self.requested, pack.clone(), tier.clone())).ok();
     }
 
-    /// Takes what has been built, waiting up to `patience` for the first of it.
-    pub fn results(&mut self, patience: Duration) -> Vec<Built> {
-        let first = self.results.recv_timeout(patience).ok();
+    /// Takes the finished results, waiting up to `timeout` for the first.
+    pub fn results(&mut self, timeout: Duration) -> Vec<CompileOutput> {
+        let first = self.results.recv_timeout(timeout).ok();
         let results: Vec<_> = first.into_iter().chain(self.results.try_iter()).collect();
-        let planned = results.iter().filter(|(_, built)| matches!(built, Built::Plans(_)));
-        self.answered = planned.map(|&(number, _)| number).max().unwrap_or(self.answered);
-        self.loaded = results.last().map_or(self.loaded, |&(number, _)| number);
-        results.into_iter().map(|(_, built)| built).collect()
+        for (number, output) in &results {
+            self.loaded = *number;
+            if matches!(output, CompileOutput::Plans(_)) {
+                self.planned = *number;
+            }
+        }
+        results.into_iter().map(|(_, output)| output).collect()
     }
 
     pub fn has_loaded_all(&self) -> bool {
-        self.loaded == self.asked
+        self.loaded == self.requested
     }
 
     pub fn is_busy(&self) -> bool {
-        self.answered < self.asked
+        self.planned < self.requested
     }
 }
 
-/// Works out the plans of only those effects that an edit can have reached.
+/// Keeps each effect's plans, and recomputes only those that an edit can have affected.
 #[derive(Default)]
 struct Planner {
     plans: Plans,
@@ -88,7 +94,7 @@ struct Planner {
 }
 
 impl Planner {
-    fn follow(&mut self, pack: &Pack, tier: &Tier) {
+    fn mark_outdated(&mut self, pack: &Pack, tier: &Tier) {
         let old = self.known.replace((pack.clone(), tier.clone()));
         let old = old.filter(|(old, old_tier)| {
             (old_tier, old.tiers(), old.step()) == (tier, pack.tiers(), pack.step())
@@ -106,7 +112,7 @@ impl Planner {
         self.plans.retain(|effect, _| pack.effects().contains_key(effect));
     }
 
-    /// Gives whether there was one left to do.
+    /// Plans one outdated effect. Returns false if there was none.
     fn plan_one(&mut self) -> bool {
         let Some((effect, (pack, tier))) = self.outdated.pop_first().zip(self.known.as_ref())
         else {

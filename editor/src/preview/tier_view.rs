@@ -1,6 +1,7 @@
-//! The take, running on one tier.
+//! The timeline, played and drawn on one tier.
 
 use std::{
+    fmt,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -11,45 +12,45 @@ use mizzle::{
 };
 
 use super::{
-    Audition, Take,
-    builder::{Builder, Built, Plans},
+    SoloMute, Timeline,
+    compiler::{BackgroundCompiler, CompileOutput, Plans},
 };
 
 /// How long a frame waits for an edit to compile. A number takes less, and so shows in the frame
 /// that changed it; a new shader takes more, and the old effect plays on meanwhile.
-const PATIENCE: Duration = Duration::from_millis(8);
+const COMPILE_WAIT: Duration = Duration::from_millis(8);
 
 /// A long replay goes to the device in parts, which it works on while the next is recorded.
-const MAX_SECONDS_A_SUBMIT: f64 = 1.0;
+const MAX_SECONDS_PER_SUBMIT: f64 = 1.0;
 
-/// One picture of the viewport.
-pub struct Session {
+/// One view of the viewport: the effects on one tier, and the stage that draws them.
+pub struct TierView {
     /// The tier's name.
     pub tier: String,
     /// How each effect's emitters run.
     pub plans: Plans,
-    /// The latest counts.
+    /// The latest particle counts.
     pub report: Report,
     gpu: Gpu,
-    builder: Builder,
-    /// The project's revision and the tier that were last handed to the builder.
+    compiler: BackgroundCompiler,
+    /// The project's revision and the tier of the last compile request.
     requested: Option<(u64, String)>,
     pub(super) effects: Option<Effects>,
-    /// With the number of hand-fired events that it has passed.
+    /// The player, and how many of the timeline's fired events it has passed.
     player: Option<(Player, usize)>,
-    /// Whether an edit has reached particles in mid-life, so that playing afresh would differ.
+    /// Whether an edit was applied to live particles, so that a replay would give another picture.
     is_patched: bool,
     loaded: Option<Loaded>,
     /// Why the script, or one of its cues, cannot play.
-    pub(super) refusal: Option<String>,
+    pub(super) script_error: Option<String>,
     is_report_stale: bool,
     stage: Stage,
     pub(super) timer: Option<Timer>,
-    /// The CPU's time on the effects since this was last taken.
-    pub(super) busy: Duration,
+    /// The CPU time spent on the effects since the frame statistics last collected it.
+    pub(super) cpu_time: Duration,
 }
 
-impl Session {
+impl TierView {
     pub(super) fn new(
         gpu: &Gpu,
         tier: String,
@@ -66,21 +67,21 @@ impl Session {
             plans: Plans::new(),
             report: Report::default(),
             gpu: gpu.clone(),
-            builder: Builder::start(loader, wake),
+            compiler: BackgroundCompiler::start(loader, wake),
             requested: None,
             effects: None,
             player: None,
             is_patched: false,
             loaded: None,
-            refusal: None,
+            script_error: None,
             is_report_stale: false,
             stage: Stage::new(&gpu.device, backdrop),
             timer: Timer::new(&gpu.device, &gpu.queue),
-            busy: Duration::ZERO,
+            cpu_time: Duration::ZERO,
         }
     }
 
-    /// Compile errors, and layers that have failed on this device.
+    /// Compile errors, and the emitters that have failed on this device.
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.loaded
             .iter()
@@ -93,34 +94,34 @@ impl Session {
         &self.stage
     }
 
-    /// Whether the effects that are running are of the newest text.
+    /// Whether the running effects were compiled from the newest text.
     pub fn is_up_to_date(&self) -> bool {
-        self.effects.is_some() && self.builder.has_loaded_all()
+        self.effects.is_some() && self.compiler.has_loaded_all()
     }
 
-    /// Whether the effects or their plans are being worked out.
-    pub fn is_building(&self) -> bool {
-        self.builder.is_busy()
+    /// Whether the effects or their plans are still being compiled.
+    pub fn is_compiling(&self) -> bool {
+        self.compiler.is_busy()
     }
 
-    /// Has `pack` compiled if it is new, and takes what is ready. Gives whether the effects changed.
-    pub(super) fn follow(&mut self, pack: &Pack, revision: u64) -> bool {
+    /// Requests a compile if the revision or the tier has changed, and applies any finished
+    /// results. Returns whether the effects changed.
+    pub(super) fn sync(&mut self, pack: &Pack, revision: u64) -> bool {
         let tier = pack.tier(&self.tier).unwrap_or(&pack.tiers()[0]);
         self.tier.clone_from(&tier.name);
         let wanted = Some((revision, self.tier.clone()));
-        let patience = if self.requested == wanted { Duration::ZERO } else { PATIENCE };
-        // What is left of an earlier request must not be taken for the answer to this one.
-        let mut results = self.builder.results(Duration::ZERO);
+        // Earlier results are drained first, so that the wait below is for this request's result.
+        let mut results = self.compiler.results(Duration::ZERO);
         if self.requested != wanted {
-            self.builder.request(pack, tier);
+            self.compiler.request(pack, tier);
             self.requested = wanted;
-            results.extend(self.builder.results(patience));
+            results.extend(self.compiler.results(COMPILE_WAIT));
         }
         let mut changed = false;
-        for built in results {
-            match built {
-                Built::Plans(plans) => self.plans = plans,
-                Built::Effects(loaded) => {
+        for output in results {
+            match output {
+                CompileOutput::Plans(plans) => self.plans = plans,
+                CompileOutput::Effects(loaded) => {
                     changed |= self.apply(loaded);
                 }
             }
@@ -140,7 +141,9 @@ impl Session {
         let new = fx.pack();
         let has_same_script = (old.scenes(), old.events(), old.ambient(), old.step())
             == (new.scenes(), new.events(), new.ambient(), new.step());
-        self.player.take_if(|_| !has_same_script);
+        if !has_same_script {
+            self.player = None;
+        }
         self.is_patched |= !has_same_effects;
         !(has_same_effects && has_same_script)
     }
@@ -150,75 +153,85 @@ impl Session {
         self.player = None;
     }
 
-    /// If `exactly`, the result is what playing the present text from the beginning gives.
-    pub(super) fn play_to(&mut self, take: &Take, time: f64, exactly: bool) {
+    /// Plays to `time`, from the beginning if that is in the past. With `exactly`, it also replays
+    /// if an edit has been applied to live particles.
+    pub(super) fn play_to(&mut self, timeline: &Timeline, time: f64, exactly: bool) {
         let Some(fx) = &mut self.effects else { return };
         let mut started = Instant::now();
         self.player
             .take_if(|(player, _)| player.time() > time + 1e-6 || exactly && self.is_patched);
         let mut result = Ok(());
         if self.player.is_none() {
-            (self.is_patched, self.refusal) = (false, None);
-            match Player::new(fx, take.script.clone(), take.seed, Vec::new()) {
+            self.is_patched = false;
+            self.script_error = None;
+            match Player::new(fx, timeline.script.clone(), timeline.seed, Vec::new()) {
                 Ok(mut player) => {
-                    (result, self.player) = (take.begin(fx, &mut player), Some((player, 0)))
+                    result = timeline.begin(fx, &mut player);
+                    self.player = Some((player, 0));
                 }
                 Err(error) => {
-                    fx.restart(take.seed, false);
+                    fx.restart(timeline.seed, false);
                     result = Err(error);
                 }
             }
         }
-        if let Some((player, done)) = &mut self.player {
-            // Lavapipe compiles a kernel again for each new place in a submit's table of uniforms.
+        if let Some((player, fired_count)) = &mut self.player {
+            // Lavapipe compiles a kernel again for each new offset into a submit's uniforms, so it
+            // gets one step a submit.
             let stride =
-                if self.gpu.is_software() { fx.pack().step() } else { MAX_SECONDS_A_SUBMIT };
+                if self.gpu.is_software() { fx.pack().step() } else { MAX_SECONDS_PER_SUBMIT };
             while player.time() + stride < time {
-                result = result.and(take.play_to(fx, player, done, player.time() + stride));
+                result =
+                    result.and(timeline.play_to(fx, player, fired_count, player.time() + stride));
                 let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
                 fx.prepare(&self.gpu.queue, &mut encoder);
                 let submitting = Instant::now();
                 self.gpu.queue.submit([encoder.finish()]);
                 started += submitting.elapsed();
             }
-            result = result.and(take.play_to(fx, player, done, time));
+            result = result.and(timeline.play_to(fx, player, fired_count, time));
         }
-        self.refusal = self.refusal.take().or(result.err().map(|error| error.to_string()));
+        self.script_error =
+            self.script_error.take().or(result.err().map(|error| error.to_string()));
         self.is_report_stale = true;
-        self.busy += started.elapsed();
+        self.cpu_time += started.elapsed();
     }
 
-    /// Plays on to `time` within `measure`, which is given the effects and a way to advance them.
+    /// Calls `measure` with the effects, and with a function that plays them on to `time`.
     pub(super) fn with_advance<T>(
         &mut self,
-        take: &Take,
+        timeline: &Timeline,
         time: f64,
         measure: impl FnOnce(&mut Effects, &mut dyn FnMut(&mut Effects)) -> T,
     ) -> Option<T> {
-        let (fx, (player, done)) = self.effects.as_mut().zip(self.player.as_mut())?;
-        Some(measure(fx, &mut |fx| drop(take.play_to(fx, player, done, time))))
+        let (fx, (player, fired_count)) = self.effects.as_mut().zip(self.player.as_mut())?;
+        Some(measure(fx, &mut |fx| drop(timeline.play_to(fx, player, fired_count, time))))
     }
 
     pub(super) fn draw(
         &mut self,
         shot: Shot,
         backdrop: Backdrop,
-        audition: &Audition,
+        solo_mute: &SoloMute,
     ) -> Result<(), StageError> {
-        let Self { gpu: Gpu { device, queue, .. }, effects, stage, timer, busy, .. } = self;
+        let Self { gpu: Gpu { device, queue, .. }, effects, stage, timer, cpu_time, .. } = self;
         let mut encoder = device.create_command_encoder(&Default::default());
-        let mut mark = |encoder: &mut _| timer.iter_mut().for_each(|timer| timer.mark(encoder));
+        let mut mark = |encoder: &mut _| {
+            if let Some(timer) = timer {
+                timer.mark(encoder);
+            }
+        };
         mark(&mut encoder);
         let started = Instant::now();
         if let Some(fx) = effects {
-            audition.apply(fx, &self.plans);
+            solo_mute.apply(fx, &self.plans);
             fx.set_overdraw(backdrop == Backdrop::Overdraw);
             if !fx.is_reporting() && std::mem::take(&mut self.is_report_stale) {
                 fx.request_report(Detail::Counts);
             }
             fx.prepare(queue, &mut encoder);
         }
-        *busy += started.elapsed();
+        *cpu_time += started.elapsed();
         mark(&mut encoder);
 
         let fighters =
@@ -231,28 +244,36 @@ impl Session {
             queue,
             &mut encoder,
             &Shot { fighters: &fighters, lights: &lights, ..shot },
-            |encoder, view| {
+            |encoder, stage_view| {
                 mark(encoder);
                 let started = Instant::now();
                 if let Some(fx) = effects {
-                    drawn = drawn.clone().and(fx.render(queue, encoder, view));
+                    drawn = drawn.clone().and(fx.render(queue, encoder, stage_view));
                 }
-                *busy += started.elapsed();
+                *cpu_time += started.elapsed();
                 mark(encoder);
             },
         );
-        timer.iter_mut().for_each(|timer| timer.resolve(&mut encoder));
+        if let Some(timer) = timer {
+            timer.resolve(&mut encoder);
+        }
         queue.submit([encoder.finish()]);
         staged.and(drawn.map_err(|error| StageError::Device(error.to_string())))
     }
 
-    /// Takes the counts if they have come. Gives whether they are still on their way, and whether
-    /// newer ones should be asked for.
+    /// Collects the report if it has arrived. Returns whether one is still pending, and whether a
+    /// newer one should be requested.
     pub(super) fn collect_report(&mut self) -> (bool, bool) {
         let Some(fx) = &mut self.effects else { return (false, false) };
         if let Some(report) = fx.report() {
             self.report = report;
         }
         (fx.is_reporting(), self.is_report_stale && !fx.is_reporting())
+    }
+}
+
+impl fmt::Debug for TierView {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TierView").field("tier", &self.tier).finish_non_exhaustive()
     }
 }

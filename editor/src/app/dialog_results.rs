@@ -1,75 +1,77 @@
-//! Carrying out what a dialog was told.
+//! Shows the open dialog, and acts on its result.
 
 use super::Editor;
 use crate::{
-    dialogs::{Answer, Dialog, Question},
+    dialogs::{Dialog, DialogKind, DialogResult},
     files::Project,
 };
 
 impl Editor {
     pub(super) fn show_dialog(&mut self) {
         let Some(mut dialog) = self.dialog.take() else { return };
-        let Some(answer) =
+        let Some(result) =
             dialog.show(&self.context, &self.project, &self.preview, &self.settings.recent)
         else {
             self.dialog = Some(dialog);
             return;
         };
         self.context.request_repaint();
-        match (answer, &dialog.question) {
-            (Answer::Done(message), _) => self.say(&message),
-            (Answer::Discard, &Question::Unsaved(then)) => {
+        match (result, &dialog.kind) {
+            (DialogResult::Done(message), _) => self.notify(&message),
+            (DialogResult::Discard, &DialogKind::Unsaved(then)) => {
                 self.project.revert_all();
                 self.run(then);
             }
-            (Answer::Confirm, _) => {
+            (DialogResult::Confirm, _) => {
                 if let Err(error) = self.confirm(&dialog) {
                     dialog.error = Some(error);
                     self.dialog = Some(dialog);
                 }
             }
-            (Answer::Cancel | Answer::Discard, _) => {}
+            (DialogResult::Cancel | DialogResult::Discard, _) => {}
         }
     }
 
     fn confirm(&mut self, dialog: &Dialog) -> Result<(), String> {
         let (name, path) = (dialog.text.trim(), dialog.path());
-        if name.is_empty() && !matches!(dialog.question, Question::Unsaved(_)) {
+        if name.is_empty() && !matches!(dialog.kind, DialogKind::Unsaved(_)) {
             return Err("The field is empty.".into());
         }
-        match &dialog.question {
-            Question::NewEffect(template) => {
+        match &dialog.kind {
+            DialogKind::NewEffect(template) => {
                 self.selected = self.project.create(name, template)?;
                 self.start_on_new_effect();
             }
-            Question::Duplicate(_) => {
+            DialogKind::Duplicate(_) => {
                 self.selected = self.project.duplicate(&self.selected, name)?;
                 self.start_on_new_effect();
             }
-            Question::Rename(effect) if effect == name => {}
-            Question::Rename(effect) => {
+            DialogKind::Rename(effect) if effect == name => {}
+            DialogKind::Rename(effect) => {
                 self.selected = self.project.rename(effect, name)?;
                 if self.is_on(crate::command::Command::ToggleAlone) {
                     self.play_alone();
                 }
             }
-            Question::Open => self.open(&path)?,
-            Question::NewPack => {
+            DialogKind::Open => self.open(&path)?,
+            DialogKind::NewPack => {
                 Project::write_starter(&path)?;
                 self.open(&path)?;
             }
-            Question::Keep(then) => {
+            DialogKind::ChooseFolder(then) => {
                 self.project.move_to(&path)?;
-                self.settings.remember(&path);
-                self.say(&format!("The pack is now in {}", path.display()));
-                then.iter().for_each(|&command| self.run(command));
+                self.settings.add_recent(&path);
+                self.notify(&format!("The pack is now in {}", path.display()));
+                if let Some(command) = *then {
+                    self.run(command);
+                }
             }
-            Question::ExportReport => {
+            DialogKind::ExportReport => {
                 let page = self.smoke.outcome().ok_or("There has been no smoke run.")?.to_html();
                 crate::files::write(&path, page.as_bytes())?;
-                self.say(&format!("Saved {}", path.display()));
+                self.notify(&format!("Saved {}", path.display()));
             }
-            Question::ExportPack => {
+            DialogKind::ExportPack => {
                 if let Some(error) = self.errors.first() {
                     return Err(format!(
                         "The game could not load it: {} has an error.",
@@ -78,23 +80,24 @@ impl Editor {
                 }
                 mizzle::check(self.project.pack()).map_err(crate::files::first_error)?;
                 self.project.export(&path)?;
-                self.say(&format!("Saved {}", path.display()));
+                self.notify(&format!("Saved {}", path.display()));
             }
-            &Question::Unsaved(then) if self.project.root().is_none() => {
-                self.ask(Question::Keep(Some(then)))
+            &DialogKind::Unsaved(then) if self.project.root().is_none() => {
+                self.open_dialog(DialogKind::ChooseFolder(Some(then)))
             }
-            &Question::Unsaved(then) => {
+            &DialogKind::Unsaved(then) => {
                 self.project.save_all()?;
                 self.run(then);
             }
-            // It starts its own job.
-            Question::Pictures(_) => {}
+            // The picture dialog runs its export itself.
+            DialogKind::Pictures(_) => {}
         }
         Ok(())
     }
 
     fn start_on_new_effect(&mut self) {
         self.play_alone();
-        (self.preview.is_playing, self.armed) = (true, None);
+        self.preview.is_playing = true;
+        self.click_event = None;
     }
 }

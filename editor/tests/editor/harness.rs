@@ -1,4 +1,4 @@
-//! A small pack on disk, and an editor that is worked by the labels of its controls.
+//! A small pack on disk, and a harness that drives the editor by the labels of its controls.
 
 use std::{
     fs, thread,
@@ -65,7 +65,9 @@ impl Folder {
             ("pack.ron", MANIFEST),
             ("scenes/demo.ron", SCENE),
         ];
-        files.into_iter().for_each(|(path, text)| folder.write(path, text));
+        for (path, text) in files {
+            folder.write(path, text);
+        }
         folder
     }
 
@@ -93,12 +95,12 @@ pub fn eventually(what: &str, mut is_done: impl FnMut() -> bool) {
     }
 }
 
-pub struct Desk {
-    pub harness: Harness<'static, Editor>,
+pub struct EditorHarness {
+    pub window: Harness<'static, Editor>,
     pub folder: Folder,
 }
 
-impl Desk {
+impl EditorHarness {
     /// The editor on a new pack, paused on black.
     pub fn new() -> Self {
         let folder = Folder::new();
@@ -112,24 +114,24 @@ impl Desk {
             device_descriptor: std::sync::Arc::new(Gpu::descriptor),
             ..WgpuSetupCreateNew::without_display_handle()
         };
-        let harness = Harness::builder()
+        let window = Harness::builder()
             .with_size([1280.0, 720.0])
             .with_step_dt(1.0 / 60.0)
             .allow_missing_glyphs()
             .wgpu_setup(WgpuSetup::CreateNew(setup))
             .build_eframe(|creation| {
-                creation.storage = Some(&Remembered);
+                creation.storage = Some(&SavedSettings);
                 Editor::new(creation, start).unwrap()
             });
-        let mut desk = Self { harness, folder };
-        desk.press(Modifiers::NONE, Key::Space);
-        desk.press(Modifiers::NONE, Key::Home);
-        desk.settle();
-        desk
+        let mut harness = Self { window, folder };
+        harness.press(Modifiers::NONE, Key::Space);
+        harness.press(Modifiers::NONE, Key::Home);
+        harness.settle();
+        harness
     }
 
     pub fn editor(&self) -> &Editor {
-        self.harness.state()
+        self.window.state()
     }
 
     pub fn text(&self, path: &str) -> String {
@@ -138,11 +140,12 @@ impl Desk {
 
     /// Runs frames until the editor asks for no more.
     pub fn settle(&mut self) {
-        self.until("the editor is idle", |desk| {
-            let is_building = desk.editor().preview().sessions().iter().any(|it| it.is_building());
-            !is_building
-                && !desk
-                    .harness
+        self.until("the editor is idle", |harness| {
+            let is_compiling =
+                harness.editor().preview().views().iter().any(|it| it.is_compiling());
+            !is_compiling
+                && !harness
+                    .window
                     .output()
                     .viewport_output
                     .values()
@@ -153,34 +156,34 @@ impl Desk {
     #[track_caller]
     pub fn until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
         eventually(what, || {
-            self.harness.step();
+            self.window.step();
             is_done(self)
         });
     }
 
     #[track_caller]
     pub fn node<'a>(&'a self, label: &'a str) -> Node<'a> {
-        self.harness.get_by_label(label)
+        self.window.get_by_label(label)
     }
 
     pub fn shows(&self, words: &str) -> bool {
-        self.harness.query_all_by_label_contains(words).next().is_some()
+        self.window.query_all_by_label_contains(words).next().is_some()
     }
 
     #[track_caller]
     pub fn click(&mut self, label: &str) {
         self.node(label).click();
-        self.harness.run_steps(3);
+        self.window.run_steps(3);
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
-        self.harness.key_press_modifiers(modifiers, key);
-        self.harness.run_steps(3);
+        self.window.key_press_modifiers(modifiers, key);
+        self.window.run_steps(3);
     }
 
     pub fn write(&mut self, text: &str) {
-        self.harness.event(egui::Event::Text(text.into()));
-        self.harness.run_steps(2);
+        self.window.event(egui::Event::Text(text.into()));
+        self.window.run_steps(2);
     }
 
     /// Types over what a field holds, and presses Enter.
@@ -193,26 +196,33 @@ impl Desk {
     }
 
     pub fn drag(&mut self, from: Pos2, by: Vec2) {
-        self.harness.hover_at(from);
-        self.harness.drag_at(from);
-        (1..=4).for_each(|quarter| self.harness.hover_at(from + by * quarter as f32 / 4.0));
-        self.harness.drop_at(from + by);
-        self.harness.run_steps(2);
+        self.window.hover_at(from);
+        self.window.drag_at(from);
+        for quarter in 1..=4 {
+            self.window.hover_at(from + by * quarter as f32 / 4.0);
+        }
+        self.window.drop_at(from + by);
+        self.window.run_steps(2);
     }
 
-    /// The first picture's linear light, added up.
+    /// The sum of each channel of the main view, in linear light.
     pub fn light(&mut self) -> [f32; 3] {
         self.settle();
-        let picture =
-            self.editor().preview().main().stage().capture_linear(self.editor().gpu()).unwrap();
+        let picture = self
+            .editor()
+            .preview()
+            .main_view()
+            .stage()
+            .capture_linear(self.editor().gpu())
+            .unwrap();
         [0, 1, 2].map(|channel| picture.pixels().map(|pixel| pixel[channel]).sum())
     }
 }
 
-/// Settings from an earlier run, which spare the tests the arena.
-struct Remembered;
+/// Saved settings with a black backdrop and a low resolution, which keep the tests fast.
+struct SavedSettings;
 
-impl eframe::Storage for Remembered {
+impl eframe::Storage for SavedSettings {
     fn get_string(&self, _key: &str) -> Option<String> {
         Some("(scenery: Black, scale: 0.25)".into())
     }
