@@ -1,24 +1,31 @@
-// Finds the particle that a lane stands for. An instance owns a ring of slots, and a job covers a
-// window of that ring.
+// Maps a lane (one thread of a dispatch, or one particle of a draw) to its particle. Each instance
+// owns a ring buffer of slots. A job is a run of lanes that covers a window of one ring.
 
-struct Spot {
+// #import params
+// #expect storage
+
+// A located particle.
+struct Slot {
+    // Whether the lane is inside its job's window. The particle there may still be dead.
     live: bool,
     lane: u32,
-    // Its place in the window.
+    // The distance from the start of the window.
     offset: u32,
+    // The language's `index`.
     index: u32,
-    // Where its first column is. Columns are interleaved in tiles of 32 slots, so that a warp reads
-    // whole cache lines and any number of columns fit one binding.
+    // The first column's word in `state`. Columns are interleaved in tiles of 32 slots, so that a
+    // warp reads whole cache lines and any number of columns fit one binding.
     address: u32,
-    // Where its job and its instance's uniforms are in the table.
+    // The rows of `table` where the job and its instance's uniforms start.
     job: u32,
     record: u32,
-    // Which point of its trail is being drawn.
+    // The trail point that is being drawn.
     point: u32,
 }
 
 const JOB_ROWS = 3u;
 
+// The first row of the job that covers `lane`. Jobs are in order of their first lanes.
 fn find_job(lane: u32) -> u32 {
     var low = 0u;
     var high = params.job_count;
@@ -33,11 +40,13 @@ fn find_job(lane: u32) -> u32 {
     return params.jobs + low * JOB_ROWS;
 }
 
-fn locate_in(lane: u32, columns: u32, windowed: bool) -> Spot {
+// `windowed` says that the ring may be one that `emit` fills, whose window is kept in `counters`.
+fn locate_in(lane: u32, columns: u32, windowed: bool) -> Slot {
     let job = find_job(lane);
     // The first lane, the number of lanes, the ring's first slot and its length.
     let extent = table[job];
-    // The window's start and first index, where the GPU keeps it if only the GPU knows it, and the record.
+    // The window's start, its first index, its offset in `counters` (0 if it has none there), and
+    // the row of the instance's uniforms.
     let window = table[job + 1u];
     var start = window.x;
     var index = window.y;
@@ -49,7 +58,7 @@ fn locate_in(lane: u32, columns: u32, windowed: bool) -> Spot {
     }
     let offset = lane - extent.x;
     let unwrapped = start + offset;
-    let slot = extent.z + select(unwrapped, unwrapped - extent.w, unwrapped >= extent.w);
-    let address = (slot & ~31u) * columns + (slot & 31u);
-    return Spot(offset < count, lane, offset, index + offset, address, job, window.w, 0u);
+    let in_page = extent.z + select(unwrapped, unwrapped - extent.w, unwrapped >= extent.w);
+    let address = (in_page & ~31u) * columns + (in_page & 31u);
+    return Slot(offset < count, lane, offset, index + offset, address, job, window.w, 0u);
 }

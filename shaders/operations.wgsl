@@ -5,11 +5,11 @@ fn divide(a: f32, b: f32) -> f32 {
 }
 
 // WGSL promises its sine only from -pi to pi.
-fn one_turn(angle: f32) -> f32 {
+fn wrap_angle(angle: f32) -> f32 {
     return clamp(angle - round(angle * 0.15915494) * 6.2831855, -3.2, 3.2);
 }
 
-fn angle_of(y: f32, x: f32) -> f32 {
+fn safe_atan2(y: f32, x: f32) -> f32 {
     let upright = select(atan2(y, x), sign(y) * 1.5707964, x == 0.0);
     return select(upright, select(0.0, 3.1415927, x < 0.0), y == 0.0);
 }

@@ -35,3 +35,5 @@ struct DispatchParams {
     // The numbers in the effect's text.
     tunables: array<vec4u, 512>,
 }
+
+@group(0) @binding(0) var<uniform> params: DispatchParams;

@@ -32,7 +32,7 @@ pub mod asset;
 mod compile;
 mod cpu;
 mod diagnostic;
-pub mod gpu;
+mod gpu;
 mod ir;
 pub mod pack;
 mod render;

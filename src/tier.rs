@@ -48,7 +48,7 @@ impl Tier {
         let flags = adapter.get_downlevel_capabilities().flags;
         let compute = flags
             .contains(DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::FRAGMENT_STORAGE)
-            && crate::gpu::ComputeContext::lack(device).is_none();
+            && crate::gpu::ComputeContext::missing_capability(device).is_none();
         let rank = match adapter.get_info().device_type {
             DeviceType::Cpu => 3,
             _ if !compute => 2,

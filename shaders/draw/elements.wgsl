@@ -1,7 +1,11 @@
 // On the GPU, an element is a lane or, for a trail, one of a lane's points.
 
-fn spot_of(element: u32) -> Spot {
-    var spot = locate(element / POINTS);
-    spot.point = element % POINTS;
-    return spot;
+// #import jobs
+// #import particles
+// #expect draw/generated
+
+fn slot_of(element: u32) -> Slot {
+    var slot = locate(element / POINTS);
+    slot.point = element % POINTS;
+    return slot;
 }

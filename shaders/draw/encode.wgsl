@@ -1,6 +1,9 @@
+// #import srgb
+// #expect draw/generated
+
 // Readies premultiplied light for a target that holds sRGB codes and blends them as they are.
 // Over black the result is that of linear blending, and over white the mean of its channels is.
-fn for_target(light: vec4f, adds: bool) -> vec4f {
+fn encode_for_target(light: vec4f, adds: bool) -> vec4f {
     if !ENCODES {
         return light;
     }

@@ -1,5 +1,8 @@
 // The light that reaches a `lit` particle.
 
+// #import draw/view
+// #expect draw/generated
+
 // A solid is lit on one side. Light goes on into smoke and spray, so it wraps around those.
 fn received(normal: vec3f, towards_light: vec3f) -> f32 {
     let facing = dot(normal, towards_light);

@@ -1,7 +1,9 @@
 // What a draw's generated code gives the geometry and the pixels.
 
+// #expect draw/generated
+
 struct Particle {
-    place: vec3f,
+    center: vec3f,
     shown: f32,
     strand: u32,
     position: vec3f,

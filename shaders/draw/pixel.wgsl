@@ -1,7 +1,16 @@
 // A pixel's colour, its share of what is behind it, and the light that it adds besides.
 
+// #import draw/light
+// #import draw/particle
+// #import draw/view
+// #import operations
+// #import params
+// #expect draw/generated
+// #expect draw/geometry
+// #expect draw/host_light
+
 // Positive numbers are in the order of their bits, and all the others come after them.
-fn storable(light: vec3f) -> vec3f {
+fn clamp_light(light: vec3f) -> vec3f {
     let bits = bitcast<vec3u>(light);
     // WebGL2 cannot select among integers by a vector.
     return bitcast<vec3f>(min(bits, bitcast<vec3u>(vec3f(65000.0))) * vec3u(bits < vec3u(0x7f800000u)));
@@ -28,5 +37,5 @@ fn surface_at(in: Varyings) -> Surface {
         surface.glow *= 1.0 - haze;
     }
     let alpha = clamp(bitcast<f32>(finite(surface.alpha)), 0.0, select(1.0, 65000.0, ADDS));
-    return Surface(storable(surface.color), alpha * share, storable(surface.glow * share));
+    return Surface(clamp_light(surface.color), alpha * share, clamp_light(surface.glow * share));
 }

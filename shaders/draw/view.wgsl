@@ -52,11 +52,11 @@ fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
     return select(otherwise, vector * inverseSqrt(square), square > 1e-20);
 }
 
-fn least_of(four: vec4f) -> f32 {
+fn min_of(four: vec4f) -> f32 {
     return min(min(four.x, four.y), min(four.z, four.w));
 }
 
-fn greatest_of(four: vec4f) -> f32 {
+fn max_of(four: vec4f) -> f32 {
     return max(max(four.x, four.y), max(four.z, four.w));
 }
 
@@ -64,7 +64,7 @@ fn towards_eye(position: vec3f) -> vec3f {
     return select(direction_or(view.eye - position, -view.forward), -view.forward, view.pixel_slope == 0.0);
 }
 
-fn metres_of(stored: f32) -> f32 {
+fn linear_depth(stored: f32) -> f32 {
     let divisor = view.unproject.z * stored + view.unproject.w;
     return select((view.unproject.x * stored + view.unproject.y) / divisor, 1e12, abs(divisor) < 1e-12);
 }

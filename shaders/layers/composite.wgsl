@@ -1,11 +1,13 @@
 // Lays an off-screen layer over the picture. Each pixel takes its colour from the layer's nearest
 // texels that lie at its own depth, so nothing bleeds across an edge.
 
-@group(0) @binding(0) var layer: texture_2d<f32>;
-@group(0) @binding(1) var plain_sums: texture_2d<f32>;
-@group(0) @binding(2) var layer_scene: texture_2d<u32>;
-@group(0) @binding(3) var nearest: sampler;
-@group(0) @binding(4) var linear: sampler;
+// #import draw/encode
+// #import draw/view
+// #import layers/composite_bindings
+// #import layers/fullscreen
+// #expect draw/generated
+// #expect layers/gather
+// #expect layers/generated
 
 // Depths that differ by less than this factor are of one surface.
 const LEVEL = 1.03;
@@ -38,17 +40,17 @@ fn across_edge(pixel: vec2f, at: vec2f, depths: vec4f) -> vec4f {
 
 fn upsampled(pixel: vec2f) -> vec4f {
     let at = pixel / PIXEL_SCALE - 0.5;
-    let place = (at + 0.5) / ceil(view.size / PIXEL_SCALE);
-    let first = textureSampleLevel(layer, linear, place, 0.0);
-    let plain = select(vec4f(), textureSampleLevel(plain_sums, linear, place, 0.0), TRANSLUCENT);
+    let uv = (at + 0.5) / ceil(view.size / PIXEL_SCALE);
+    let first = textureSampleLevel(layer, linear, uv, 0.0);
+    let plain = select(vec4f(), textureSampleLevel(plain_sums, linear, uv, 0.0), TRANSLUCENT);
     // Sums are never negative, and one that has overflowed is no number once it is filtered.
     let greatest = max(bitcast<vec4u>(first), bitcast<vec4u>(plain));
     let peak = max(max(greatest.x, greatest.y), max(greatest.z, greatest.w));
     if peak == 0u {
         return vec4f();
     }
-    let depths = square_of_layer(vec2i(floor(at)));
-    if peak < bitcast<u32>(BRIGHTEST) && (view.has_scene == 0u || greatest_of(depths) <= least_of(depths) * LEVEL) {
+    let depths = gather_layer_depths(vec2i(floor(at)));
+    if peak < bitcast<u32>(BRIGHTEST) && (view.has_scene == 0u || max_of(depths) <= min_of(depths) * LEVEL) {
         return resolved(first, plain);
     }
     return across_edge(pixel, at, depths);
@@ -65,5 +67,5 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if all(light == vec4f()) {
         discard;
     }
-    return for_target(light, false);
+    return encode_for_target(light, false);
 }

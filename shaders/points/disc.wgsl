@@ -1,6 +1,8 @@
 // The pixels that a blurred point's light is shared among. All of it is in whole numbers, so that
 // the pixels that are counted are exactly those that are lit.
 
+// #import operations
+
 const STEPS_PER_PIXEL = 16u;
 
 // Blur reaches at most 16 pixels.

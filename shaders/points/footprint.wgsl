@@ -1,5 +1,11 @@
 // Where a sprite or streak falls on the picture, and whether that is small enough for a kernel.
 
+// #import draw/vertex
+// #import draw/view
+// #expect draw/corner
+// #expect draw/generated
+// #expect draw/source
+
 // The most pixels that it may cover.
 const MAX_COVERED = 512.0;
 // It is cut into pieces of at most this many pixels along and across, so that threads have like work.
@@ -16,7 +22,7 @@ struct Footprint {
     across: Varyings,
 }
 
-fn place_of(clip: vec4f) -> vec2f {
+fn screen_position(clip: vec4f) -> vec2f {
     return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * view.size;
 }
 
@@ -27,7 +33,7 @@ fn beyond(clip: vec4f) -> u32 {
 }
 
 fn footprint_of(element: u32) -> Footprint {
-    let it = shown_particle(spot_of(element), vec2f());
+    let it = live_particle(slot_of(element), vec2f());
     let first = corner_of(it, vec2f(-1.0, -1.0));
     let along = corner_of(it, vec2f(1.0, -1.0));
     let across = corner_of(it, vec2f(-1.0, 1.0));
@@ -36,8 +42,8 @@ fn footprint_of(element: u32) -> Footprint {
     let seen = it.shown != 0.0 && (outside.x & outside.y & outside.z & outside.w) == 0u;
     let whole = (outside.x | outside.y | outside.z | outside.w) < 16u;
 
-    let origin = place_of(first.clip);
-    let sides = vec2f(distance(place_of(along.clip), origin), distance(place_of(across.clip), origin));
+    let origin = screen_position(first.clip);
+    let sides = vec2f(distance(screen_position(along.clip), origin), distance(screen_position(across.clip), origin));
     let pieces = max(ceil(sides / PIECE), vec2f(1.0));
     let small = whole && sides.x * sides.y <= MAX_COVERED && pieces.x * pieces.y <= MAX_PIECES;
     return Footprint(select(vec2u(), vec2u(pieces), seen && small), seen && !small, first, along, across);

@@ -1,31 +1,31 @@
 // Sends each point to its pixel.
 
+// #import points/resolve
+// #import thread
+// #import workgroup_table
+// #expect points/blend
+// #expect points/primitive
+
 // The points of one thread, as in `src/render/points/mod.rs`.
-const TURNS = 4u;
+const ELEMENTS_PER_THREAD = 4u;
 
-struct Thread {
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) place: u32,
-}
-
-// `again` is for a second pass over the same points.
-fn scatter(thread: Thread, again: bool) {
-    begin_group(thread.place);
-    clear_seats(thread.place);
-    let group = thread.group.y * thread.groups.x + thread.group.x;
-    for (var turn = 0u; turn < TURNS; turn++) {
-        draw_element((group * TURNS + turn) * SEATS + thread.place, again);
+// `second_pass` is for a second pass over the same points.
+fn scatter(thread: Thread, second_pass: bool) {
+    begin_group(thread.local);
+    clear_buckets(thread.local);
+    let group = group_of(thread);
+    for (var turn = 0u; turn < ELEMENTS_PER_THREAD; turn++) {
+        draw_element((group * ELEMENTS_PER_THREAD + turn) * BUCKETS + thread.local, second_pass);
     }
     workgroupBarrier();
-    end_group(group, thread.place);
-    let holder = atomicLoad(&seated[thread.place]);
-    if holder != 0u {
-        empty_seat(thread.place, holder - 1u, again);
+    end_group(group, thread.local);
+    let owner = atomicLoad(&bucket_addresses[thread.local]);
+    if owner != 0u {
+        flush_bucket(thread.local, owner - 1u, second_pass);
     }
 }
 
-@compute @workgroup_size(SEATS)
+@compute @workgroup_size(BUCKETS)
 fn rasterize(thread: Thread) {
     scatter(thread, false);
 }

@@ -1,13 +1,25 @@
-// Each child finds its own parent, so the work is even however many children one parent has.
-// `params.extra` holds where the `emit`'s planes are, and how long.
-fn origin_of(spot: Spot) -> Origin {
-    let parents = table[spot.job + 2u];
+// The kernel that runs an emitter's `born` block.
+
+// #import jobs
+// #import params
+// #import sim/actions
+// #import sim/bindings
+// #import sim/emit_planes
+// #import sim/step
+// #expect generated
+// #expect sim/generated
+// #provide sim/step
+
+// Each child finds its parent by a binary search of the scanned counts, so the work is even however
+// many children one parent has.
+fn origin_of(slot: Slot) -> Origin {
+    let parents = table[slot.job + 2u];
     if !EMITTED || parents.y == 0u {
         return Origin();
     }
-    let skipped = counter(table[spot.job + 1u].z + 3u);
+    let skipped = counter(table[slot.job + 1u].z + 3u);
     let earlier = children_before(params.parent_planes, params.parent_lanes, parents.x);
-    let child = skipped + spot.offset;
+    let child = skipped + slot.offset;
     var low = parents.x;
     var high = parents.y;
     var first_sibling = 0u;
@@ -24,6 +36,6 @@ fn origin_of(spot: Spot) -> Origin {
     return Origin(0u, child - first_sibling, low, true);
 }
 
-fn visit(spot: Spot) {
-    born(spot, origin_of(spot));
+fn step_particle(slot: Slot) {
+    born(slot, origin_of(slot));
 }

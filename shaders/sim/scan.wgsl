@@ -1,23 +1,31 @@
-// Turns the counts of an `emit` into places for its children, in a fixed order.
+// Allocates slots for the children of an `emit`. A prefix sum of the counts does it, where an atomic
+// counter would make the order depend on the threads.
+
+// #import jobs
+// #import params
+// #import sim/bindings
+// #import sim/emit_planes
+// #import thread
 
 var<workgroup> partial: array<u32, GROUP_SIZE>;
 
-// The sum of `own` over this thread and those before it. `partial` is left holding them all.
-fn scan_group(place: u32, own: u32) -> u32 {
+// The inclusive prefix sum of `own` over the workgroup.
+fn scan_group(local: u32, own: u32) -> u32 {
     var sum = own;
-    for (var reach = 1u; reach < GROUP_SIZE; reach <<= 1u) {
-        partial[place] = sum;
+    for (var stride = 1u; stride < GROUP_SIZE; stride <<= 1u) {
+        partial[local] = sum;
         workgroupBarrier();
-        if place >= reach {
-            sum += partial[place - reach];
+        if local >= stride {
+            sum += partial[local - stride];
         }
         workgroupBarrier();
     }
-    partial[place] = sum;
+    partial[local] = sum;
     workgroupBarrier();
     return sum;
 }
 
+// Replaces each count by its inclusive prefix sum within its block, and stores each block's total.
 @compute @workgroup_size(GROUP_SIZE)
 fn scan_blocks(thread: Thread) {
     let first = lane_of(thread) * 4u;
@@ -29,21 +37,21 @@ fn scan_blocks(thread: Thread) {
         }
         running[i] = own;
     }
-    let through = scan_group(thread.place, own);
+    let through = scan_group(thread.local, own);
     for (var i = 0u; i < 4u; i++) {
         if first + i < params.lanes {
             scratch[params.scratch + first + i] = through - own + running[i];
         }
     }
-    if thread.place == GROUP_SIZE - 1u && group_of(thread) * SCAN_BLOCK < params.lanes {
+    if thread.local == GROUP_SIZE - 1u && group_of(thread) * SCAN_BLOCK < params.lanes {
         scratch[params.scratch + params.lanes + group_of(thread)] = through;
     }
 }
 
-// A ring's header holds three windows, each a start, a first index and a count: the particles that
-// it has, those that are about to be replaced, and those that are about to be born. The last is
-// followed by the number of children that there is no room for.
-fn make_room(job: u32) {
+// A ring's header holds three windows, each a start, a first index and a count: the live particles,
+// the particles about to be replaced, and those about to be born. After them comes the number of
+// children that did not fit.
+fn advance_windows(job: u32) {
     let ring = table[job + 1u];
     let header = ring.z;
     let length = table[job].w;
@@ -69,31 +77,31 @@ fn make_room(job: u32) {
     atomicAdd(&counters[DROPPED], skipped);
 }
 
-// One group scans the blocks' totals, then moves each ring's windows.
+// A single workgroup scans the blocks' totals, then advances each ring's windows.
 @compute @workgroup_size(GROUP_SIZE)
-fn place_children(thread: Thread) {
+fn allocate_children(thread: Thread) {
     let totals = params.scratch + params.lanes;
     let blocks = (params.lanes + SCAN_BLOCK - 1u) / SCAN_BLOCK;
-    let share = (blocks + GROUP_SIZE - 1u) / GROUP_SIZE;
-    let first = min(thread.place * share, blocks);
-    let last = min(first + share, blocks);
+    let per_thread = (blocks + GROUP_SIZE - 1u) / GROUP_SIZE;
+    let first = min(thread.local * per_thread, blocks);
+    let last = min(first + per_thread, blocks);
     var own = 0u;
     for (var block = first; block < last; block++) {
         own += scratch[totals + block];
     }
-    var before = scan_group(thread.place, own) - own;
+    var before = scan_group(thread.local, own) - own;
     for (var block = first; block < last; block++) {
         let total = scratch[totals + block];
         scratch[totals + block] = before;
         before += total;
     }
     storageBarrier();
-    for (var job = thread.place; job < params.job_count; job += GROUP_SIZE) {
-        make_room(params.jobs + job * JOB_ROWS);
+    for (var job = thread.local; job < params.job_count; job += GROUP_SIZE) {
+        advance_windows(params.jobs + job * JOB_ROWS);
     }
 }
 
-// Sets the first window of each job's header: its start to 0, and with `params.empties` all of it.
+// Moves the start of each job's live window to slot 0. With `params.empties`, also empties it.
 @compute @workgroup_size(GROUP_SIZE)
 fn rewind(thread: Thread) {
     if lane_of(thread) < params.job_count {

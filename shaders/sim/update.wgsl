@@ -1,3 +1,8 @@
-fn visit(spot: Spot) {
-    update(spot);
+// #import jobs
+// #import sim/step
+// #expect sim/generated
+// #provide sim/step
+
+fn step_particle(slot: Slot) {
+    update(slot);
 }

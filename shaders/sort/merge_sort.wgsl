@@ -4,9 +4,9 @@
 
 const THREADS = 256u;
 // Odd, so that neighbouring threads use different banks of workgroup memory.
-const SHARE = 5u;
+const PER_THREAD = 5u;
 // Also in `sort.rs`.
-const TILE = THREADS * SHARE;
+const TILE = THREADS * PER_THREAD;
 
 // Both are bound at the length to sort.
 @group(0) @binding(0) var<storage, read_write> source: array<vec2u>;
@@ -33,12 +33,12 @@ fn sort_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         tile[at] = select(vec2u(0xffffffffu), source[first + min(at, size - 1u)], at < size);
     }
     workgroupBarrier();
-    sort_share(thread * SHARE);
+    sort_thread_pairs(thread * PER_THREAD);
     workgroupBarrier();
-    for (var sharers = 1u; sharers < THREADS; sharers *= 2u) {
-        let start = (thread & ~(2u * sharers - 1u)) * SHARE;
-        let run = sharers * SHARE;
-        merge_share(Runs(start, start + run, start + 2u * run), thread * SHARE);
+    for (var run_threads = 1u; run_threads < THREADS; run_threads *= 2u) {
+        let start = (thread & ~(2u * run_threads - 1u)) * PER_THREAD;
+        let run = run_threads * PER_THREAD;
+        merge_thread_pairs(Runs(start, start + run, start + 2u * run), thread * PER_THREAD);
     }
     for (var at = thread; at < size; at += THREADS) {
         // Each merge changes buffers, and the last one must end in this dispatch's source.
@@ -71,22 +71,22 @@ fn merge_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         tile[at] = source[select(right + at - left_size, left + at, at < left_size)];
     }
     workgroupBarrier();
-    merge_share(Runs(0u, left_size, size), thread * SHARE);
+    merge_thread_pairs(Runs(0u, left_size, size), thread * PER_THREAD);
     for (var at = thread; at < size; at += THREADS) {
         destination[first + at] = tile[at];
     }
 }
 
 // Orders the tile's SHARE pairs from `first`, by counting those that go before each.
-fn sort_share(first: u32) {
-    var pairs: array<vec2u, SHARE>;
-    for (var nth = 0u; nth < SHARE; nth++) {
+fn sort_thread_pairs(first: u32) {
+    var pairs: array<vec2u, PER_THREAD>;
+    for (var nth = 0u; nth < PER_THREAD; nth++) {
         pairs[nth] = tile[first + nth];
     }
-    for (var nth = 0u; nth < SHARE; nth++) {
+    for (var nth = 0u; nth < PER_THREAD; nth++) {
         let key = pairs[nth].x;
         var rank = 0u;
-        for (var other = 0u; other < SHARE; other++) {
+        for (var other = 0u; other < PER_THREAD; other++) {
             rank += u32(select((pairs[other].x < key), (pairs[other].x <= key), (other < nth)));
         }
         tile[first + rank] = pairs[nth];
@@ -95,14 +95,14 @@ fn sort_share(first: u32) {
 
 // Merges runs of the tile in place, each thread making the SHARE pairs from its `first`.
 // Whatever lands past `runs.end` is never used.
-fn merge_share(runs: Runs, first: u32) {
-    let place = min(first, runs.end);
-    var left = split_tile(runs, place);
-    var right = runs.middle + place - left;
+fn merge_thread_pairs(runs: Runs, first: u32) {
+    let position = min(first, runs.end);
+    var left = split_tile(runs, position);
+    var right = runs.middle + position - left;
     var left_pair = tile[min(left, TILE - 1u)];
     var right_pair = tile[min(right, TILE - 1u)];
-    var merged: array<vec2u, SHARE>;
-    for (var nth = 0u; nth < SHARE; nth++) {
+    var merged: array<vec2u, PER_THREAD>;
+    for (var nth = 0u; nth < PER_THREAD; nth++) {
         let is_left = (right >= runs.end) | ((left < runs.middle) & (left_pair.x <= right_pair.x));
         merged[nth] = select(right_pair, left_pair, is_left);
         left += u32(is_left);
@@ -112,19 +112,19 @@ fn merge_share(runs: Runs, first: u32) {
         right_pair = select(next, right_pair, is_left);
     }
     workgroupBarrier();
-    for (var nth = 0u; nth < SHARE; nth++) {
+    for (var nth = 0u; nth < PER_THREAD; nth++) {
         tile[first + nth] = merged[nth];
     }
     workgroupBarrier();
 }
 
-// How far a merge has read in the left run when it comes to write `place`. Ties go to the left.
-fn split_tile(runs: Runs, place: u32) -> u32 {
-    var low = place - min(place - runs.start, runs.end - runs.middle);
-    var high = min(place, runs.middle);
+// How far a merge has read in the left run when it comes to write `position`. Ties go to the left.
+fn split_tile(runs: Runs, position: u32) -> u32 {
+    var low = position - min(position - runs.start, runs.end - runs.middle);
+    var high = min(position, runs.middle);
     while low < high {
         let left = (low + high) >> 1u;
-        let is_taken = tile[left].x <= tile[runs.middle + place - left - 1u].x;
+        let is_taken = tile[left].x <= tile[runs.middle + position - left - 1u].x;
         low = select(low, left + 1u, is_taken);
         high = select(left, high, is_taken);
     }
@@ -132,12 +132,12 @@ fn split_tile(runs: Runs, place: u32) -> u32 {
 }
 
 // The same search in `source`: one WGSL function cannot read from both address spaces.
-fn split_source(runs: Runs, place: u32) -> u32 {
-    var low = place - min(place - runs.start, runs.end - runs.middle);
-    var high = min(place, runs.middle);
+fn split_source(runs: Runs, position: u32) -> u32 {
+    var low = position - min(position - runs.start, runs.end - runs.middle);
+    var high = min(position, runs.middle);
     while low < high {
         let left = (low + high) >> 1u;
-        let is_taken = source[left].x <= source[runs.middle + place - left - 1u].x;
+        let is_taken = source[left].x <= source[runs.middle + position - left - 1u].x;
         low = select(low, left + 1u, is_taken);
         high = select(left, high, is_taken);
     }

@@ -1,4 +1,4 @@
-//! Sharing what is slow to build, for as long as anything uses it.
+//! A cache of values that are slow to build, such as pipelines.
 
 use std::{
     hash::Hash,
@@ -10,7 +10,8 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-/// Threads that ask for one key wait for one build, and do not hold up other keys.
+/// Holds each value weakly, so a value is freed with its last user. Threads that ask for the same
+/// key share one build, and do not block threads that ask for other keys.
 pub struct Cache<K, V> {
     slots: Mutex<FxHashMap<K, Arc<Mutex<Weak<V>>>>>,
     builds: AtomicUsize,
@@ -23,6 +24,7 @@ impl<K, V> Default for Cache<K, V> {
 }
 
 impl<K: Hash + Eq, V> Cache<K, V> {
+    /// The value for `key`, built now if none is alive. A failure is not cached.
     pub fn get(&self, key: K, build: impl FnOnce() -> Result<V, String>) -> Result<Arc<V>, String> {
         let slot = self
             .slots
@@ -41,7 +43,7 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         Ok(value)
     }
 
-    /// Forgets the keys of what is gone, and counts the rest.
+    /// Removes the keys whose values have been freed, and returns how many keys remain.
     pub fn prune(&self) -> usize {
         let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
         slots.retain(|_, slot| {
@@ -50,12 +52,12 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         slots.len()
     }
 
-    /// What `part` takes of each key, as of the last [`prune`](Self::prune) or later.
+    /// Maps each key through `part`. Keys of freed values count until [`prune`](Self::prune) runs.
     pub fn keys<T>(&self, part: impl Fn(&K) -> T) -> Vec<T> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner).keys().map(part).collect()
     }
 
-    /// How many values it has ever built.
+    /// How many builds the cache has ever started.
     pub fn builds(&self) -> usize {
         self.builds.load(Ordering::Relaxed)
     }

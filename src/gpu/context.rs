@@ -8,25 +8,29 @@ use std::{
 
 use super::{Cache, DispatchParams};
 
-/// As in the shaders.
+/// The threads of a workgroup, as in `shaders/thread.wgsl`.
 pub const GROUP_SIZE: u32 = 256;
+/// The storage bindings of `shaders/sim/bindings.wgsl`.
 const STORAGE_BUFFERS: u32 = 6;
 
 pub struct ComputeContext {
     pub device: wgpu::Device,
+    /// Group 0 of every simulation kernel.
     pub layout: wgpu::BindGroupLayout,
-    /// Stands in for each storage buffer that a kernel does not use. Two writable bindings may
-    /// not be one buffer.
-    pub stand_ins: [wgpu::Buffer; 4],
-    /// The most bytes of one binding.
+    /// Bound where a kernel does not use a storage buffer. There are four because WebGPU forbids
+    /// one buffer in two writable bindings.
+    pub placeholders: [wgpu::Buffer; 4],
+    /// The size of the largest storage binding.
     pub binding_bytes: u64,
-    pub most_groups: u32,
+    /// The most workgroups along one dimension of a dispatch.
+    pub max_workgroups: u32,
+    /// Keyed by WGSL and entry point. A shared pipeline has the label of its first user.
     pub pipelines: Cache<(String, &'static str), wgpu::ComputePipeline>,
 }
 
-/// Runs `make`, and returns the device's complaint instead of letting it panic. A browser
-/// complains later, on its console, and does not panic.
-pub fn guarded<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
+/// Runs `make` in wgpu error scopes, so that a device error is returned and does not panic. A
+/// browser resolves scopes asynchronously, so there this always succeeds.
+pub fn catch_errors<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
     let scopes = [Validation, OutOfMemory, Internal].map(|filter| device.push_error_scope(filter));
     let mut result = Ok(make());
@@ -40,17 +44,19 @@ pub fn guarded<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, 
     result
 }
 
-/// A buffer that holds whole words. wgpu's own helper panics on a device that has been lost.
+/// Creates a buffer with `contents`, whose length is a multiple of 4. wgpu's `create_buffer_init`
+/// would panic on a lost device.
 pub fn filled_buffer(
     device: &wgpu::Device,
+    label: &str,
     contents: &[u8],
     usage: wgpu::BufferUsages,
 ) -> wgpu::Buffer {
-    let (label, size) = (Some("mizzle"), contents.len() as u64);
+    let (label, size) = (Some(label), contents.len() as u64);
     let mapped_at_creation = size > 0;
     let buffer =
         device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation });
-    if let Some(Ok(mut bytes)) = mapped_at_creation.then(|| buffer.get_mapped_range_mut(..)) {
+    if mapped_at_creation && let Ok(mut bytes) = buffer.get_mapped_range_mut(..) {
         bytes.copy_from_slice(contents);
         drop(bytes);
         buffer.unmap();
@@ -60,7 +66,7 @@ pub fn filled_buffer(
 
 impl ComputeContext {
     /// Why a device cannot run kernels, if it cannot.
-    pub fn lack(device: &wgpu::Device) -> Option<&'static str> {
+    pub fn missing_capability(device: &wgpu::Device) -> Option<&'static str> {
         let limits = device.limits();
         let threads =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
@@ -71,25 +77,30 @@ impl ComputeContext {
         } else if threads < GROUP_SIZE {
             Some("the device has fewer than 256 threads a workgroup")
         } else {
-            Self::lack_for_drawing(device)
+            Self::missing_draw_capability(device)
         }
     }
 
-    /// What the limits do not tell. Only the adapter has these flags, so the device is tried.
-    fn lack_for_drawing(device: &wgpu::Device) -> Option<&'static str> {
+    /// Checks what wgpu reports only as downlevel flags. Those belong to the adapter, which the host
+    /// does not pass in, so this tries each feature on the device.
+    fn missing_draw_capability(device: &wgpu::Device) -> Option<&'static str> {
         let entries = &[Self::storage_entry(0, wgpu::ShaderStages::VERTEX_FRAGMENT, true)];
-        let layout = wgpu::BindGroupLayoutDescriptor { label: None, entries };
-        if guarded(device, || device.create_bind_group_layout(&layout)).is_err() {
+        let layout =
+            wgpu::BindGroupLayoutDescriptor { label: Some("mizzle capability test"), entries };
+        if catch_errors(device, || device.create_bind_group_layout(&layout)).is_err() {
             return Some("the device's vertex shaders cannot read storage buffers");
         }
-        let indirect = || storage_buffer(device, wgpu::BufferUsages::INDIRECT, "mizzle trial", 0);
-        guarded(device, indirect).is_err().then_some("the device has no indirect draws")
+        let indirect =
+            || storage_buffer(device, wgpu::BufferUsages::INDIRECT, "mizzle capability test", 0);
+        catch_errors(device, indirect).is_err().then_some("the device has no indirect draws")
     }
 
-    /// An error says what the device lacks.
+    /// Fails with the device's [missing capability](Self::missing_capability).
     pub fn new(device: &wgpu::Device) -> Result<Self, &'static str> {
         let limits = device.limits();
-        Self::lack(device).map_or(Ok(()), Err)?;
+        if let Some(missing) = Self::missing_capability(device) {
+            return Err(missing);
+        }
         let stage = wgpu::ShaderStages::COMPUTE;
         let storage =
             (1..=STORAGE_BUFFERS).map(|binding| Self::storage_entry(binding, stage, binding == 1));
@@ -97,17 +108,18 @@ impl ComputeContext {
         Ok(Self {
             device: device.clone(),
             layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: Some("mizzle kernel"),
+                label: Some("mizzle kernel buffers"),
                 entries: &entries,
             }),
-            stand_ins: [(); 4]
-                .map(|()| storage_buffer(device, wgpu::BufferUsages::empty(), "mizzle unused", 0)),
+            placeholders: [(); 4].map(|()| {
+                storage_buffer(device, wgpu::BufferUsages::empty(), "mizzle placeholder", 0)
+            }),
             // Some drivers address a binding with a signed 32-bit number of bytes.
             binding_bytes: limits
                 .max_storage_buffer_binding_size
                 .min(limits.max_buffer_size)
                 .min(i32::MAX as u64),
-            most_groups: limits.max_compute_workgroups_per_dimension,
+            max_workgroups: limits.max_compute_workgroups_per_dimension,
             pipelines: Cache::default(),
         })
     }
@@ -128,7 +140,7 @@ impl ComputeContext {
         self.buffer_for(wgpu::BufferUsages::empty(), label, words)
     }
 
-    /// One that has another `usage` too.
+    /// A zeroed storage buffer that has another `usage` too.
     pub fn buffer_for(
         &self,
         usage: wgpu::BufferUsages,
@@ -142,31 +154,33 @@ impl ComputeContext {
                 self.binding_bytes >> 20
             ));
         }
-        guarded(&self.device, || storage_buffer(&self.device, usage, label, words))
+        catch_errors(&self.device, || storage_buffer(&self.device, usage, label, words))
     }
 
-    /// A kernel that binds `more` groups after the shared one.
+    /// A kernel whose bind groups are [`layout`](Self::layout) and then `more`.
     pub fn pipeline(
         &self,
+        label: &str,
         text: &str,
         entry: &'static str,
         more: &[&wgpu::BindGroupLayout],
     ) -> Result<Arc<wgpu::ComputePipeline>, String> {
         let groups: Vec<_> = [&self.layout].iter().chain(more).map(|&group| Some(group)).collect();
-        self.kernel(text, entry, &groups)
+        self.kernel(label, text, entry, &groups)
     }
 
-    /// A kernel with groups of its own. The same text must always come with the same groups.
+    /// A kernel with any bind groups. The cache ignores `groups`, so they must follow from `text`.
     /// Every kernel has to clear its own workgroup memory.
     pub fn kernel(
         &self,
+        label: &str,
         text: &str,
         entry: &'static str,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> Result<Arc<wgpu::ComputePipeline>, String> {
         let device = &self.device;
         let build = || {
-            let label = Some("mizzle kernel");
+            let label = Some(label);
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
                 bind_group_layouts: groups,
@@ -179,7 +193,7 @@ impl ComputeContext {
                 module: &device
                     .create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 entry_point: Some(entry),
-                // On some back ends one thread would do it all, which is slow to build and to run.
+                // Some back ends clear it with a single thread, which is slow to compile and to run.
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,
                     ..Default::default()
@@ -187,7 +201,7 @@ impl ComputeContext {
                 cache: None,
             })
         };
-        self.pipelines.get((text.into(), entry), || guarded(device, build))
+        self.pipelines.get((text.into(), entry), || catch_errors(device, build))
     }
 }
 

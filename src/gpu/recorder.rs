@@ -20,7 +20,7 @@ impl Buffers {
     /// Each of them in the order of its fields, or a stand-in.
     pub fn or_stand_ins<'a>(&'a self, compute: &'a ComputeContext) -> [&'a wgpu::Buffer; 4] {
         let own = [&self.state, &self.counters, &self.data, &self.sums];
-        std::array::from_fn(|i| own[i].as_ref().unwrap_or(&compute.stand_ins[i]))
+        std::array::from_fn(|i| own[i].as_ref().unwrap_or(&compute.placeholders[i]))
     }
 
     pub fn bind(
@@ -226,7 +226,7 @@ impl Recorder {
 /// Starts at least this many threads.
 pub fn dispatch(compute: &ComputeContext, pass: &mut wgpu::ComputePass, threads: u32) {
     let groups = threads.div_ceil(GROUP_SIZE);
-    let rows = groups.div_ceil(compute.most_groups).max(1);
+    let rows = groups.div_ceil(compute.max_workgroups).max(1);
     pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
 }
 

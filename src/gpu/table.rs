@@ -105,6 +105,7 @@ impl Table {
         self.words.resize(end + DispatchParams::BYTES as usize / 4, 0);
         let buffer = filled_buffer(
             device,
+            "mizzle table",
             bytemuck::cast_slice(&self.words),
             usage | wgpu::BufferUsages::UNIFORM,
         );

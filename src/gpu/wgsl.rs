@@ -1,4 +1,6 @@
-//! Programs as WGSL statements, one `let` a node. No name from an effect's text reaches a shader.
+//! Writes programs as WGSL, with one `let` for each node.
+//!
+//! No name from an effect's text reaches a shader.
 
 use std::fmt::Write;
 
@@ -13,9 +15,9 @@ macro_rules! line {
 }
 pub(crate) use line;
 
-/// One of a vector's components, and which vector, for a word's place in an array of them.
-pub fn component(place: usize) -> (usize, char) {
-    (place / 4, ['x', 'y', 'z', 'w'][place % 4])
+/// The vector and the component that hold word `index` of an array of four-word vectors.
+pub fn component(index: usize) -> (usize, char) {
+    (index / 4, ['x', 'y', 'z', 'w'][index % 4])
 }
 
 /// A `u32` expression read as `ty`.
@@ -27,7 +29,7 @@ pub fn from_word(ty: Type, word: &str) -> String {
     }
 }
 
-/// The constants that hand-written shaders need to know of an emitter's storage.
+/// The constants of `shaders/generated.wgsli`.
 pub fn storage_constants(emitter: &Emitter) -> String {
     let (column, rows) = emitter.trail.map_or((0, 1), |trail| (trail.first_column, trail.rows));
     format!(
@@ -38,20 +40,22 @@ pub fn storage_constants(emitter: &Emitter) -> String {
     )
 }
 
+/// Those of the [`storage_constants`] that are the same for every emitter.
 pub fn grid_constants() -> String {
     format!("const GRID_PRECISION = {:?}f;\n", Grid::PRECISION)
 }
 
-/// A program, with where its data is.
+/// A program to be written as the body of a function.
 #[derive(Clone, Copy)]
 pub struct Body<'a> {
     pub code: &'a Code,
-    /// The place of its first tunable in the call, and of its first uniform in the record.
+    /// The index of the program's first tunable in `params.tunables`.
     pub first_tunable: usize,
+    /// The index of its first uniform among the instance's.
     pub first_uniform: usize,
-    /// Spells a value from the stage before.
-    pub carried: &'a dyn Fn(usize, Type) -> String,
-    /// Whether it runs for a pixel, where a texture can choose its own level.
+    /// Gives the expression for an [`Input::Carried`]. Only a draw's programs have any.
+    pub carried: &'a dyn Fn(usize, Type) -> Option<String>,
+    /// Whether it runs in a fragment shader, where derivatives choose a texture's mip level.
     pub per_pixel: bool,
     /// Whether a column is left unread when a uniform that it is multiplied by is 0.
     pub skips_columns: bool,
@@ -63,13 +67,13 @@ impl<'a> Body<'a> {
             code,
             first_tunable: 0,
             first_uniform: 0,
-            carried: &|_, _| String::new(),
+            carried: &|_, _| None,
             per_pixel: false,
             skips_columns: false,
         }
     }
 
-    /// For a program whose data follows that of `earlier`.
+    /// For a program whose tunables and uniforms are stored after those of `earlier`.
     pub fn after(self, earlier: &Code) -> Self {
         Self {
             first_tunable: earlier.tunables.len(),
@@ -82,7 +86,7 @@ impl<'a> Body<'a> {
         self.code.program.outputs[output]
     }
 
-    /// An output as a `u32` that is fit to be stored.
+    /// An output as a `u32` to store. Infinity and NaN become 0.
     pub fn word(&self, output: usize) -> String {
         let value = self.output(output);
         match self.code.program.types[value.index()] {
@@ -92,15 +96,17 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Outputs as a number or a vector.
+    /// `width` outputs from `first` on, as an `f32` or a vector.
     pub fn numbers(&self, first: usize, width: usize) -> String {
         let parts: Vec<_> =
             (first..first + width).map(|output| self.output(output).to_string()).collect();
         if width == 1 { parts.concat() } else { format!("vec{width}f({})", parts.join(", ")) }
     }
 
-    /// Writes every node. With `guarded`, it returns as soon as the first output is false.
-    pub fn write(&self, text: &mut String, guarded: bool) {
+    /// Writes every node. With `guarded`, the function returns as soon as the first output is false.
+    ///
+    /// Fails on an input that planning should have replaced.
+    pub fn write(&self, text: &mut String, guarded: bool) -> Result<(), String> {
         let program = &self.code.program;
         for (index, node) in program.nodes.iter().enumerate() {
             write!(text, "    let v{index} = ").ok();
@@ -108,32 +114,36 @@ impl<'a> Body<'a> {
                 Node::Constant(ty, bits) | Node::Literal(ty, bits) => {
                     line!(text, "{};", constant(ty, f64::from_bits(bits)))
                 }
-                Node::Input(input) => line!(text, "{};", self.input(input)),
+                Node::Input(input) => line!(text, "{};", self.input(input)?),
                 Node::Apply(op, operands) => line!(text, "{};", self.operation(op, operands)),
             }
             if guarded && self.output(0).index() == index {
                 line!(text, "    if !v{index} {{ return; }}");
             }
         }
+        Ok(())
     }
 
-    fn input(&self, input: Input) -> String {
-        match input {
-            Input::Index => "spot.index".into(),
+    fn input(&self, input: Input) -> Result<String, String> {
+        let unsupported = || format!("internal error: a shader cannot read the input {input:?}");
+        Ok(match input {
+            Input::Index => "slot.index".into(),
             Input::Generation => "origin.generation".into(),
             Input::Sibling => "origin.sibling".into(),
-            Input::TrailPoint => "f32(spot.point)".into(),
-            Input::Parent(place, ty) => from_word(ty, &format!("payload(origin, {place}u)")),
-            Input::Column(column, ty) => from_word(ty, &format!("column(spot, {column}u)")),
-            Input::Tunable(place, ty) => {
-                let (row, part) = component(self.first_tunable + usize::from(place));
+            Input::TrailPoint => "f32(slot.point)".into(),
+            Input::Parent(index, ty) => from_word(ty, &format!("payload(origin, {index}u)")),
+            Input::Column(column, ty) => from_word(ty, &format!("column(slot, {column}u)")),
+            Input::Tunable(index, ty) => {
+                let (row, part) = component(self.first_tunable + usize::from(index));
                 from_word(ty, &format!("params.tunables[{row}].{part}"))
             }
-            Input::Uniform(place, ty) => {
-                let (row, part) = component(self.first_uniform + usize::from(place));
-                from_word(ty, &format!("table[spot.record + {row}u].{part}"))
+            Input::Uniform(index, ty) => {
+                let (row, part) = component(self.first_uniform + usize::from(index));
+                from_word(ty, &format!("table[slot.record + {row}u].{part}"))
             }
-            Input::Carried(place, ty) => (self.carried)(place.into(), ty),
+            Input::Carried(index, ty) => {
+                (self.carried)(index.into(), ty).ok_or_else(unsupported)?
+            }
             Input::View(ViewInput::Eye(axis)) => format!("view.eye[{axis}]"),
             Input::View(ViewInput::Forward(axis)) => format!("view.forward[{axis}]"),
             Input::View(ViewInput::PixelBase) => "view.pixel_base".into(),
@@ -141,17 +151,23 @@ impl<'a> Body<'a> {
             Input::Corner(axis) => format!("corner[{axis}]"),
             Input::Uv(axis) => format!("uv[{axis}]"),
             Input::Normal(axis) => format!("normal[{axis}]"),
-            // Planning replaces the others.
-            other => constant(other.ty(), 0.0),
-        }
+            Input::Now(_)
+            | Input::AtBirth(_)
+            | Input::Attribute(_)
+            | Input::Key
+            | Input::BirthNumber
+            | Input::Nth
+            | Input::Along => return Err(unsupported()),
+        })
     }
 
+    /// The product as a call of `scaled_column`, if it is a column times a uniform.
     fn scaled(&self, value: Value, factor: Value) -> Option<String> {
         match [value, factor].map(|it| self.code.program.nodes[it.index()]) {
             [Node::Input(Input::Column(column, _)), Node::Input(Input::Uniform(..))]
                 if self.skips_columns =>
             {
-                Some(format!("scaled_column(spot, {column}u, {factor})"))
+                Some(format!("scaled_column(slot, {column}u, {factor})"))
             }
             _ => None,
         }
@@ -167,15 +183,15 @@ impl<'a> Body<'a> {
             Op::Sqrt => format!("sqrt(max({a}, 0.0))"),
             Op::Exp2 => format!("exp2(clamp({a}, -126.0, 126.0))"),
             Op::Log2 => format!("log2(max({a}, 1.17549435e-38))"),
-            Op::Sin => format!("sin(one_turn({a}))"),
-            Op::Cos => format!("cos(one_turn({a}))"),
+            Op::Sin => format!("sin(wrap_angle({a}))"),
+            Op::Cos => format!("cos(wrap_angle({a}))"),
             Op::Add | Op::WholeAdd => format!("{a} + {b}"),
             Op::Subtract | Op::WholeSubtract => format!("{a} - {b}"),
             Op::Multiply | Op::WholeMultiply => format!("{a} * {b}"),
             Op::Divide => format!("divide({a}, {b})"),
             Op::Min => format!("min({a}, {b})"),
             Op::Max => format!("max({a}, {b})"),
-            Op::Atan2 => format!("angle_of({a}, {b})"),
+            Op::Atan2 => format!("safe_atan2({a}, {b})"),
             Op::Less => format!("{a} < {b}"),
             Op::LessOrEqual => format!("{a} <= {b}"),
             Op::Equal | Op::WholeEqual => format!("{a} == {b}"),
@@ -190,7 +206,7 @@ impl<'a> Body<'a> {
             Op::ToWhole => format!("bitcast<u32>(i32({a}))"),
             Op::Fetch => format!("fetch({a})"),
             Op::LoadTrail(axis) => {
-                format!("bitcast<f32>(column(spot, trail_column({a}, {axis}u)))")
+                format!("bitcast<f32>(column(slot, trail_column({a}, {axis}u)))")
             }
             Op::Sample { texture: it, channel } if self.per_pixel => {
                 format!("textureSample(image{it}, sampler{it}, vec2f({a}, {b}))[{channel}]")

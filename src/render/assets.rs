@@ -5,7 +5,7 @@ use std::sync::{Arc, Once};
 use super::RenderResources;
 use crate::{
     asset::{Model, Texture},
-    gpu::{filled_buffer, guarded},
+    gpu::{catch_errors, filled_buffer},
 };
 
 pub struct Image {
@@ -15,9 +15,14 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn of(kit: &RenderResources, source: &Arc<Texture>) -> Result<Arc<Self>, String> {
+    /// Draws with the same source share the result, which has the label of the first.
+    pub fn of(
+        resources: &RenderResources,
+        label: &str,
+        source: &Arc<Texture>,
+    ) -> Result<Arc<Self>, String> {
         let Texture { width, height, .. } = **source;
-        let limit = kit.device.limits().max_texture_dimension_2d;
+        let limit = resources.device.limits().max_texture_dimension_2d;
         if width.max(height) > limit {
             return Err(format!(
                 "a texture is {width}x{height}, and the device allows {limit} a side"
@@ -25,8 +30,8 @@ impl Image {
         }
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let make = || {
-            let texture = kit.device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("mizzle texture"),
+            let texture = resources.device.create_texture(&wgpu::TextureDescriptor {
+                label: Some(&format!("{label} texture")),
                 size,
                 mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
                 sample_count: 1,
@@ -41,10 +46,11 @@ impl Image {
                 uploaded: Once::new(),
             }
         };
-        kit.images.get(Arc::as_ptr(source).addr(), || guarded(&kit.device, make))
+        resources.images.get(Arc::as_ptr(source).addr(), || catch_errors(&resources.device, make))
     }
 
-    /// Loading has no queue, so the pixels go with the first frame that shows them.
+    /// Uploads the pixels on the first call. The loader has no queue, so the first frame that draws
+    /// with the texture does this.
     pub fn upload(&self, queue: &wgpu::Queue) {
         self.uploaded.call_once(|| {
             let (texture, mut pixels) = (self.view.texture(), &self.source.pixels[..]);
@@ -73,8 +79,13 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub fn of(kit: &RenderResources, source: &Arc<Model>) -> Result<Arc<Self>, String> {
-        let limit = kit.device.limits().max_buffer_size;
+    /// Draws with the same source share the result, which has the label of the first.
+    pub fn of(
+        resources: &RenderResources,
+        label: &str,
+        source: &Arc<Model>,
+    ) -> Result<Arc<Self>, String> {
+        let limit = resources.device.limits().max_buffer_size;
         if size_of_val(&*source.vertices).max(size_of_val(&*source.indices)) as u64 > limit {
             return Err(format!(
                 "a model is over the device's limit of {} MiB a buffer",
@@ -86,17 +97,19 @@ impl Mesh {
             source: source.clone(),
             extent: extents.fold(0.0, f32::max),
             vertices: filled_buffer(
-                &kit.device,
+                &resources.device,
+                &format!("{label} vertices"),
                 bytemuck::cast_slice(&source.vertices),
                 wgpu::BufferUsages::VERTEX,
             ),
             indices: filled_buffer(
-                &kit.device,
+                &resources.device,
+                &format!("{label} indices"),
                 bytemuck::cast_slice(&source.indices),
                 wgpu::BufferUsages::INDEX,
             ),
         };
-        kit.meshes.get(Arc::as_ptr(source).addr(), || guarded(&kit.device, make))
+        resources.meshes.get(Arc::as_ptr(source).addr(), || catch_errors(&resources.device, make))
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, runs: &[std::ops::Range<u32>]) {

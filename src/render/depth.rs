@@ -6,96 +6,135 @@ use wgpu::{BindingResource, SamplerBindingType, ShaderStages};
 
 use super::{
     RenderResources,
-    filter::Filter,
-    layers::{PLAIN_FLOAT, SCENE_FORMAT, begin},
-    resources::{sampler_entry, texture_entry, written_entry},
+    fullscreen::FullscreenPass,
+    layers::{SCENE_FORMAT, UNFILTERED_FLOAT, begin_render_pass},
+    resources::{sampler_entry, storage_texture_entry, texture_entry},
 };
-use crate::gpu::shaders;
+use crate::gpu::link;
 
-/// The whole resolution, a half and a quarter.
+/// Full, half and quarter resolution.
 const LEVELS: u8 = 3;
-/// The pixels along one side of a workgroup of `shaders/layers/pyramid.wgsl`.
+const LABEL: &str = "mizzle depth pyramid";
+/// The width in pixels that one workgroup covers in `shaders/layers/depth_pyramid.wgsl`.
 const GROUP_SIDE: u32 = 32;
 
 /// A texture of depths, and the view's group with that texture as its `scene`.
 pub type Level = (wgpu::TextureView, wgpu::BindGroup);
 
-/// A view of a depth buffer that a shader can read: one without the stencil.
-pub fn depth_alone(depth: &wgpu::TextureView) -> wgpu::TextureView {
+/// A view of a depth buffer without its stencil, as a shader binding requires.
+pub fn depth_only_view(depth: &wgpu::TextureView) -> wgpu::TextureView {
     let aspect = wgpu::TextureAspect::DepthOnly;
     match depth.texture().format().has_stencil_aspect() {
-        true => depth
-            .texture()
-            .create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() }),
+        true => depth.texture().create_view(&wgpu::TextureViewDescriptor {
+            label: Some("mizzle scene depth"),
+            aspect,
+            ..Default::default()
+        }),
         false => depth.clone(),
     }
 }
 
-pub enum Measure {
+/// Converts the host's depth buffer to metres, and downsamples it.
+pub enum DepthPyramid {
+    /// One dispatch writes all levels.
     Kernel {
         pipeline: Arc<wgpu::ComputePipeline>,
         layout: wgpu::BindGroupLayout,
         nearest: wgpu::Sampler,
     },
-    /// One for each level.
-    Passes { whole: Filter, halve: Filter },
+    /// One render pass for each level.
+    Passes { linearize: FullscreenPass, downsample: FullscreenPass },
 }
 
-impl Measure {
-    pub fn has_kernel(kit: &RenderResources) -> bool {
-        kit.points.is_some()
+impl DepthPyramid {
+    /// The kernel needs the same storage textures as the compute rasterizer.
+    pub fn has_kernel(resources: &RenderResources) -> bool {
+        resources.points.is_some()
     }
 
-    pub fn new(kit: &RenderResources) -> Result<Self, String> {
-        let many = kit.target.samples > 1;
-        let reader =
-            if many { shaders!("layers/depth_many") } else { shaders!("layers/depth_one") };
-        let Some(compute) = kit.compute.as_ref().filter(|_| Self::has_kernel(kit)) else {
-            let whole = [reader, shaders!("layers/measure")].concat();
-            let halve = shaders!("layers/square", "layers/reduce").into();
+    pub fn new(resources: &RenderResources) -> Result<Self, String> {
+        let multisampled = resources.target.samples > 1;
+        let depth_buffer = if multisampled {
+            "layers/depth_buffer/multisampled"
+        } else {
+            "layers/depth_buffer/single"
+        };
+        let (Some(compute), true) = (&resources.compute, Self::has_kernel(resources)) else {
+            let linearize = link("", &["layers/linearize_depth", depth_buffer]);
+            let downsample = link("", &["layers/downsample_depth"]);
             return Ok(Self::Passes {
-                whole: Filter::new(kit, whole, &[(PLAIN_FLOAT, many)], SCENE_FORMAT, 1)?,
-                halve: Filter::new(kit, halve, &[], SCENE_FORMAT, 1)?,
+                linearize: FullscreenPass::new(
+                    resources,
+                    "mizzle linearize depth",
+                    linearize,
+                    &[(UNFILTERED_FLOAT, multisampled)],
+                    SCENE_FORMAT,
+                    1,
+                )?,
+                downsample: FullscreenPass::new(
+                    resources,
+                    "mizzle downsample depth",
+                    downsample,
+                    &[],
+                    SCENE_FORMAT,
+                    1,
+                )?,
             });
         };
         let read = [
-            texture_entry(0, ShaderStages::COMPUTE, PLAIN_FLOAT, many),
+            texture_entry(0, ShaderStages::COMPUTE, UNFILTERED_FLOAT, multisampled),
             sampler_entry(1, ShaderStages::COMPUTE, SamplerBindingType::NonFiltering),
         ];
-        let written = (0..LEVELS).map(|level| written_entry(2 + u32::from(level), SCENE_FORMAT));
-        let layout = kit.layout(read.into_iter().chain(written).collect());
-        let text = [reader, shaders!("draw/view", "layers/square", "layers/pyramid")].concat();
+        let written =
+            (0..LEVELS).map(|level| storage_texture_entry(2 + u32::from(level), SCENE_FORMAT));
+        let layout = resources.layout(LABEL, read.into_iter().chain(written).collect());
+        let text = link("", &["layers/depth_pyramid", depth_buffer]);
         Ok(Self::Kernel {
-            pipeline: compute.kernel(&text, "main", &[Some(&layout), Some(&kit.view)])?,
+            pipeline: compute.kernel(
+                LABEL,
+                &text,
+                "main",
+                &[Some(&layout), Some(&resources.view)],
+            )?,
             layout,
-            nearest: kit.device.create_sampler(&Default::default()),
+            nearest: resources.device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some(LABEL),
+                ..Default::default()
+            }),
         })
     }
 
-    /// How many levels it fills when the resolution is halved up to this many times.
+    /// How multisampled levels it fills when the resolution is halved up to this multisampled times.
     pub fn levels(&self, reduction: u8) -> u8 {
         if matches!(self, Self::Kernel { .. }) { LEVELS } else { reduction + 1 }
     }
 
-    /// `view` is the view's group without a scene.
+    /// Fills `levels` from `depth`. `view` is the view's bind group, with no level bound in it.
     pub fn run(
         &self,
-        kit: &RenderResources,
+        resources: &RenderResources,
         encoder: &mut wgpu::CommandEncoder,
         depth: &wgpu::TextureView,
         view: &wgpu::BindGroup,
         levels: &[Level],
     ) {
-        let alone = depth_alone(depth);
+        let depth_only = depth_only_view(depth);
         match self {
             Self::Kernel { pipeline, layout, nearest } => {
                 let read =
-                    [BindingResource::TextureView(&alone), BindingResource::Sampler(nearest)];
+                    [BindingResource::TextureView(&depth_only), BindingResource::Sampler(nearest)];
                 let written = levels.iter().map(|level| BindingResource::TextureView(&level.0));
                 let size = depth.texture().size();
-                let mut pass = encoder.begin_compute_pass(&Default::default());
+                let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                    label: Some(LABEL),
+                    timestamp_writes: None,
+                });
                 pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, &kit.bind(layout, read.into_iter().chain(written)), &[]);
+                pass.set_bind_group(
+                    0,
+                    &resources.bind(LABEL, layout, read.into_iter().chain(written)),
+                    &[],
+                );
                 pass.set_bind_group(1, view, &[0]);
                 pass.dispatch_workgroups(
                     size.width.div_ceil(GROUP_SIDE),
@@ -103,10 +142,20 @@ impl Measure {
                     1,
                 );
             }
-            Self::Passes { whole, halve } => {
-                whole.run(kit, &mut begin(encoder, &[&levels[0].0], None, true), &[&alone], view);
+            Self::Passes { linearize, downsample } => {
+                linearize.run(
+                    resources,
+                    &mut begin_render_pass(encoder, LABEL, &[&levels[0].0], None, true),
+                    &[&depth_only],
+                    view,
+                );
                 for [(_, larger), (smaller, _)] in levels.array_windows() {
-                    halve.run(kit, &mut begin(encoder, &[smaller], None, true), &[], larger);
+                    downsample.run(
+                        resources,
+                        &mut begin_render_pass(encoder, LABEL, &[smaller], None, true),
+                        &[],
+                        larger,
+                    );
                 }
             }
         }

@@ -5,12 +5,12 @@ use std::{ops::Range, sync::Arc};
 use super::{
     Material, RenderResources,
     cull::Culling,
-    layers::Textures,
-    points::{Canvas, list_words},
+    layers::TexturePool,
+    points::{Framebuffer, large_list_words},
     words,
 };
 use crate::{
-    gpu::{Buffers, DispatchParams, Job, SortSpace, Table, guarded},
+    gpu::{Buffers, DispatchParams, Job, SortBuffers, Table, catch_errors},
     ir::Blend,
 };
 
@@ -62,9 +62,9 @@ pub struct Frame {
     feed_capacity: usize,
     /// The elements of the CPU's sorted draws.
     sorted_elements: u32,
-    pub(super) spaces: Vec<SortSpace>,
-    pub(super) textures: Textures,
-    pub(super) canvas: Canvas,
+    pub(super) spaces: Vec<SortBuffers>,
+    pub(super) textures: TexturePool,
+    pub(super) canvas: Framebuffer,
     pub(super) order: Vec<u32>,
     pub(super) keyed: Vec<u64>,
 }
@@ -82,8 +82,8 @@ impl Frame {
             feed_texture: None,
             sorted_elements: 0,
             spaces: Vec::new(),
-            textures: Textures::default(),
-            canvas: Canvas::default(),
+            textures: TexturePool::default(),
+            canvas: Framebuffer::default(),
             order: Vec::new(),
             keyed: Vec::new(),
         }
@@ -96,7 +96,7 @@ impl Frame {
             .map_or(0, |view| u64::from(view.texture().width() * view.texture().height()) * 16);
         feed + self.textures.bytes()
             + self.canvas.bytes()
-            + self.spaces.iter().map(SortSpace::bytes).sum::<u64>()
+            + self.spaces.iter().map(SortBuffers::bytes).sum::<u64>()
     }
 
     /// Lets go of all that it has grown to hold.
@@ -118,7 +118,7 @@ impl Frame {
         let last = self.items.last().filter(|last| Arc::ptr_eq(&last.material, material));
         let earlier =
             last.map_or(0, |last| last.earlier_elements().saturating_add(last.elements()));
-        let list = last.map_or(0, |last| last.params.scratch + list_words(last.elements()));
+        let list = last.map_or(0, |last| last.params.scratch + large_list_words(last.elements()));
         let call = DispatchParams {
             elements,
             first_sorted: self.sorted_elements,
@@ -188,8 +188,8 @@ impl Frame {
             let (elements, device) = (call.lanes.saturating_mul(material.points), &self.kit.device);
             let nth = self.items.iter().filter(|item| item.material.sorting.is_some()).count();
             if self.spaces.get(nth).is_none_or(|space| space.capacity() < elements) {
-                let space = guarded(device, || {
-                    SortSpace::new(device, elements.saturating_add(elements / 4))
+                let space = catch_errors(device, || {
+                    SortBuffers::new(device, elements.saturating_add(elements / 4))
                 })?;
                 if space.capacity() < elements {
                     return Err(format!(
@@ -219,7 +219,11 @@ impl Frame {
         let from_cpu = (!self.feed.is_empty()).then(|| {
             let feed = words::upload(kit, queue, &mut self.feed, self.feed_texture.take());
             let feed = wgpu::BindingResource::TextureView(self.feed_texture.insert(feed));
-            kit.bind(&kit.from_cpu, [DispatchParams::entry(&table).resource, feed])
+            kit.bind(
+                "mizzle CPU particles",
+                &kit.from_cpu,
+                [DispatchParams::entry(&table).resource, feed],
+            )
         });
         let mut spaces = self.spaces.iter().enumerate();
         for item in &mut self.items {
@@ -239,7 +243,7 @@ impl Frame {
             let resources = [DispatchParams::entry(&table).resource]
                 .into_iter()
                 .chain(storage.map(wgpu::Buffer::as_entire_binding));
-            item.group = Some(kit.bind(layout, resources));
+            item.group = Some(kit.bind(&item.material.label, layout, resources));
         }
         // Translucent draws of one order go together, so that they share a layer.
         let rank = |item: &Item| {

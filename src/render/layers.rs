@@ -2,19 +2,21 @@
 
 use wgpu::{TextureFormat, TextureSampleType};
 
-use super::{RenderResources, depth::Measure, filter::Filter, resources::texture};
+use super::{RenderResources, depth::DepthPyramid, fullscreen::FullscreenPass, resources::texture};
 use crate::{
-    gpu::shaders,
+    gpu::link,
     ir::{Blend, PipelineKey},
 };
 
 pub const LAYER_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+/// Depth in metres, as the bits of an `f32`. WebGL2 cannot always render to `R32Float`.
 pub const SCENE_FORMAT: TextureFormat = TextureFormat::R32Uint;
-pub const PLAIN_FLOAT: TextureSampleType = TextureSampleType::Float { filterable: false };
+pub const UNFILTERED_FLOAT: TextureSampleType = TextureSampleType::Float { filterable: false };
 
 /// Begins a pass that either clears its colour targets or keeps them. It keeps the depth.
-pub fn begin<'e>(
+pub fn begin_render_pass<'e>(
     encoder: &'e mut wgpu::CommandEncoder,
+    label: &str,
     colors: &[&wgpu::TextureView],
     depth: Option<&wgpu::TextureView>,
     clear: bool,
@@ -31,7 +33,7 @@ pub fn begin<'e>(
         })
     };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some("mizzle"),
+        label: Some(label),
         color_attachments: &[0, 1].map(attachment)[..colors.len()],
         depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
@@ -45,98 +47,132 @@ pub fn begin<'e>(
     })
 }
 
-/// The pass that lays one kind of layer over the target.
-pub struct Composite(Filter);
+/// The pass that upsamples one kind of layer and blends it into the target.
+pub struct Composite(FullscreenPass);
 
 impl Composite {
-    pub fn new(kit: &RenderResources, key: PipelineKey) -> Result<Self, String> {
+    pub fn new(resources: &RenderResources, key: PipelineKey) -> Result<Self, String> {
         let (translucent, scale) = (key.blend == Blend::Translucent, 1 << key.reduction);
         let text = format!(
-            "const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\nconst ENCODES = {};\n{}",
+            "const TRANSLUCENT = {translucent};\nconst PIXEL_SCALE = {scale}f;\nconst ENCODES = {};\n",
             key.encoded,
-            shaders!("srgb", "draw/encode", "layers/square", "layers/composite")
         );
-        let square = match kit.compute {
-            Some(_) => shaders!("layers/gather"),
-            None => shaders!("layers/no_gather"),
+        let gather = match resources.compute {
+            Some(_) => "layers/gather/native",
+            None => "layers/gather/loads",
         };
         let filtered = TextureSampleType::Float { filterable: true };
         let inputs = [filtered, filtered, TextureSampleType::Uint].map(|ty| (ty, false));
-        Filter::new(kit, text + square, &inputs, kit.target.color, kit.target.samples).map(Self)
+        FullscreenPass::new(
+            resources,
+            "mizzle composite",
+            link(&text, &["layers/composite", gather]),
+            &inputs,
+            resources.target.color,
+            resources.target.samples,
+        )
+        .map(Self)
     }
 
-    /// `scene` is the depth at the layer's resolution, and `view` binds it at the target's.
+    /// `layer` is one texture, or two if it is translucent. `scene` is the scene's depth at the
+    /// layer's resolution, and `view` binds that depth at full resolution.
     pub fn run(
         &self,
-        kit: &RenderResources,
+        resources: &RenderResources,
         pass: &mut wgpu::RenderPass,
         layer: &[&wgpu::TextureView],
         scene: &wgpu::TextureView,
         view: &wgpu::BindGroup,
     ) {
-        self.0.run(kit, pass, &[layer[0], layer[layer.len() - 1], scene], view);
+        self.0.run(resources, pass, &[layer[0], layer[layer.len() - 1], scene], view);
     }
 }
 
-/// Which of a view's off-screen textures of one size.
+/// What an off-screen texture is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum TextureRole {
+    /// A level of the depth pyramid.
     Scene,
+    /// A layer's colour attachment.
     Layer(u8),
-    /// The light of points, and what goes with it. Kernels write these.
+    /// The compute rasterizer's colour: 0 as resolved, and 1 blurred.
     Points(u8),
+    /// The compute rasterizer's depth or blur radius for each pixel.
     Detail,
 }
 
-impl Role {
-    fn holds_words(self) -> bool {
+impl TextureRole {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Scene => "mizzle depth pyramid",
+            Self::Layer(0) => "mizzle layer",
+            Self::Layer(_) => "mizzle layer glow and optical depth",
+            Self::Points(0) => "mizzle point colour",
+            Self::Points(_) => "mizzle blurred point colour",
+            Self::Detail => "mizzle point depth or blur",
+        }
+    }
+
+    fn is_uint(self) -> bool {
         matches!(self, Self::Scene | Self::Detail)
     }
 }
 
-/// Off-screen textures. Views of one size share them, and one that a frame leaves unused is kept
-/// for a while.
+/// Off-screen textures. Views of one size share them, and an unused texture is kept for
+/// `MAX_IDLE_FRAMES`.
 #[derive(Default)]
-pub struct Textures(Vec<Kept>);
+pub struct TexturePool(Vec<Pooled>);
 
-struct Kept {
-    role: Role,
+struct Pooled {
+    role: TextureRole,
     size: [u32; 2],
     view: wgpu::TextureView,
     idle_frames: u32,
 }
 
-impl Textures {
+impl TexturePool {
     const MAX_IDLE_FRAMES: u32 = 600;
-    /// A window that is being dragged has a new size on each frame.
-    const MAX_KEPT: usize = 16;
+    /// Bounds the pool while a window is being resized, when every frame has a new size.
+    const MAX_TEXTURES: usize = 16;
 
-    pub fn get(&mut self, kit: &RenderResources, role: Role, size: [u32; 2]) -> wgpu::TextureView {
-        let kept = self.0.extract_if(.., |kept| (kept.role, kept.size) == (role, size)).next();
-        let view = kept.map(|kept| kept.view).unwrap_or_else(|| {
-            let format = if role.holds_words() { SCENE_FORMAT } else { LAYER_FORMAT };
+    pub fn get(
+        &mut self,
+        resources: &RenderResources,
+        role: TextureRole,
+        size: [u32; 2],
+    ) -> wgpu::TextureView {
+        let pooled =
+            self.0.extract_if(.., |pooled| (pooled.role, pooled.size) == (role, size)).next();
+        let view = pooled.map(|pooled| pooled.view).unwrap_or_else(|| {
+            let format = if role.is_uint() { SCENE_FORMAT } else { LAYER_FORMAT };
             let usage = match role {
-                Role::Scene if Measure::has_kernel(kit) => wgpu::TextureUsages::STORAGE_BINDING,
-                Role::Scene | Role::Layer(_) => wgpu::TextureUsages::RENDER_ATTACHMENT,
-                Role::Points(_) | Role::Detail => wgpu::TextureUsages::STORAGE_BINDING,
+                TextureRole::Scene if DepthPyramid::has_kernel(resources) => {
+                    wgpu::TextureUsages::STORAGE_BINDING
+                }
+                TextureRole::Scene | TextureRole::Layer(_) => {
+                    wgpu::TextureUsages::RENDER_ATTACHMENT
+                }
+                TextureRole::Points(_) | TextureRole::Detail => {
+                    wgpu::TextureUsages::STORAGE_BINDING
+                }
             };
-            texture(&kit.device, size, format, usage)
+            texture(&resources.device, role.label(), size, format, usage)
         });
-        self.0.drain(..self.0.len().saturating_sub(Self::MAX_KEPT - 1));
-        self.0.push(Kept { role, size, view: view.clone(), idle_frames: 0 });
+        self.0.drain(..self.0.len().saturating_sub(Self::MAX_TEXTURES - 1));
+        self.0.push(Pooled { role, size, view: view.clone(), idle_frames: 0 });
         view
     }
 
     pub fn next_frame(&mut self) {
-        self.0.retain_mut(|kept| {
-            kept.idle_frames += 1;
-            kept.idle_frames < Self::MAX_IDLE_FRAMES
+        self.0.retain_mut(|pooled| {
+            pooled.idle_frames += 1;
+            pooled.idle_frames < Self::MAX_IDLE_FRAMES
         });
     }
 
     pub fn bytes(&self) -> u64 {
-        let bytes = |Kept { role, size, .. }: &Kept| {
-            u64::from(size[0] * size[1]) * if role.holds_words() { 4 } else { 8 }
+        let bytes = |Pooled { role, size, .. }: &Pooled| {
+            u64::from(size[0] * size[1]) * if role.is_uint() { 4 } else { 8 }
         };
         self.0.iter().map(bytes).sum()
     }

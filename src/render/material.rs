@@ -1,4 +1,4 @@
-//! All that is fixed for one draw on one device.
+//! The pipelines, textures and settings of one draw on one device.
 
 use std::{ops::Range, sync::Arc};
 
@@ -7,92 +7,123 @@ use wgpu::{BindingResource, BlendState};
 use super::{
     RenderResources, Shader,
     assets::{Image, Mesh},
-    depth::Measure,
+    depth::DepthPyramid,
     layers::{Composite, LAYER_FORMAT},
     points::Rasterizer,
-    resources::{BATCH, Setup, sampler_entry, texture_entry},
+    resources::{BATCH, RenderState, sampler_entry, texture_entry},
 };
 use crate::{
-    gpu::{Sorter, guarded},
+    gpu::{Sorter, catch_errors},
     ir::{Backend, Blend, Draw, Emitter, PipelineKey},
 };
 
 pub struct Material {
+    /// Names the draw in GPU captures, as in "rain/drops draw 1".
+    pub label: String,
     pub key: PipelineKey,
     pub order: f64,
+    /// The `soft` distance, in metres.
     pub soft: f32,
+    /// The elements of one particle: the points of its trail, or else 1.
     pub points: u32,
     pub tunables: Vec<u32>,
     pub textures: wgpu::BindGroup,
     pub images: Vec<Arc<Image>>,
     /// Whether it binds the host's lighting.
-    pub hosted: bool,
+    pub binds_host_lighting: bool,
     pipeline: Arc<wgpu::RenderPipeline>,
     motion: Option<Arc<wgpu::RenderPipeline>>,
     mesh: Option<Arc<Mesh>>,
+    /// For GPU particles under `blend = over`: the kernel that writes sort keys, and the sort.
     pub sorting: Option<(Arc<wgpu::ComputePipeline>, Arc<Sorter>)>,
-    /// Takes the place of the quads, except inside a pass of the host's.
+    /// Replaces `pipeline`, except when the host draws inside its own pass.
     pub rasterizer: Option<Rasterizer>,
-    pub measure: Option<Measure>,
+    pub depth_pyramid: Option<DepthPyramid>,
     pub composite: Option<Composite>,
 }
 
 impl Material {
     /// `blend` replaces the blend state of a draw that goes straight to the target.
     pub fn new(
-        kit: &RenderResources,
+        resources: &RenderResources,
+        label: String,
         emitter: &Emitter,
         draw: &Draw,
         blend: Option<BlendState>,
     ) -> Result<Self, String> {
         let key = draw.key;
-        let images = draw.textures.iter().map(|(texture, _)| Image::of(kit, texture));
+        let images = draw.textures.iter().map(|(texture, _)| Image::of(resources, &label, texture));
         let images = images.collect::<Result<Vec<_>, _>>()?;
         let (textures_layout, textures) =
-            guarded(&kit.device, || bind_textures(kit, draw, &images))?;
-        let host = kit.host.as_ref().filter(|_| key.lit);
+            catch_errors(&resources.device, || bind_textures(resources, &label, draw, &images))?;
+        let host = if key.lit { resources.host.as_ref() } else { None };
         let host_layout = host.and_then(|host| host.layout.as_ref());
         let Shader { render, keys, motion, points, large } =
-            Shader::new(emitter, draw, host.map(|host| &*host.wgsl));
-        let source = kit
-            .from_gpu
-            .as_ref()
-            .filter(|_| emitter.backend == Backend::Gpu)
-            .unwrap_or(&kit.from_cpu);
-        let groups =
-            [source, &kit.view, &textures_layout].into_iter().chain(host_layout).cloned().collect();
-        let setup = Setup { has_vertices: draw.model.is_some(), ..setup(kit, key, groups, blend) };
-        // Its sums give the hardware's picture only on a plain linear target.
-        let is_plain = blend.is_none() && kit.target.samples == 1 && !key.encoded;
-        let points = points.filter(|_| is_plain || !key.splatted);
-        let rasterizer = points.and_then(|code| Rasterizer::new(kit, key, (&code, large), &setup));
+            Shader::new(emitter, draw, host.map(|host| &*host.wgsl))?;
+        let source = match (emitter.backend, &resources.from_gpu) {
+            (Backend::Gpu, Some(layout)) => layout,
+            _ => &resources.from_cpu,
+        };
+        let groups = [source, &resources.view, &textures_layout]
+            .into_iter()
+            .chain(host_layout)
+            .cloned()
+            .collect();
+        let state = RenderState {
+            has_vertices: draw.model.is_some(),
+            ..render_state(resources, key, groups, blend)
+        };
+        // The rasterizer's quads match the hardware's only with the default blend state, on a linear
+        // target without multisampling.
+        let is_plain = blend.is_none() && resources.target.samples == 1 && !key.encoded;
+        let points = if is_plain || !key.splatted { points } else { None };
+        let rasterizer =
+            points.and_then(|code| Rasterizer::new(resources, &label, key, (&code, large), &state));
         let sorting =
             |(keys, compute): (String, &Arc<crate::gpu::ComputeContext>)| -> Result<_, String> {
                 let (keys, sorter) = rayon::join(
-                    || compute.pipeline(&keys, "main", &[&kit.view, &textures_layout]),
-                    || kit.sorter.get((), || guarded(&kit.device, || Sorter::new(&kit.device))),
+                    || {
+                        compute.pipeline(
+                            &format!("{label} sort keys"),
+                            &keys,
+                            "main",
+                            &[&resources.view, &textures_layout],
+                        )
+                    },
+                    || {
+                        resources.sorter.get((), || {
+                            catch_errors(&resources.device, || Sorter::new(&resources.device))
+                        })
+                    },
                 );
                 Ok((keys?, sorter?))
             };
-        let moving = kit.motion.map(|format| super::motion::setup(kit, format, setup.clone()));
-        let motion = || motion.zip(moving).map(|(text, setup)| kit.pipeline(text, setup));
-        let (((pipeline, motion), sorting), (measure, composite)) = rayon::join(
+        let motion_state =
+            resources.motion.map(|format| super::motion::setup(resources, format, state.clone()));
+        let motion = || {
+            motion
+                .zip(motion_state)
+                .map(|(text, state)| resources.pipeline(&format!("{label} motion"), text, state))
+        };
+        let (((pipeline, motion), sorting), (depth_pyramid, composite)) = rayon::join(
             || {
                 rayon::join(
-                    || rayon::join(|| kit.pipeline(render, setup), motion),
-                    || keys.zip(kit.compute.as_ref()).map(sorting),
+                    || rayon::join(|| resources.pipeline(&label, render, state), motion),
+                    || keys.zip(resources.compute.as_ref()).map(sorting),
                 )
             },
             || {
-                let measures =
-                    key.reads_scene() && kit.target.depth.is_some() && rasterizer.is_none();
+                let reads_depth =
+                    key.reads_scene() && resources.target.depth.is_some() && rasterizer.is_none();
                 rayon::join(
-                    || measures.then(|| Measure::new(kit)),
-                    || key.is_layered().then(|| Composite::new(kit, key)),
+                    || reads_depth.then(|| DepthPyramid::new(resources)),
+                    || key.is_layered().then(|| Composite::new(resources, key)),
                 )
             },
         );
+        let mesh = draw.model.as_ref().map(|model| Mesh::of(resources, &label, model));
         Ok(Self {
+            label,
             key,
             order: draw.order,
             soft: draw.soft,
@@ -100,13 +131,13 @@ impl Material {
             tunables: [&draw.vertex.tunables[..], &draw.pixel.tunables].concat(),
             textures,
             images,
-            hosted: host_layout.is_some(),
+            binds_host_lighting: host_layout.is_some(),
             pipeline: pipeline?,
             motion: motion.transpose()?,
-            mesh: draw.model.as_ref().map(|model| Mesh::of(kit, model)).transpose()?,
+            mesh: mesh.transpose()?,
             sorting: sorting.transpose()?,
             rasterizer: rasterizer.transpose()?,
-            measure: measure.transpose()?,
+            depth_pyramid: depth_pyramid.transpose()?,
             composite: composite.transpose()?,
         })
     }
@@ -116,11 +147,11 @@ impl Material {
         self.mesh.as_ref().map_or(0.0, |mesh| mesh.extent.into())
     }
 
-    /// Draws runs of elements, or their `motion`, with the groups of particles and view that are
-    /// set. Each run starts on a batch.
+    /// Draws ranges of elements, or with `motion` their motion vectors. The caller has set bind
+    /// groups 0 and 1. Each range must start at a multiple of [`BATCH`].
     pub fn draw(
         &self,
-        kit: &RenderResources,
+        resources: &RenderResources,
         pass: &mut wgpu::RenderPass,
         runs: &[Range<u32>],
         motion: bool,
@@ -134,7 +165,7 @@ impl Material {
         if let Some(mesh) = &self.mesh {
             return mesh.draw(pass, runs);
         }
-        pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_index_buffer(resources.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
         for &Range { start, end } in runs {
             let batches = start / BATCH..end.div_ceil(BATCH);
             pass.draw_indexed(0..(end - start).min(BATCH) * 6, 0, batches);
@@ -142,14 +173,14 @@ impl Material {
     }
 }
 
-fn setup(
-    kit: &RenderResources,
+fn render_state(
+    resources: &RenderResources,
     key: PipelineKey,
     groups: Vec<wgpu::BindGroupLayout>,
     blend: Option<BlendState>,
-) -> Setup {
+) -> RenderState {
     let over = BlendState::PREMULTIPLIED_ALPHA_BLENDING;
-    let layer = Setup {
+    let layer = RenderState {
         groups,
         colors: vec![LAYER_FORMAT],
         blend: Some(over),
@@ -162,7 +193,7 @@ fn setup(
             dst_factor: wgpu::BlendFactor::One,
             ..wgpu::BlendComponent::REPLACE
         };
-        return Setup {
+        return RenderState {
             colors: vec![LAYER_FORMAT; 2],
             blend: Some(BlendState { color: sum, alpha: sum }),
             ..layer
@@ -171,22 +202,23 @@ fn setup(
     if key.is_layered() {
         return layer;
     }
-    let target = kit.target;
-    let depth = kit.depth_test(key.is_solid());
-    // Adding codes would overshoot: they are screened, which comes near to adding their light.
+    let target = resources.target;
+    let depth = resources.depth_test(key.is_solid());
+    // Adding sRGB-encoded values overshoots. Screen blending comes close to adding in linear light.
     let screen = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::OneMinusSrc, ..over.color };
     let screens = key.encoded && key.blend == Blend::Add;
     let over = if screens { BlendState { color: screen, ..over } } else { over };
     let blend = blend.or((key.blend != Blend::Opaque).then_some(over));
-    Setup { colors: vec![target.color], blend, depth, samples: target.samples, ..layer }
+    RenderState { colors: vec![target.color], blend, depth, samples: target.samples, ..layer }
 }
 
 fn bind_textures(
-    kit: &RenderResources,
+    resources: &RenderResources,
+    label: &str,
     draw: &Draw,
     images: &[Arc<Image>],
 ) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
-    let visibility = RenderResources::stages(kit.compute.is_some());
+    let visibility = RenderResources::stages(resources.compute.is_some());
     let entries = (0..images.len() as u32).flat_map(|slot| {
         let image = texture_entry(
             slot * 2,
@@ -196,10 +228,11 @@ fn bind_textures(
         );
         [image, sampler_entry(slot * 2 + 1, visibility, wgpu::SamplerBindingType::Filtering)]
     });
-    let layout = kit.layout(entries.collect());
+    let layout = resources.layout("mizzle draw textures", entries.collect());
     let samplers = draw.textures.iter().map(|&(_, tiles)| {
         let mode = if tiles { wgpu::AddressMode::Repeat } else { wgpu::AddressMode::ClampToEdge };
-        kit.device.create_sampler(&wgpu::SamplerDescriptor {
+        resources.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some(label),
             address_mode_u: mode,
             address_mode_v: mode,
             mag_filter: wgpu::FilterMode::Linear,
@@ -209,10 +242,10 @@ fn bind_textures(
         })
     });
     let samplers: Vec<_> = samplers.collect();
-    let resources = images.iter().zip(&samplers);
-    let resources = resources.flat_map(|(image, it)| {
+    let bindings = images.iter().zip(&samplers);
+    let bindings = bindings.flat_map(|(image, it)| {
         [BindingResource::TextureView(&image.view), BindingResource::Sampler(it)]
     });
-    let group = kit.bind(&layout, resources);
+    let group = resources.bind(&format!("{label} textures"), &layout, bindings);
     (layout, group)
 }

@@ -3,8 +3,8 @@
 mod assets;
 mod cull;
 mod depth;
-mod filter;
 mod frame;
+mod fullscreen;
 mod layers;
 mod material;
 mod motion;

@@ -1,6 +1,6 @@
 //! Motion vectors, for temporal anti-aliasing, upscalers and motion blur.
 
-use super::{Camera, Frame, RenderResources, View, resources::Setup};
+use super::{Camera, Frame, RenderResources, View, resources::RenderState};
 use crate::Error;
 
 /// Where a view's motion vectors go. Each is the place that its pixel had in the frame before, less
@@ -17,12 +17,16 @@ pub struct Motion<'a> {
 }
 
 /// How a draw writes vectors of this `format`, given its `groups` and vertices.
-pub fn setup(kit: &RenderResources, format: wgpu::TextureFormat, colored: Setup) -> Setup {
+pub fn setup(
+    kit: &RenderResources,
+    format: wgpu::TextureFormat,
+    colored: RenderState,
+) -> RenderState {
     let mut depth = kit.depth_test(false);
     // A solid is tested against its own depth, which another pipeline may have rounded otherwise.
     let nearer = if kit.target.reversed_depth { 4 } else { -4 };
     depth.iter_mut().for_each(|depth| depth.bias.constant = nearer);
-    Setup { colors: vec![format], blend: None, depth, samples: kit.target.samples, ..colored }
+    RenderState { colors: vec![format], blend: None, depth, samples: kit.target.samples, ..colored }
 }
 
 impl Frame {

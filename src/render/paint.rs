@@ -9,8 +9,8 @@ use super::{
     Camera, Frame, Light, Lighting, Motion, RenderResources, Target, View,
     depth::Level,
     frame::Item,
-    layers::{Role, begin},
-    points::Canvas,
+    layers::{TextureRole, begin_render_pass},
+    points::Framebuffer,
     uniform::ViewUniform,
     words,
 };
@@ -38,8 +38,8 @@ impl Lens {
             size,
         });
         let [scene, order] = [scene, self.order.as_ref()]
-            .map(|it| BindingResource::TextureView(it.unwrap_or(&kit.no_words)));
-        kit.bind(&kit.view, [uniform, scene, order])
+            .map(|it| BindingResource::TextureView(it.unwrap_or(&kit.empty_uint_texture)));
+        kit.bind("mizzle view", &kit.view, [uniform, scene, order])
     }
 }
 
@@ -66,10 +66,10 @@ impl Frame {
         let measure = self
             .items
             .iter()
-            .find(|item| item.material.measure.is_some())
+            .find(|item| item.material.depth_pyramid.is_some())
             .map(|item| item.material.clone());
         let measure =
-            measure.as_ref().and_then(|material| material.measure.as_ref()).zip(view.depth);
+            measure.as_ref().and_then(|material| material.depth_pyramid.as_ref()).zip(view.depth);
         let rasterizes = self
             .items
             .iter()
@@ -94,14 +94,16 @@ impl Frame {
         if let Some((measure, depth)) = measure {
             let deepest = blended.iter().map(|item| item.material.key.reduction).max();
             for reduction in 0..measure.levels(deepest.unwrap_or(0)) {
-                let scene = self.textures.get(kit, Role::Scene, reduced(reduction));
+                let scene = self.textures.get(kit, TextureRole::Scene, reduced(reduction));
                 let group = lens.bind(kit, Some(&scene));
                 scenes.push((scene, group));
             }
             measure.run(kit, encoder, depth, &plain, &scenes);
         }
         let scene = |reduction: u8| {
-            scenes.get(usize::from(reduction)).map_or((&kit.no_words, &plain), |it| (&it.0, &it.1))
+            scenes
+                .get(usize::from(reduction))
+                .map_or((&kit.empty_uint_texture, &plain), |it| (&it.0, &it.1))
         };
         for items in blended.chunk_by(|a, b| a.layer == b.layer) {
             let key = items[0].material.key;
@@ -112,12 +114,17 @@ impl Frame {
                 continue;
             };
             let layer = [0, translucent.into()]
-                .map(|nth| self.textures.get(kit, Role::Layer(nth), reduced(reduction)));
+                .map(|nth| self.textures.get(kit, TextureRole::Layer(nth), reduced(reduction)));
             let layer = &layer.each_ref()[..1 + usize::from(translucent)];
-            self.draw(&mut begin(encoder, layer, None, true), items, group, false);
+            self.draw(
+                &mut begin_render_pass(encoder, "mizzle layer", layer, None, true),
+                items,
+                group,
+                false,
+            );
             composite.run(
                 kit,
-                &mut begin(encoder, &[view.color], None, false),
+                &mut begin_render_pass(encoder, "mizzle composite", &[view.color], None, false),
                 layer,
                 depth,
                 scene(0).1,
@@ -125,7 +132,13 @@ impl Frame {
         }
         if let Some(Motion { vectors, .. }) = motion {
             self.draw(
-                &mut begin(encoder, &[vectors], view.depth, false),
+                &mut begin_render_pass(
+                    encoder,
+                    "mizzle motion vectors",
+                    &[vectors],
+                    view.depth,
+                    false,
+                ),
                 &self.items,
                 scene(0).1,
                 true,
@@ -139,7 +152,7 @@ impl Frame {
     fn draw_direct(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        canvas: &mut Canvas,
+        canvas: &mut Framebuffer,
         (view, group): (&View, &wgpu::BindGroup),
         items: &[Item],
     ) -> Result<(), Error> {
@@ -157,7 +170,13 @@ impl Frame {
                     .draw(&self.kit, canvas, encoder, (view, group), items)
                     .map_err(Error::View)?,
                 None => self.draw(
-                    &mut begin(encoder, &[view.color], view.depth, false),
+                    &mut begin_render_pass(
+                        encoder,
+                        "mizzle draw",
+                        &[view.color],
+                        view.depth,
+                        false,
+                    ),
                     items,
                     group,
                     false,
@@ -226,7 +245,12 @@ impl Frame {
         let order = (!self.order.is_empty())
             .then(|| words::upload(&self.kit, queue, &mut self.order, None));
         Lens {
-            uniforms: filled_buffer(&self.kit.device, &bytes, wgpu::BufferUsages::UNIFORM),
+            uniforms: filled_buffer(
+                &self.kit.device,
+                "mizzle view uniforms",
+                &bytes,
+                wgpu::BufferUsages::UNIFORM,
+            ),
             order,
         }
     }
@@ -289,11 +313,13 @@ impl Frame {
         motion: bool,
     ) {
         let host = self.host_group.as_ref();
-        for item in items.into_iter().filter(|item| !item.material.hosted || host.is_some()) {
+        for item in
+            items.into_iter().filter(|item| !item.material.binds_host_lighting || host.is_some())
+        {
             let reduction = if motion { 0 } else { u32::from(item.material.key.reduction) };
             pass.set_bind_group(0, item.group.as_ref(), &[item.offset]);
             pass.set_bind_group(1, view, &[reduction * STRIDE as u32]);
-            if item.material.hosted {
+            if item.material.binds_host_lighting {
                 pass.set_bind_group(3, host, &[]);
             }
             item.material.draw(&self.kit, pass, self.culling.runs(item), motion);

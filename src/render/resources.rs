@@ -15,21 +15,22 @@ use super::{
 use crate::{
     Options,
     asset::Point,
-    gpu::{Cache, ComputeContext, DispatchParams, Sorter, filled_buffer, guarded},
+    gpu::{Cache, ComputeContext, DispatchParams, Sorter, catch_errors, filled_buffer},
     ir::{Blend, PipelineKey},
 };
 
-/// The quads of one instance, as in `shaders/draw/quads.wgsl`.
+/// The quads in one instance of a draw call, as in `shaders/draw/quads.wgsl`.
 pub const BATCH: u32 = 256;
 
-/// How a pipeline meets its attachments.
+/// Everything that defines a render pipeline, apart from its WGSL.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Setup {
+pub struct RenderState {
     pub groups: Vec<wgpu::BindGroupLayout>,
     pub colors: Vec<wgpu::TextureFormat>,
     pub blend: Option<wgpu::BlendState>,
     pub depth: Option<wgpu::DepthStencilState>,
     pub samples: u32,
+    /// Whether the pipeline reads a model's vertex buffer.
     pub has_vertices: bool,
 }
 
@@ -39,20 +40,25 @@ pub struct RenderResources {
     pub host: Option<HostLighting>,
     /// The format of motion vectors, if the host wants them.
     pub motion: Option<wgpu::TextureFormat>,
+    /// Whether views skip the instances that are outside them.
     pub culls: bool,
+    /// Whether shaders must encode sRGB themselves.
     encodes: bool,
     pub compute: Option<Arc<ComputeContext>>,
+    /// Group 0 of a draw of CPU particles: `shaders/draw/source/cpu.wgsl`.
     pub from_cpu: wgpu::BindGroupLayout,
-    /// Only on a device that can run kernels.
+    /// Group 0 of a draw of GPU particles, if the device can run kernels.
     pub from_gpu: Option<wgpu::BindGroupLayout>,
+    /// Group 1 of every draw: `shaders/draw/view.wgsl`.
     pub view: wgpu::BindGroupLayout,
-    /// Only on a device that can rasterize points.
+    /// The compute rasterizer's layouts, if the device can run it.
     pub points: Option<Layouts>,
     pub quad_indices: wgpu::Buffer,
-    /// Stands in for a texture of words that is not there.
-    pub no_words: wgpu::TextureView,
-    pub pipelines: Cache<(String, Setup), wgpu::RenderPipeline>,
-    /// By the address of what they were made from, which they keep alive.
+    /// Bound where a view has no scene depth or no sorted order.
+    pub empty_uint_texture: wgpu::TextureView,
+    /// Keyed by WGSL and state. A shared pipeline has the label of its first user.
+    pub pipelines: Cache<(String, RenderState), wgpu::RenderPipeline>,
+    /// Keyed by the source asset's address. Each value keeps its source alive, so that is unique.
     pub images: Cache<usize, Image>,
     pub meshes: Cache<usize, Mesh>,
     pub sorter: Cache<(), Sorter>,
@@ -87,7 +93,10 @@ pub fn sampler_entry(
 }
 
 /// A texture that a kernel writes.
-pub fn written_entry(binding: u32, format: wgpu::TextureFormat) -> wgpu::BindGroupLayoutEntry {
+pub fn storage_texture_entry(
+    binding: u32,
+    format: wgpu::TextureFormat,
+) -> wgpu::BindGroupLayoutEntry {
     let ty = wgpu::BindingType::StorageTexture {
         access: wgpu::StorageTextureAccess::WriteOnly,
         format,
@@ -98,22 +107,22 @@ pub fn written_entry(binding: u32, format: wgpu::TextureFormat) -> wgpu::BindGro
 
 pub fn layout(
     device: &wgpu::Device,
+    label: &str,
     entries: &[wgpu::BindGroupLayoutEntry],
 ) -> wgpu::BindGroupLayout {
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some("mizzle"),
-        entries,
-    })
+    device
+        .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries })
 }
 
 pub fn texture(
     device: &wgpu::Device,
+    label: &str,
     [width, height]: [u32; 2],
     format: wgpu::TextureFormat,
     usage: wgpu::TextureUsages,
 ) -> wgpu::TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("mizzle"),
+        label: Some(label),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
@@ -126,13 +135,13 @@ pub fn texture(
 }
 
 /// Whether a format has too few bits for linear light, and no hardware encoding.
-fn holds_codes(format: wgpu::TextureFormat) -> bool {
+fn needs_srgb_encoding(format: wgpu::TextureFormat) -> bool {
     use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
     matches!(format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
 }
 
 /// Whether the target has depth that no shader can read: multisampled, on OpenGL or WebGL2.
-pub fn hides_depth(device: &wgpu::Device, target: Target) -> bool {
+pub fn has_unreadable_depth(device: &wgpu::Device, target: Target) -> bool {
     target.depth.is_some()
         && target.samples > 1
         && device.adapter_info().backend == wgpu::Backend::Gl
@@ -145,12 +154,12 @@ impl RenderResources {
         options: &Options,
         compute: Option<Arc<ComputeContext>>,
     ) -> Self {
-        let words =
+        let uint_texture =
             |binding, stages| texture_entry(binding, stages, TextureSampleType::Uint, false);
-        let call = DispatchParams::layout_entry(Self::stages(compute.is_some()));
+        let params = DispatchParams::layout_entry(Self::stages(compute.is_some()));
         let readers = ShaderStages::VERTEX | ShaderStages::COMPUTE;
         let storage = (1..=5).map(|binding| ComputeContext::storage_entry(binding, readers, true));
-        let from_gpu: Vec<_> = storage.chain([call]).collect();
+        let from_gpu: Vec<_> = storage.chain([params]).collect();
         let uniform = wgpu::BindGroupLayoutEntry {
             binding: 0,
             visibility: Self::stages(compute.is_some()),
@@ -169,22 +178,33 @@ impl RenderResources {
             host: options.host_lighting.clone(),
             motion: options.motion,
             culls: options.cull,
-            encodes: options.encode_srgb && holds_codes(target.color),
-            from_cpu: layout(device, &[call, words(1, ShaderStages::VERTEX)]),
-            from_gpu: compute.as_ref().map(|_| layout(device, &from_gpu)),
+            encodes: options.encode_srgb && needs_srgb_encoding(target.color),
+            from_cpu: layout(
+                device,
+                "mizzle CPU particles",
+                &[params, uint_texture(1, ShaderStages::VERTEX)],
+            ),
+            from_gpu: compute.as_ref().map(|_| layout(device, "mizzle GPU particles", &from_gpu)),
             view: layout(
                 device,
-                &[uniform, words(1, uniform.visibility), words(2, ShaderStages::VERTEX)],
+                "mizzle view",
+                &[
+                    uniform,
+                    uint_texture(1, uniform.visibility),
+                    uint_texture(2, ShaderStages::VERTEX),
+                ],
             ),
             points: compute.as_ref().and_then(|_| Layouts::new(device, target)),
             compute,
             quad_indices: filled_buffer(
                 device,
+                "mizzle quad indices",
                 bytemuck::cast_slice(&indices),
                 wgpu::BufferUsages::INDEX,
             ),
-            no_words: texture(
+            empty_uint_texture: texture(
                 device,
+                "mizzle placeholder",
                 [1, 1],
                 wgpu::TextureFormat::R32Uint,
                 wgpu::TextureUsages::empty(),
@@ -197,13 +217,13 @@ impl RenderResources {
         }
     }
 
-    /// The nearest to a key that this device and target can do.
+    /// The closest key to `key` that this device and target support.
     pub fn adapt(&self, key: PipelineKey) -> PipelineKey {
         let key = PipelineKey { encoded: self.encodes, ..key };
-        if !hides_depth(&self.device, self.target) {
+        if !has_unreadable_depth(&self.device, self.target) {
             return key;
         }
-        // Only the depth test can hide a pixel there.
+        // Layers and soft fading read the scene's depth, so here only the depth test can hide pixels.
         let blend = if key.blend == Blend::Translucent { Blend::Over } else { key.blend };
         PipelineKey { blend, soft: false, reduction: 0, ..key }
     }
@@ -226,45 +246,56 @@ impl RenderResources {
             | if has_compute { ShaderStages::COMPUTE } else { ShaderStages::NONE }
     }
 
-    /// Equal entries give the same handle, which pipelines are then shared by.
-    pub fn layout(&self, entries: Vec<wgpu::BindGroupLayoutEntry>) -> wgpu::BindGroupLayout {
+    /// Equal entries give the same layout object, so that draws can share cached pipelines.
+    pub fn layout(
+        &self,
+        label: &str,
+        entries: Vec<wgpu::BindGroupLayoutEntry>,
+    ) -> wgpu::BindGroupLayout {
         let mut layouts = self.layouts.lock().unwrap_or_else(PoisonError::into_inner);
-        layouts.entry(entries).or_insert_with_key(|entries| layout(&self.device, entries)).clone()
+        layouts
+            .entry(entries)
+            .or_insert_with_key(|entries| layout(&self.device, label, entries))
+            .clone()
     }
 
-    /// Binds `resources` in order, from 0.
+    /// Binds `bindings` in order, from 0.
     pub fn bind<'a>(
         &self,
+        label: &str,
         layout: &wgpu::BindGroupLayout,
-        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+        bindings: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
-        let entries = resources
+        let entries = bindings
             .into_iter()
             .zip(0..)
             .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
         let entries: smallvec::SmallVec<[_; 8]> = entries.collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("mizzle"),
+            label: Some(label),
             layout,
             entries: &entries,
         })
     }
 
+    /// A pipeline from a module with the entry points `vertex` and `fragment`.
     pub fn pipeline(
         &self,
+        label: &str,
         text: String,
-        setup: Setup,
+        state: RenderState,
     ) -> Result<Arc<wgpu::RenderPipeline>, String> {
-        self.pipelines.get((text.clone(), setup.clone()), || {
-            guarded(&self.device, || self.build(&text, setup))
+        self.pipelines.get((text.clone(), state.clone()), || {
+            catch_errors(&self.device, || self.build(label, &text, state))
         })
     }
 
-    fn build(&self, text: &str, setup: Setup) -> wgpu::RenderPipeline {
-        let (device, label) = (&self.device, Some("mizzle draw"));
+    fn build(&self, label: &str, text: &str, state: RenderState) -> wgpu::RenderPipeline {
+        let device = &self.device;
+        let label = Some(label);
         let source = wgpu::ShaderSource::Wgsl(text.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let groups: Vec<_> = setup.groups.iter().map(Some).collect();
+        let groups: Vec<_> = state.groups.iter().map(Some).collect();
         let layout = wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &groups,
@@ -278,7 +309,7 @@ impl RenderResources {
         let target = |&format| {
             Some(wgpu::ColorTargetState {
                 format,
-                blend: setup.blend,
+                blend: state.blend,
                 write_mask: wgpu::ColorWrites::ALL,
             })
         };
@@ -289,16 +320,16 @@ impl RenderResources {
                 module,
                 entry_point: Some("vertex"),
                 compilation_options: Default::default(),
-                buffers: &vertices[..setup.has_vertices.into()],
+                buffers: &vertices[..state.has_vertices.into()],
             },
             primitive: Default::default(),
-            depth_stencil: setup.depth.clone(),
-            multisample: wgpu::MultisampleState { count: setup.samples, ..Default::default() },
+            depth_stencil: state.depth.clone(),
+            multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: Some("fragment"),
                 compilation_options: Default::default(),
-                targets: &setup.colors.iter().map(target).collect::<Vec<_>>(),
+                targets: &state.colors.iter().map(target).collect::<Vec<_>>(),
             }),
             multiview_mask: None,
             cache: None,

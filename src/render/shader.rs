@@ -1,101 +1,105 @@
-//! A draw's WGSL: generated `particle` and `shade` functions, joined to hand-written geometry.
+//! A draw's WGSL: the code of `shaders/draw/generated.wgsli`, linked to its variants.
 
 use crate::{
     gpu::{
-        shaders,
+        link,
         wgsl::{Body, component, from_word, line, storage_constants},
     },
     ir::{Backend, Blend, Draw, DrawKind, Emitter, Field, Input, Node, PipelineKey, Type},
 };
 
-/// The locations of `Varyings` that the geometry uses.
+/// What the generated functions use, beside the particle source.
+const IMPORTS: &str =
+    "// #import draw/particle\n// #import draw/view\n// #import operations\n// #import params\n";
+
+/// The members of `Varyings` that every draw has.
 const FIXED_VARYINGS: &str = "    @builtin(position) clip: vec4f,
-    // `uv`, what to dim by, and a number for `coverage`.
     @location(0) at: vec4f,
     @location(1) world: vec3f,
     @location(2) normal: vec3f,
     @location(3) tint: vec3f,";
 
-const LARGE: &str = shaders!("points/tiles", "points/leftovers", "points/large");
-
-/// A draw's shaders. They need no device, and do not depend on the target.
+/// A draw's shader modules. Writing them needs no device.
 pub struct Shader {
     pub render: String,
-    /// The kernel that gives keys to sort by, for a sorted draw on the GPU.
+    /// The kernel that writes sort keys, for a sorted draw of GPU particles.
     pub keys: Option<String>,
-    /// What writes motion vectors, for a draw that knows how far it has moved.
+    /// The module that writes motion vectors, if the host wants them.
     pub motion: Option<String>,
-    /// For points that the compute rasterizer can draw, the code that its kernels are joined to.
+    /// The draw's generated code for the compute rasterizer, if that can draw it. It is not linked.
     pub points: Option<String>,
-    /// What draws the quads that the rasterizer leaves out as too large.
+    /// The module that draws the quads that are too large for the compute rasterizer.
     pub large: Option<String>,
 }
 
 impl Shader {
-    pub fn new(emitter: &Emitter, draw: &Draw, host_lighting: Option<&str>) -> Self {
+    pub fn new(
+        emitter: &Emitter,
+        draw: &Draw,
+        host_lighting: Option<&str>,
+    ) -> Result<Self, String> {
         let key = draw.key;
-        let common = shaders!("params", "operations", "draw/view", "draw/particle");
-        let mut shared = generated(draw) + common;
-        let source = match emitter.backend {
-            Backend::Cpu => shaders!("draw/from_cpu"),
-            Backend::Gpu => {
-                shared += &storage_constants(emitter);
-                shared += shaders!("jobs", "particles", "draw/elements");
-                shaders!("draw/from_gpu")
-            }
-        };
-        let geometry = match key.kind {
-            DrawKind::Sprite => shaders!("draw/quads", "draw/facing", "draw/sprite"),
-            DrawKind::Ring => shaders!("draw/quads", "draw/facing", "draw/ring"),
-            DrawKind::Streak => shaders!("draw/quads", "draw/streak"),
-            DrawKind::Trail | DrawKind::Ribbon => shaders!("draw/quads", "draw/strip"),
-            DrawKind::Points | DrawKind::Light => {
-                shaders!("draw/quads", "points/pixel", "points/disc", "draw/point")
-            }
-            DrawKind::Mesh => shaders!("draw/mesh"),
-        };
-        let output = match key.blend {
-            _ if key.counted => shaders!("draw/counted"),
-            Blend::Add | Blend::Over => shaders!("draw/blended"),
-            Blend::Translucent => shaders!("draw/translucent"),
-            Blend::Opaque => shaders!("draw/opaque"),
-            Blend::Nearest => shaders!("draw/nearest"),
-        };
-        let host = host_lighting.filter(|_| key.lit).unwrap_or(shaders!("draw/no_host"));
-        let stages = shaders!("draw/vertex", "draw/light", "draw/pixel", "srgb", "draw/encode");
-        let sorts = key.blend == Blend::Over && emitter.backend == Backend::Gpu;
-        // A host's lighting is written for pixel shaders.
-        let rasterizes = (key.kind == DrawKind::Points || key.splatted)
-            && emitter.backend == Backend::Gpu
-            && !key.counted
-            && !(key.lit && host_lighting.is_some());
-        let points = rasterizes.then(|| {
-            // The rasterizer reads the scene's depth in its own way.
-            let constants = constants(draw, PipelineKey { soft: false, ..key });
-            let point = shaders!("points/pixel", "points/disc");
-            let every = shaders!("draw/every");
-            let quad = if key.splatted { [geometry, every].concat() } else { String::new() };
-            [&constants, &shared, source, point, &quad, stages, host].concat()
-        });
-        let shared = constants(draw, key) + &shared;
-        let with =
-            |choice, output| [&shared, source, geometry, choice, stages, output, host].concat();
-        let ending_in =
-            |output| with(if key.kind.can_splat() { shaders!("draw/every") } else { "" }, output);
-        Self {
-            large: (rasterizes && key.splatted).then(|| with(LARGE, output)),
-            points,
-            keys: sorts.then(|| [&shared, shaders!("sim/bindings", "draw/keys")].concat()),
-            render: ending_in(output),
-            motion: draw
-                .fields
-                .contains(&Field::Travel)
-                .then(|| ending_in(shaders!("draw/motion"))),
+        let on_gpu = emitter.backend == Backend::Gpu;
+        let mut functions = functions(draw)?;
+        if on_gpu {
+            functions += &storage_constants(emitter);
         }
+        let generated = |key| [IMPORTS, &constants(draw, key), &functions].concat();
+        let code = generated(key);
+        let source = if on_gpu { "draw/source/gpu" } else { "draw/source/cpu" };
+        let host_lighting = if key.lit { host_lighting } else { None };
+        let module = |output, quads: Option<&'static str>| {
+            let mut files = vec![output, geometry(key.kind), source];
+            files.extend(quads);
+            if host_lighting.is_none() {
+                files.push("draw/no_host_light");
+            }
+            // The host's text is added after linking, so nothing in it is read as an import.
+            link(&code, &files) + host_lighting.unwrap_or_default()
+        };
+        let all_quads = key.kind.can_splat().then_some("draw/all_quads");
+        // A host's lighting is written for fragment shaders, so it may not compile in a kernel.
+        let rasterizes = (key.kind == DrawKind::Points || key.splatted)
+            && on_gpu
+            && !key.counted
+            && host_lighting.is_none();
+        let has_motion = draw.fields.contains(&Field::Travel);
+        Ok(Self {
+            render: module(output(key), all_quads),
+            keys: (key.blend == Blend::Over && on_gpu).then(|| link(&code, &["draw/sort_keys"])),
+            motion: has_motion.then(|| module("draw/output/motion", all_quads)),
+            // The rasterizer does its own soft fading, from the host's depth buffer.
+            points: rasterizes.then(|| generated(PipelineKey { soft: false, ..key })),
+            large: (rasterizes && key.splatted)
+                .then(|| module(output(key), Some("points/large_quads"))),
+        })
     }
 }
 
-fn is_of_pixel(node: &Node) -> bool {
+/// The variant of `shaders/draw/geometry.wgsli` for a kind of draw.
+pub fn geometry(kind: DrawKind) -> &'static str {
+    match kind {
+        DrawKind::Sprite => "draw/geometry/sprite",
+        DrawKind::Ring => "draw/geometry/ring",
+        DrawKind::Streak => "draw/geometry/streak",
+        DrawKind::Trail | DrawKind::Ribbon => "draw/geometry/strip",
+        DrawKind::Points | DrawKind::Light => "draw/geometry/point",
+        DrawKind::Mesh => "draw/geometry/mesh",
+    }
+}
+
+/// The file with the draw's fragment shader.
+fn output(key: PipelineKey) -> &'static str {
+    match key.blend {
+        _ if key.counted => "draw/output/overdraw",
+        Blend::Add | Blend::Over => "draw/output/blended",
+        Blend::Translucent => "draw/output/translucent",
+        Blend::Opaque => "draw/output/opaque",
+        Blend::Nearest => "draw/output/nearest",
+    }
+}
+
+fn varies_by_pixel(node: &Node) -> bool {
     matches!(node, Node::Input(Input::Uv(_) | Input::Normal(_)))
 }
 
@@ -111,7 +115,7 @@ fn constants(draw: &Draw, key: PipelineKey) -> String {
         ("LIT", key.lit),
         ("TINTED", key.kind == DrawKind::Mesh),
         ("SHADED", key.shaded),
-        ("EVEN", key.shaded && !draw.pixel.program.nodes.iter().any(is_of_pixel)),
+        ("FLAT_COLOR", key.shaded && !draw.pixel.program.nodes.iter().any(varies_by_pixel)),
         ("PLACED", key.placed),
         ("FACED", key.faced),
         ("BLURRED", key.blurred),
@@ -125,8 +129,9 @@ fn constants(draw: &Draw, key: PipelineKey) -> String {
     text
 }
 
-fn generated(draw: &Draw) -> String {
-    // Only the numbers of a strip differ from one end of a quad to the other.
+/// `Varyings`, `particle` and `shade`.
+fn functions(draw: &Draw) -> Result<String, String> {
+    // Only a strip's values differ between the ends of a quad, so only those are interpolated.
     let mut counts = [0; 2];
     let carried = draw.vertex.program.output_types().skip(draw.field_words()).map(|ty| {
         let blends = ty == Type::Number && draw.key.kind.is_strip();
@@ -140,16 +145,15 @@ fn generated(draw: &Draw) -> String {
         (0..counts[0].div_ceil(4)).map(|it| format!("@interpolate(flat, either) same{it}: vec4u"));
     let blended = (0..counts[1].div_ceil(4)).map(|it| format!("blended{it}: vec4f"));
     let travel = draw.fields.contains(&Field::Travel).then(|| "travel: vec3f".into());
-    same.chain(blended)
-        .chain(travel)
-        .zip(4..)
-        .for_each(|(member, location)| line!(text, "    @location({location}) {member},"));
+    for (member, location) in same.chain(blended).chain(travel).zip(4..) {
+        line!(text, "    @location({location}) {member},");
+    }
 
-    line!(text, "}}\n\nfn particle(spot: Spot, corner: vec2f) -> Particle {{");
-    let fed = |place, ty| from_word(ty, &format!("fed(spot, {place}u)"));
+    line!(text, "}}\n\nfn particle(slot: Slot, corner: vec2f) -> Particle {{");
+    let fed = |plane, ty| Some(from_word(ty, &format!("read_feed(slot, {plane}u)")));
     let skips_columns = draw.key.kind == DrawKind::Points;
     let vertex = Body { carried: &fed, skips_columns, ..Body::new(&draw.vertex) };
-    vertex.write(&mut text, false);
+    vertex.write(&mut text, false)?;
     line!(text, "    var it = Particle();");
     let mut output = 0;
     for field in &draw.fields {
@@ -165,13 +169,13 @@ fn generated(draw: &Draw) -> String {
         text,
         "    return it;\n}}\n\nfn shade(in: Varyings, uv: vec2f, normal: vec3f) -> Surface {{"
     );
-    let received = |place: usize, ty| match &carried[place] {
-        (member, true) => format!("in.{member}"),
-        (member, false) => from_word(ty, &format!("in.{member}")),
+    let received = |index: usize, ty| match carried.get(index)? {
+        (member, true) => Some(format!("in.{member}")),
+        (member, false) => Some(from_word(ty, &format!("in.{member}"))),
     };
     let pixel =
         Body { carried: &received, per_pixel: true, ..Body::new(&draw.pixel).after(&draw.vertex) };
-    pixel.write(&mut text, false);
+    pixel.write(&mut text, false)?;
     line!(
         text,
         "    return Surface({}, {}, {});\n}}\n",
@@ -179,12 +183,12 @@ fn generated(draw: &Draw) -> String {
         pixel.numbers(3, 1),
         pixel.numbers(4, 3)
     );
-    text
+    Ok(text)
 }
 
 fn member(field: Field) -> &'static str {
     match field {
-        Field::Center => "place",
+        Field::Center => "center",
         Field::Shown => "shown",
         Field::Strand => "strand",
         Field::Position => "position",

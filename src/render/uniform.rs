@@ -33,7 +33,8 @@ pub struct ViewUniform {
 }
 
 impl ViewUniform {
-    /// The effects' own `lights` fill what room the host's leave, but never less than half of it.
+    /// `lights` are the effects' own. They get the slots that the host's lights leave free, and up
+    /// to half of all slots even if the host could fill them.
     pub fn new(
         camera: Camera,
         size: [u32; 2],

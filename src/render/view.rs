@@ -9,7 +9,7 @@ pub struct Target {
     pub color: wgpu::TextureFormat,
     /// The depth attachment's format, if there is one.
     pub depth: Option<wgpu::TextureFormat>,
-    /// Samples a pixel.
+    /// The number of samples for each pixel: 1 without multisampling.
     pub samples: u32,
     /// Whether nearer is greater in the depth buffer.
     pub reversed_depth: bool,
@@ -25,7 +25,8 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// With its picture of `size` moved right and down by `pixels`, for temporal anti-aliasing.
+    /// This camera with its picture shifted right and down by `pixels`, for temporal anti-aliasing.
+    /// `size` is the picture's width and height in pixels.
     pub fn jittered(self, pixels: Vec2, size: [u32; 2]) -> Self {
         let shift = Vec2::new(2.0, -2.0) * pixels / Vec2::from(size.map(|side| side as f32));
         Self { projection: Mat4::from_translation(shift.extend(0.0)) * self.projection, ..self }
@@ -35,37 +36,38 @@ impl Camera {
 /// A point light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
-    /// Where it is.
+    /// The light's position in world space.
     pub position: Vec3,
-    /// It gives `color * (1 - (distance / radius)²)²`, so nothing from here outwards.
+    /// The distance in metres at which the light ends. Nearer than that, it gives
+    /// `color * (1 - (distance / radius)²)²`.
     pub radius: f32,
-    /// Linear light.
+    /// The colour and intensity at the light's centre, in linear RGB.
     pub color: Vec3,
 }
 
 /// Distance fog, which rises linearly from none at `start` to full at `end`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Haze {
-    /// Linear light.
+    /// The fog's colour, in linear RGB.
     pub color: Vec3,
-    /// Metres from the camera.
+    /// The distance from the camera at which the fog begins, in metres.
     pub start: f32,
-    /// Metres from the camera.
+    /// The distance from the camera at which the fog is full, in metres.
     pub end: f32,
 }
 
-/// What lights `lit` particles, beside the effects' own `light` draws.
+/// The scene's lights and fog, for `lit` particles. The effects' own `light` draws add to them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lighting {
     /// A unit vector towards the sun.
     pub sun_direction: Vec3,
-    /// Linear light.
+    /// The sun's colour and intensity, in linear RGB.
     pub sun_color: Vec3,
-    /// Linear light from every side.
+    /// The light that arrives equally from all directions, in linear RGB.
     pub ambient: Vec3,
     /// The host's point lights.
     pub lights: Vec<Light>,
-    /// Distance fog.
+    /// The fog that `lit` particles fade into, if any.
     pub haze: Option<Haze>,
 }
 
@@ -83,16 +85,16 @@ impl Default for Lighting {
 }
 
 /// One picture to draw the effects into, over what it already holds.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
-    /// Where it is seen from.
+    /// The camera that the picture is seen through.
     pub camera: Camera,
-    /// The colour attachment: the whole of a texture's first level.
+    /// The colour attachment: a view of the whole of a texture's first mip level.
     pub color: &'a wgpu::TextureView,
     /// The scene's depth. It needs `TEXTURE_BINDING`, for `points`, `soft`, `translucent` and
     /// reduced `resolution`, unless it is multisampled on OpenGL or WebGL2.
     pub depth: Option<&'a wgpu::TextureView>,
-    /// What lights `lit` particles.
+    /// The lights and fog for `lit` particles.
     pub lighting: &'a Lighting,
 }
 
@@ -104,6 +106,6 @@ pub struct HostLighting {
     /// pixel's colour is multiplied by. `built_in` is what [`Lighting`] gives there. Its other
     /// names should start with `host_`, and its bindings are in group 3.
     pub wgsl: String,
-    /// The layout of group 3, if it has bindings.
+    /// The layout of bind group 3, if `wgsl` declares any bindings.
     pub layout: Option<wgpu::BindGroupLayout>,
 }

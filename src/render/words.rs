@@ -27,6 +27,7 @@ pub fn upload(
         let height = (rows + rows / 2).min(capacity(&kit.device).div_ceil(ROW_WORDS));
         texture(
             &kit.device,
+            "mizzle CPU words",
             [WIDTH as u32, height as u32],
             wgpu::TextureFormat::Rgba32Uint,
             wgpu::TextureUsages::COPY_DST,

@@ -25,7 +25,8 @@ pub fn diagnose(pack: &Pack) -> Diagnostics {
     let on_tier = |path: &str, tier| -> Result<Diagnostics, Diagnostics> {
         let effect = compile_for(pack, path, tier, None)?;
         for emitter in &effect.emitters {
-            let mut shaders = wgsl(emitter).into_iter().filter(|(_, text)| is_new(text));
+            let shaders = wgsl(emitter).map_err(|cause| super::built::fault(emitter, &cause))?;
+            let mut shaders = shaders.into_iter().filter(|(_, text)| is_new(text));
             shaders.try_for_each(|(name, text)| {
                 validate(&text).map_err(|cause| {
                     super::built::fault(

@@ -147,6 +147,7 @@ impl Data {
         };
         let staging = filled_buffer(
             &recorder.compute.device,
+            "mizzle data upload",
             bytemuck::cast_slice(&self.words[range.start as usize..range.end as usize]),
             wgpu::BufferUsages::COPY_SRC,
         );

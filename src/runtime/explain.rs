@@ -94,19 +94,22 @@ fn rewrites(emitter: &Emitter, room: f64) -> Vec<String> {
     motion.into_iter().chain(replay).chain(draws).collect()
 }
 
-pub(super) fn wgsl(emitter: &Emitter) -> Vec<(String, String)> {
-    let mut all =
-        if emitter.backend == Backend::Gpu { Sources::new(emitter).listings() } else { Vec::new() };
+pub(super) fn wgsl(emitter: &Emitter) -> Result<Vec<(String, String)>, String> {
+    let mut all = if emitter.backend == Backend::Gpu {
+        Sources::new(emitter)?.listings()
+    } else {
+        Vec::new()
+    };
     for (draw, nth) in
         emitter.draws.iter().zip(1..).filter(|(draw, _)| draw.key.kind != DrawKind::Light)
     {
-        let Shader { render, keys, points, .. } = Shader::new(emitter, draw, None);
+        let Shader { render, keys, points, .. } = Shader::new(emitter, draw, None)?;
         all.push((format!("draw {nth}"), render));
         all.extend(keys.map(|keys| (format!("sort keys {nth}"), keys)));
         let kernels = points.map(|code| Capabilities::default().kernels(draw.key, &code));
         all.extend(kernels.map(|kernels| (format!("rasterizer {nth}"), kernels)));
     }
-    all
+    Ok(all)
 }
 
 /// The emitters that an effect has on a tier, as declared. `forced` is as
@@ -167,7 +170,7 @@ pub fn explain(
             start,
             last_birth,
             end,
-            wgsl: listings(wgsl(emitter)),
+            wgsl: listings(wgsl(emitter).map_err(|cause| super::built::fault(emitter, &cause))?),
             recipes: listings(if emitter.backend == Backend::Cpu {
                 Recipes::new(emitter).listings()
             } else {

@@ -7,13 +7,13 @@ use wgpu::ShaderStages;
 
 use super::{Effects, Error, Handle, show::Show, workshop::Workshop};
 use crate::{
-    gpu::{ComputeContext, DispatchParams, Recorder, filled_buffer, shaders},
+    gpu::{ComputeContext, DispatchParams, Recorder, filled_buffer},
     ir::{Emitter, Grid},
 };
 
 /// The lanes that a job may leave empty before it, to start on a tile.
 const PADDING: u32 = 32;
-/// The tally of `shaders/sim/survey.wgsl` that no report reads.
+/// The tally of `shaders/sim/readback.wgsl` that no report reads.
 const SPARE_TALLY: u32 = 3;
 
 /// The head of `MizzleSlots` in `shaders/link.wgsl`.
@@ -40,12 +40,12 @@ impl Link {
     /// WGSL for the start of a shader that binds a link as this `group`. All of its names begin
     /// with `mizzle_` or `Mizzle`.
     ///
-    #[doc = concat!("```wgsl\n", shaders!("link"), "```")]
+    #[doc = concat!("```wgsl\n", include_str!("../../shaders/link.wgsl"), "```")]
     pub fn wgsl(group: u32) -> String {
         format!(
             "@group({group}) @binding(0) var<storage, read_write> mizzle_queue: MizzleQueue;\n\
              @group({group}) @binding(1) var<storage> mizzle_slots: MizzleSlots;\n{}",
-            shaders!("link")
+            include_str!("../../shaders/link.wgsl")
         )
     }
 
@@ -172,6 +172,7 @@ impl Effects {
             // A write to the queue would also reach the shaders that come before `prepare`.
             let head = filled_buffer(
                 &recorder.compute.device,
+                "mizzle link header",
                 bytemuck::bytes_of(&head.unwrap_or_default()),
                 wgpu::BufferUsages::COPY_SRC,
             );

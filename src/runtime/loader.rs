@@ -296,10 +296,12 @@ impl Loader {
 
     fn equip(&self, name: &str, effect: &Effect, emitter: &Emitter) -> Result<Equipment, String> {
         let Shared { options, compute, kit, .. } = &*self.0;
+        let label = format!("{name}/{}", emitter.name);
         let engine = || match compute.as_ref().ok().filter(|_| emitter.backend == Backend::Gpu) {
             Some(compute) => {
                 let has_grids = effect.grids.iter().any(|grid| grid.group == Some(emitter.group));
-                Kernels::new(compute, emitter, has_grids).map(|kernels| Engine::Gpu(kernels.into()))
+                Kernels::new(compute, &label, emitter, has_grids)
+                    .map(|kernels| Engine::Gpu(kernels.into()))
             }
             None => Ok(Engine::Cpu(Recipes::new(emitter).into())),
         };
@@ -307,10 +309,13 @@ impl Loader {
             .blends
             .iter()
             .find(|(whose, _)| whose.rsplit_once('.') == Some((name, &emitter.name)));
-        let materials = emitter.draws.par_iter().map(|draw| {
+        let materials = emitter.draws.par_iter().enumerate().map(|(index, draw)| {
+            let label = format!("{label} draw {}", index + 1);
             let kit = kit.as_ref().filter(|_| draw.key.kind != DrawKind::Light);
-            kit.map(|kit| Material::new(kit, emitter, draw, blend.map(|it| it.1)).map(Arc::new))
-                .transpose()
+            kit.map(|kit| {
+                Material::new(kit, label, emitter, draw, blend.map(|it| it.1)).map(Arc::new)
+            })
+            .transpose()
         });
         let (engine, materials): (_, Result<_, String>) =
             rayon::join(engine, || materials.collect());

@@ -59,7 +59,7 @@ impl Probe {
         };
         equipment.counters.get_or_init(|| {
             let counter = |(draw, material): (&Draw, &Option<Arc<Material>>)| {
-                material.as_ref()?;
+                let label = format!("{} overdraw", material.as_ref()?.label);
                 let key = PipelineKey {
                     blend: Blend::Add,
                     soft: false,
@@ -67,7 +67,9 @@ impl Probe {
                     counted: true,
                     ..draw.key
                 };
-                Material::new(kit, emitter, &Draw { key, ..draw.clone() }, None).ok().map(Arc::new)
+                Material::new(kit, label, emitter, &Draw { key, ..draw.clone() }, None)
+                    .ok()
+                    .map(Arc::new)
             };
             emitter.draws.iter().zip(&equipment.materials).map(counter).collect()
         })

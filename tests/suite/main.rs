@@ -21,7 +21,6 @@ mod rig;
 mod runtime;
 mod simulation;
 mod smoke;
-mod sort;
 mod stage;
 mod syntax;
 mod watch;

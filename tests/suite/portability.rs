@@ -2,6 +2,7 @@
 //!
 //! They are left in `target/tmp/shaders`, where `.ci/web` gives them to Chromium.
 
+mod imports;
 mod strict;
 mod translate;
 
@@ -90,7 +91,7 @@ impl Shaders {
     /// The stage joins its files at compile time, with `shader!("shared", "shared"; "main")`.
     fn add_stage(&mut self) {
         let read = |name: &str| fs::read_to_string(format!("{ROOT}/shaders/stage/{name}.wgsl"));
-        for (_, source) in files("src/stage") {
+        for (_, source) in files("src/tools/stage") {
             let calls = source.split("shader!(").skip(1).filter_map(|it| it.split(')').next());
             for call in calls.filter(|call| call.starts_with('"') && call.contains(';')) {
                 let names: Vec<_> = call.split('"').skip(1).step_by(2).collect();
@@ -134,7 +135,8 @@ fn every_shader_translates_for_metal_direct3d_vulkan_and_webgl2() {
     let errors: Vec<_> = translated.collect();
     assert!(errors.is_empty(), "in {}:\n{}", out.display(), errors.join("\n"));
 
-    let unseen = files("shaders").filter(|(_, file)| !shaders.0.keys().any(|it| it.contains(file)));
+    let modules = files("shaders").filter(|(path, _)| path.ends_with(".wgsl"));
+    let unseen = modules.filter(|(_, file)| !shaders.0.keys().any(|it| it.contains(file)));
     let unseen: Vec<_> = unseen.map(|(path, _)| path).collect();
     assert!(unseen.is_empty(), "add something to `VARIED` that uses {unseen:#?}");
 }

@@ -1,214 +1,266 @@
-//! `draw points` on the GPU: atomics on a buffer of pixels take the place of the raster hardware.
+//! The compute rasterizer: atomics on a buffer of pixels replace the raster hardware, for points and
+//! for small quads.
 //!
-//! A draw surveys the scene's depth, rasterizes its points, develops the buffer into light, spreads
-//! that if it has blur, and presents it to the target. Each pass has a file in `shaders/points/`.
+//! A draw prepares the tiles, rasterizes its elements, resolves the buffer to a colour texture, blurs
+//! that if it has `blur`, and composites it into the target. Each pass is a file in `shaders/points/`.
 
-mod canvas;
+mod framebuffer;
 mod layouts;
-mod text;
+mod shaders;
 
 use std::sync::Arc;
 
-pub use canvas::Canvas;
+pub use framebuffer::Framebuffer;
 pub use layouts::Layouts;
 use rayon::prelude::*;
-pub use text::Capabilities;
+pub use shaders::Capabilities;
 use wgpu::BindingResource::TextureView;
 
 use super::{
     RenderResources, View,
     frame::Item,
-    layers::begin,
-    resources::{BATCH, Setup},
+    layers::begin_render_pass,
+    resources::{BATCH, RenderState},
 };
 use crate::{
     gpu::{ComputeContext, dispatch},
     ir::{Blend, PipelineKey},
 };
-use canvas::Sheet;
+use framebuffer::BoundFramebuffer;
 
 type Kernel = Arc<wgpu::ComputePipeline>;
 
-/// The side of a tile in pixels, and the points of one thread, as in the shaders.
+/// The side of a tile in pixels, as in `shaders/points/tiles.wgsl`.
 const TILE: u32 = 32;
-const TURNS: u32 = 4;
+/// As in `shaders/points/rasterize.wgsl`.
+const ELEMENTS_PER_THREAD: u32 = 4;
 
 /// The pipelines of one draw.
 pub struct Rasterizer {
-    survey: Kernel,
-    /// Each pass over the points.
+    prepare_tiles: Kernel,
+    /// The kernels that go over the elements, in order.
     rasterize: Vec<Kernel>,
-    develop: Kernel,
-    spread: Option<Kernel>,
-    present: Arc<wgpu::RenderPipeline>,
+    resolve: Kernel,
+    blur: Option<Kernel>,
+    composite: Arc<wgpu::RenderPipeline>,
     /// Draws the sprites or streaks that are too large for a kernel.
-    large: Option<Large>,
+    large: Option<LargeQuads>,
     pixel_bytes: u64,
 }
 
-struct Large {
-    tally: Kernel,
+struct LargeQuads {
+    scan: Kernel,
     draw: Arc<wgpu::RenderPipeline>,
 }
 
-/// The words of a page's list of leftovers, as in `shaders/points/leftovers.wgsl`.
-pub fn list_words(elements: u32) -> u32 {
+/// The words of a page's list of large quads, as in `shaders/points/large_list.wgsl`.
+pub fn large_list_words(elements: u32) -> u32 {
     6 + elements.div_ceil(1024) * 33
 }
 
 impl Rasterizer {
-    /// `code` is the draw's own, and `quads` is how its quads would meet the target. Gives `None`
-    /// where the device lacks something that the rasterizer needs.
+    /// `code` and `large` are `Shader::points` and `Shader::large`, and `quads` is the state of the
+    /// draw's render pipeline. Gives `None` if the device cannot run the rasterizer.
     pub fn new(
-        kit: &RenderResources,
+        resources: &RenderResources,
+        label: &str,
         key: PipelineKey,
         (code, large): (&str, Option<String>),
-        quads: &Setup,
+        quads: &RenderState,
     ) -> Option<Result<Self, String>> {
-        let (compute, layouts) = kit.compute.as_deref().zip(kit.points.as_ref())?;
-        Some(Self::build(kit, compute, layouts, key, (code, large), quads))
+        let (compute, layouts) = resources.compute.as_deref().zip(resources.points.as_ref())?;
+        Some(Self::build(resources, compute, layouts, label, key, (code, large), quads))
     }
 
     fn build(
-        kit: &RenderResources,
+        resources: &RenderResources,
         compute: &ComputeContext,
         layouts: &Layouts,
+        label: &str,
         key: PipelineKey,
         (code, large): (&str, Option<String>),
-        quads: &Setup,
+        quads: &RenderState,
     ) -> Result<Self, String> {
-        let ability = Capabilities::of(kit);
-        let own = ability.kernels(key, code);
-        let groups: Vec<_> = quads.groups.iter().chain([&layouts.canvas]).map(Some).collect();
-        // Light has met the scene's depth already, but it may share its pass with the large quads.
+        let capabilities = Capabilities::of(resources);
+        let module = capabilities.kernels(key, code);
+        let groups: Vec<_> = quads.groups.iter().chain([&layouts.framebuffer]).map(Some).collect();
+        // Blended colour has been depth-tested already. Its pipeline needs a depth state only when it
+        // shares a pass with the large quads.
         let passing = |test| wgpu::DepthStencilState {
             depth_compare: Some(wgpu::CompareFunction::Always),
             ..test
         };
         let depth = match key.is_solid() {
             true => quads.depth.clone(),
-            false => quads.depth.clone().filter(|_| key.splatted).map(passing),
+            false if key.splatted => quads.depth.clone().map(passing),
+            false => None,
         };
-        let setup = Setup { groups: vec![layouts.present.clone()], depth, ..quads.clone() };
-        let survey = [None, Some(&kit.view), None, Some(&layouts.canvas)];
-        let spread = [Some(&layouts.spread)];
-        let mut wanted = vec![(ability.survey(), "survey", &survey[..])];
-        wanted.extend(ability.passes(key).iter().map(|&entry| (own.clone(), entry, &*groups)));
-        wanted.push((own, "develop", &groups));
-        wanted.extend(key.blurred.then(|| (text::spread(key), "spread", &spread[..])));
-        let kernels =
-            wanted.par_iter().map(|(text, entry, groups)| compute.kernel(text, entry, groups));
+        let state = RenderState { groups: vec![layouts.composite.clone()], depth, ..quads.clone() };
+        let prepare_tiles = [None, Some(&resources.view), None, Some(&layouts.framebuffer)];
+        let blur = [Some(&layouts.blur)];
+        let mut wanted = vec![(capabilities.prepare_tiles(), "prepare_tiles", &prepare_tiles[..])];
+        wanted.extend(
+            capabilities.passes(key).iter().map(|&entry| (module.clone(), entry, &*groups)),
+        );
+        wanted.push((module, "resolve", &groups));
+        wanted.extend(key.blurred.then(|| (shaders::blur(key), "blur_tile", &blur[..])));
+        let kernels = wanted.par_iter().map(|(text, entry, groups)| {
+            compute.kernel(&format!("{label} {entry}"), text, entry, groups)
+        });
         let build_large = |text| -> Result<_, String> {
-            let groups = [Some(&quads.groups[0]), Some(&kit.view), None, Some(&layouts.canvas)];
-            let mut setup = quads.clone();
-            setup.groups.push(layouts.large.clone());
-            let tally = compute.kernel(&ability.tally(), "tally", &groups)?;
-            Ok(Large { tally, draw: kit.pipeline(text, setup)? })
+            let groups =
+                [Some(&quads.groups[0]), Some(&resources.view), None, Some(&layouts.framebuffer)];
+            let mut state = quads.clone();
+            state.groups.push(layouts.large_quads.clone());
+            let scan = compute.kernel(
+                "mizzle large quad scan",
+                &capabilities.large_scan(),
+                "scan_large_list",
+                &groups,
+            )?;
+            Ok(LargeQuads {
+                scan,
+                draw: resources.pipeline(&format!("{label} large quads"), text, state)?,
+            })
         };
-        let (kernels, (present, large)) = rayon::join(
+        let (kernels, (composite, large)) = rayon::join(
             || kernels.collect::<Result<Vec<_>, _>>(),
-            || rayon::join(|| kit.pipeline(ability.present(key), setup), || large.map(build_large)),
+            || {
+                rayon::join(
+                    || {
+                        resources.pipeline(
+                            "mizzle point composite",
+                            capabilities.composite(key),
+                            state,
+                        )
+                    },
+                    || large.map(build_large),
+                )
+            },
         );
         let mut kernels = kernels?;
         Ok(Self {
-            survey: kernels.remove(0),
-            spread: kernels.pop_if(|_| key.blurred),
-            develop: kernels.remove(kernels.len() - 1),
+            prepare_tiles: kernels.remove(0),
+            blur: kernels.pop_if(|_| key.blurred),
+            resolve: kernels.remove(kernels.len() - 1),
             rasterize: kernels,
-            present: present?,
+            composite: composite?,
             large: large.transpose()?,
-            pixel_bytes: ability.pixel_bytes(key),
+            pixel_bytes: capabilities.pixel_bytes(key),
         })
     }
 
-    /// Draws `pages`, which are all the items of one draw. `lens` is the view's group.
+    /// Draws `pages`, which are all the items of one draw.
     pub(super) fn draw(
         &self,
-        kit: &RenderResources,
-        canvas: &mut Canvas,
+        resources: &RenderResources,
+        framebuffer: &mut Framebuffer,
         encoder: &mut wgpu::CommandEncoder,
-        (view, lens): (&View, &wgpu::BindGroup),
+        (view, view_group): (&View, &wgpu::BindGroup),
         pages: &[Item],
     ) -> Result<(), String> {
-        let Some((compute, layouts)) = kit.compute.as_deref().zip(kit.points.as_ref()) else {
+        let Some((compute, layouts)) = resources.compute.as_deref().zip(resources.points.as_ref())
+        else {
             return Ok(());
         };
-        let sheet = canvas.sheet(kit, compute, layouts, view, self.pixel_bytes, pages)?;
-        let [columns, rows] = sheet.tiles;
+        let bound = framebuffer.bind(resources, compute, layouts, view, self.pixel_bytes, pages)?;
+        let [columns, rows] = bound.tiles;
 
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_bind_group(1, lens, &[0]);
-        pass.set_bind_group(3, &sheet.group, &[0]);
-        pass.set_pipeline(&self.survey);
+        let label = &*pages[0].material.label;
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(label),
+            timestamp_writes: None,
+        });
+        pass.set_bind_group(1, view_group, &[0]);
+        pass.set_bind_group(3, &bound.group, &[0]);
+        pass.set_pipeline(&self.prepare_tiles);
         pass.dispatch_workgroups(columns, rows, 1);
-        self.expose(compute, &mut pass, &sheet, pages);
+        self.rasterize_bands(compute, &mut pass, &bound, pages);
         if let Some(large) = &self.large {
-            pass.set_pipeline(&large.tally);
+            pass.set_pipeline(&large.scan);
             for page in pages {
                 pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
                 pass.dispatch_workgroups(1, 1, 1);
             }
         }
-        let mut light = sheet.light.clone();
-        if let Some(spread) = &self.spread {
-            light = canvas.blurred(kit, view);
-            let resources = sheet.developed(&sheet.light).into_iter().chain([TextureView(&light)]);
-            pass.set_pipeline(spread);
-            pass.set_bind_group(0, &kit.bind(&layouts.spread, resources), &[]);
+        let mut light = bound.light.clone();
+        if let Some(blur) = &self.blur {
+            light = framebuffer.blurred(resources, view);
+            let bindings =
+                bound.resolved_bindings(&bound.light).into_iter().chain([TextureView(&light)]);
+            pass.set_pipeline(blur);
+            pass.set_bind_group(
+                0,
+                &resources.bind("mizzle point blur", &layouts.blur, bindings),
+                &[],
+            );
             pass.dispatch_workgroups(columns, rows, 1);
         }
         drop(pass);
 
         let tests_depth = self.large.is_some() || pages[0].material.key.is_solid();
-        let depth = view.depth.filter(|_| tests_depth);
-        let mut pass = begin(encoder, &[view.color], depth, false);
-        pass.set_pipeline(&self.present);
-        pass.set_bind_group(0, &kit.bind(&layouts.present, sheet.developed(&light)), &[]);
-        pass.set_index_buffer(kit.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
+        let depth = if tests_depth { view.depth } else { None };
+        let mut pass = begin_render_pass(encoder, label, &[view.color], depth, false);
+        pass.set_pipeline(&self.composite);
+        pass.set_bind_group(
+            0,
+            &resources.bind(
+                "mizzle point composite",
+                &layouts.composite,
+                bound.resolved_bindings(&light),
+            ),
+            &[],
+        );
+        pass.set_index_buffer(resources.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.draw_indexed(0..BATCH * 6, 0, 0..(columns * rows).div_ceil(BATCH));
         if let Some(large) = &self.large {
             pass.set_pipeline(&large.draw);
-            pass.set_bind_group(1, lens, &[0]);
+            pass.set_bind_group(1, view_group, &[0]);
             pass.set_bind_group(2, &pages[0].material.textures, &[]);
             pass.set_bind_group(
                 3,
-                &kit.bind(&layouts.large, [sheet.notes.as_entire_binding()]),
+                &resources.bind(
+                    "mizzle large quads",
+                    &layouts.large_quads,
+                    [bound.depths_and_lists.as_entire_binding()],
+                ),
                 &[],
             );
             for page in pages {
                 let list = u64::from(columns * rows + page.params.scratch) * 4;
                 pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
-                pass.draw_indexed_indirect(&sheet.notes, list);
+                pass.draw_indexed_indirect(&bound.depths_and_lists, list);
             }
         }
         Ok(())
     }
 
-    /// Rasterizes and develops one band after another.
-    fn expose(
+    /// Rasterizes and resolves one band after another.
+    fn rasterize_bands(
         &self,
         compute: &ComputeContext,
         pass: &mut wgpu::ComputePass,
-        sheet: &Sheet,
+        bound: &BoundFramebuffer,
         pages: &[Item],
     ) {
         let material = &pages[0].material;
         pass.set_bind_group(2, &material.textures, &[]);
-        // Only a winner's colour has to be asked of its own page.
-        let developers = if material.key.blend == Blend::Nearest { pages } else { &pages[..1] };
-        for (offset, tile_rows) in sheet.bands() {
-            pass.set_bind_group(3, &sheet.group, &[offset]);
+        // Under `nearest`, resolving reads the winning particle, so each page resolves the pixels that
+        // it won. Sums need no particles, so one dispatch resolves them.
+        let resolvers = if material.key.blend == Blend::Nearest { pages } else { &pages[..1] };
+        for (offset, tile_rows) in bound.bands() {
+            pass.set_bind_group(3, &bound.group, &[offset]);
             for kernel in &self.rasterize {
                 pass.set_pipeline(kernel);
                 for page in pages {
                     pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
-                    dispatch(compute, pass, page.elements().div_ceil(TURNS));
+                    dispatch(compute, pass, page.elements().div_ceil(ELEMENTS_PER_THREAD));
                 }
             }
-            pass.set_pipeline(&self.develop);
-            for page in developers {
+            pass.set_pipeline(&self.resolve);
+            for page in resolvers {
                 pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
-                pass.dispatch_workgroups(sheet.tiles[0], tile_rows, 1);
+                pass.dispatch_workgroups(bound.tiles[0], tile_rows, 1);
             }
         }
     }

@@ -1,3 +1,0 @@
-fn host_light(position: vec3f, normal: vec3f, built_in: vec3f) -> vec3f {
-    return built_in;
-}

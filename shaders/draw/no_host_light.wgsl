@@ -1,0 +1,5 @@
+// #provide draw/host_light
+
+fn host_light(position: vec3f, normal: vec3f, built_in: vec3f) -> vec3f {
+    return built_in;
+}

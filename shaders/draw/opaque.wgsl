@@ -1,8 +1,0 @@
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    let surface = surface_at(in);
-    if surface.alpha < 0.5 {
-        discard;
-    }
-    return for_target(vec4f(surface.color + surface.glow, 1.0), false);
-}

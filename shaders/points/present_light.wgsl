@@ -1,8 +1,0 @@
-@fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let color = textureLoad(light, vec2i(pixel.xy), 0);
-    if all(color == vec4f()) {
-        discard;
-    }
-    return for_target(color, ADDS);
-}

@@ -1,0 +1,60 @@
+// Shares a workgroup's quads out. A thread draws its own if that is one piece, all threads together
+// draw those of several, and the large ones are listed for the raster hardware.
+
+// #import points/footprint
+// #import points/framebuffer
+// #import points/large_list
+// #import points/quad_piece
+// #import workgroup_table
+// #provide points/primitive
+
+// The workgroup's entry in the list of leftovers.
+var<workgroup> entry: array<atomic<u32>, MASKS + 1u>;
+// The quads of several pieces, each as the pieces before it and its place in the group.
+var<workgroup> queue: array<u32, GROUP_ELEMENTS>;
+// How many those are, above how many pieces they have.
+var<workgroup> queued: atomic<u32>;
+const ONE_QUAD = 1u << 20u;
+
+fn begin_group(local: u32) {
+    if local <= MASKS {
+        atomicStore(&entry[local], 0u);
+        atomicStore(&queued, 0u);
+    }
+}
+
+fn draw_element(element: u32, second_pass: bool) {
+    let quad = footprint_of(element);
+    let pieces = quad.pieces.x * quad.pieces.y;
+    if quad.large {
+        atomicAdd(&entry[0], 1u);
+        atomicOr(&entry[1u + element / 32u % MASKS], 1u << (element % 32u));
+    } else if pieces == 1u {
+        draw_piece(quad, 0u, element);
+    } else if pieces > 1u {
+        let before = atomicAdd(&queued, ONE_QUAD + pieces);
+        queue[before / ONE_QUAD] = before % ONE_QUAD * GROUP_ELEMENTS + element % GROUP_ELEMENTS;
+    }
+}
+
+fn end_group(group: u32, local: u32) {
+    if local <= MASKS && group < entry_count() {
+        depths_and_lists[entry_of(group) + local] = atomicLoad(&entry[local]);
+    }
+    let total = atomicLoad(&queued);
+    for (var piece = local; piece < total % ONE_QUAD; piece += BUCKETS) {
+        var low = 0u;
+        var high = total / ONE_QUAD;
+        while high - low > 1u {
+            let middle = (low + high) >> 1u;
+            if queue[middle] / GROUP_ELEMENTS <= piece {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        let element = group * GROUP_ELEMENTS + queue[low] % GROUP_ELEMENTS;
+        draw_piece(footprint_of(element), piece - queue[low] / GROUP_ELEMENTS, element);
+    }
+    workgroupBarrier();
+}
