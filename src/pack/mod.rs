@@ -106,7 +106,7 @@ impl Pack {
     }
 
     /// This pack with only the effects of these names, and all of its files.
-    #[cfg(feature = "stage")]
+    #[cfg(feature = "tools")]
     pub(crate) fn narrowed_to(&self, effects: &[&str]) -> Self {
         let (files, mut index) = (self.0.files.clone(), self.0.index.clone());
         index.effects.retain(|name, _| effects.contains(&name.as_str()));

@@ -208,8 +208,7 @@ fn highlighting_reaches_into_the_strings_of_a_ron_file() {
     let found = ask("a.fx.ron", &format!("§{text}"), |assist, _| assist.highlights());
     let found: Vec<_> =
         found.iter().map(|(span, it)| format!("{} {it:?}", &text[span.range()])).collect();
-    let expected =
-        "Emitter Keyword, a Title, born Keyword, size Word, = Operator, sin Function, // c Comment";
+    let expected = "Emitter Keyword, a Title, born Keyword, size Builtin, = Operator, sin Function, // c Comment";
     assert_eq!(found.join(", "), expected);
 }
 
@@ -234,4 +233,17 @@ fn answers_stay_inside_a_file_that_is_cut_anywhere() {
             }
         }
     }
+}
+
+#[test]
+fn a_fix_is_offered_only_for_the_text_that_was_checked() {
+    use mizzle::assist::{QuickFix, diagnose};
+
+    let text = "emitter a { burts = 1 }";
+    let pack = Pack::from_files([("a.fx", text), ("b.fx", "emitter b {")]).unwrap();
+    let found = diagnose(&pack, "a.fx").0;
+    assert_eq!(found.len(), 1, "the other effect is not checked");
+    let fix = QuickFix::new(&found[0], text).unwrap();
+    assert_eq!((fix.span.range(), &*fix.replacement), (12..17, "burst"));
+    assert_eq!(QuickFix::new(&found[0], "emitter ab { burts = 1 }"), None);
 }

@@ -1,39 +1,41 @@
-//! The call that a place is in.
+//! Signature help: finds the call that encloses an offset, and its parameters.
 
 use super::{Assist, Entry, Kind, stream::lex};
 use crate::{Span, syntax::TokenKind};
 
 /// The function whose arguments are being written.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Signature {
-    /// The function.
+    /// The function's name, signature and documentation.
     pub entry: Entry,
     /// The bytes of each parameter, with its default, in the entry's `signature`.
     pub parameters: Vec<Span>,
-    /// Which of them the argument is for.
+    /// The index of the parameter that the current argument is for, if any.
     pub active: Option<usize>,
 }
 
 pub(super) struct Call {
-    /// The token that names the function.
+    /// The index of the token that names the function.
     pub name: usize,
-    /// How many arguments come before this one.
+    /// How many arguments come before the current one.
     pub position: usize,
-    /// The first token of this argument.
+    /// The index of the current argument's first token.
     argument: usize,
 }
 
 impl Assist<'_> {
-    /// The innermost call whose brackets hold `offset`. The closing one may be missing.
+    /// The signature of the innermost call whose brackets enclose `offset`. The closing bracket may
+    /// be missing.
     pub fn signature(&self, offset: usize) -> Option<Signature> {
         let stream = &self.stream;
         let call = self.call_around(stream.count_before(offset))?;
         let entry = self.callee(&call)?;
         let parameters = parameters(&entry.signature);
         let label = stream.text_at(call.argument);
-        let takes_many = entry.origin.is_none()
+        let is_variadic = entry.origin.is_none()
             && matches!(&*entry.name, "min" | "max" | "pick" | "curve" | "tier");
-        let active = if takes_many {
+        let active = if is_variadic {
             Some(call.position.min(parameters.len() - 1))
         } else if stream.text_at(call.argument + 1) == ":" {
             parameters.iter().position(|&span| name_of(&entry.signature, span) == label)
@@ -58,9 +60,16 @@ impl Assist<'_> {
                         Call { name: index - 1, position, argument: argument.unwrap_or(index + 1) };
                     return (stream.text_before(index, 2) != "fn").then_some(call);
                 }
-                // The commas so far were a vector's.
-                "(" | "[" => (position, argument) = (0, None),
-                "," => (position, argument) = (position + 1, argument.or(Some(index + 1))),
+                // This bracket opens a vector or an index, so the commas counted so far were not
+                // the call's.
+                "(" | "[" => {
+                    position = 0;
+                    argument = None;
+                }
+                "," => {
+                    position += 1;
+                    argument.get_or_insert(index + 1);
+                }
                 "{" | ";" | "=" | "+=" | "-=" | "*=" | "/=" => return None,
                 _ => {}
             }
@@ -68,7 +77,7 @@ impl Assist<'_> {
         None
     }
 
-    /// The parameters that are still to come and have a default, for passing by name.
+    /// The remaining parameters that have a default, offered as named arguments.
     pub(super) fn labels(&self, call: &Call) -> Vec<Entry> {
         let Some(Entry { signature, meaning, .. }) = self.callee(call) else { return Vec::new() };
         let rest = parameters(&signature).into_iter().skip(call.position);
@@ -90,16 +99,16 @@ impl Assist<'_> {
 
 fn parameters(signature: &str) -> Vec<Span> {
     let mut parameters: Vec<Span> = Vec::new();
-    let (mut depth, mut starts) = (0, true);
+    let (mut depth, mut starts_parameter) = (0, true);
     for token in lex(signature, Span { start: 0, end: signature.len() }) {
         depth -= i32::from(token.text == ")");
         match (depth, token.text, parameters.last_mut()) {
             (..=0, ..) => {}
-            (1, ",", _) => starts = true,
-            (.., Some(last)) if !starts => last.end = token.span.end,
+            (1, ",", _) => starts_parameter = true,
+            (.., Some(last)) if !starts_parameter => last.end = token.span.end,
             _ => {
                 parameters.push(token.span);
-                starts = false;
+                starts_parameter = false;
             }
         }
         depth += i32::from(token.text == "(");

@@ -1,4 +1,4 @@
-//! Completion.
+//! Completion: what may be written at the caret, and the text that inserts it.
 
 use std::collections::BTreeSet;
 
@@ -11,21 +11,25 @@ use crate::{
     syntax::{Form, TokenKind},
 };
 
-/// What could be written at a place.
+/// The completions at one offset of the text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Completions {
     /// The bytes that the chosen item replaces: the word so far, up to the caret.
     pub replace: Span,
-    /// Everything that fits the place, nearest scope first, whatever has been typed.
+    /// Every name that is valid here, innermost scope first. See [`matching`](Self::matching) for
+    /// those that fit what has been typed.
     pub items: Vec<Completion>,
 }
 
-/// One thing that could be written.
+/// One item of a completion list.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Completion {
-    /// What it is.
+    /// The name and its documentation.
     pub entry: Entry,
-    /// Its name with what must follow, such as `burst = ` or `drag()`. It is one line.
+    /// The text to insert, on one line: the name with what must follow it, such as `burst = ` or
+    /// `drag()`.
     pub insert: String,
     /// The byte of `insert` where the caret belongs.
     pub caret: usize,
@@ -35,15 +39,35 @@ impl Completions {
     /// The items that start with the word so far in `text`, then those that only contain it.
     pub fn matching(&self, text: &str) -> Vec<&Completion> {
         let typed = text.get(self.replace.range()).unwrap_or_default().to_lowercase();
-        let place = |item: &Completion| item.entry.name.to_lowercase().find(&typed);
-        let mut found: Vec<_> = self.items.iter().filter(|item| place(item).is_some()).collect();
-        found.sort_by_key(|item| place(item) != Some(0));
+        let match_offset = |item: &Completion| item.entry.name.to_lowercase().find(&typed);
+        let mut found: Vec<_> =
+            self.items.iter().filter(|item| match_offset(item).is_some()).collect();
+        found.sort_by_key(|item| match_offset(item) != Some(0));
         found
     }
 }
 
+/// A name shadows another only within one namespace.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Namespace {
+    Value,
+    Function,
+    Label,
+}
+
+impl Namespace {
+    fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Function => Self::Function,
+            Kind::Label => Self::Label,
+            _ => Self::Value,
+        }
+    }
+}
+
 impl Assist<'_> {
-    /// What fits where the caret is. There is nothing in a comment, a number or a new name.
+    /// The completions for a caret at `offset`. There are none inside a comment or a number, or
+    /// where a new name is being declared.
     pub fn complete(&self, offset: usize) -> Completions {
         let stream = &self.stream;
         let offset = stream.text.floor_char_boundary(offset);
@@ -63,21 +87,20 @@ impl Assist<'_> {
         };
         let rest = stream.text[offset..].trim_start_matches([' ', '\t']);
         let is_followed = rest.starts_with(|c: char| c.is_alphanumeric() || "({=:".contains(c));
-        let ron_block = self.declaring_block(start).filter(|_| stream.form == Form::Ron);
-        let mut seen = self.settings_given(start);
+        let ron_block = if stream.form == Form::Ron { self.declaring_block(start) } else { None };
+        let mut seen: BTreeSet<_> = self
+            .settings_given(start)
+            .into_iter()
+            .map(|name| (Namespace::Value, name.to_owned()))
+            .collect();
         let items = (entries.into_iter())
-            .filter(|entry| {
-                seen.insert((
-                    entry.name.clone(),
-                    entry.kind == Kind::Function,
-                    entry.kind == Kind::Label,
-                ))
-            })
-            .map(|entry| spell(entry, ron_block.map(|it| it.block), is_followed));
+            .filter(|entry| seen.insert((Namespace::of(entry.kind), entry.name.clone())))
+            .map(|entry| completion_of(entry, ron_block.map(|it| it.block), is_followed));
         Completions { replace: Span { start, end: offset }, items: items.collect() }
     }
 
-    /// The file, emitter or grid, if a word at `offset` would start a line directly in one.
+    /// The scope of the file, emitter or grid, if a word at `offset` would start a statement
+    /// directly inside it.
     fn declaring_block(&self, offset: usize) -> Option<&Scope> {
         let scope = &self.outline.scopes[self.outline.around(offset).next()?];
         let starts = self.stream.starts_statement(self.stream.count_before(offset), offset);
@@ -85,8 +108,8 @@ impl Assist<'_> {
     }
 
     /// The settings and blocks that the emitter or grid already has, and so cannot have again.
-    fn settings_given(&self, offset: usize) -> BTreeSet<(String, bool, bool)> {
-        let (stream, mut given) = (&self.stream, BTreeSet::new());
+    fn settings_given(&self, offset: usize) -> Vec<&str> {
+        let (stream, mut given) = (&self.stream, Vec::new());
         let Some(scope) = self.declaring_block(offset) else {
             return given;
         };
@@ -99,7 +122,7 @@ impl Assist<'_> {
                 && matches!(stream.text_at(index + 1), "=" | "{")
                 && stream.starts_statement(index, token.span.start)
             {
-                given.insert((token.text.into(), false, false));
+                given.push(token.text);
             }
         }
         given
@@ -124,7 +147,7 @@ impl Assist<'_> {
     }
 }
 
-/// How the file `from` names the file `path`.
+/// The relative path by which the file `from` refers to the file `path`.
 fn relative(from: &str, path: &str) -> String {
     let folder = |path: &'_ str| path.split('/').count() - 1;
     let shared = from.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
@@ -133,8 +156,9 @@ fn relative(from: &str, path: &str) -> String {
     ups.chain(path.split('/').skip(shared)).collect::<Vec<_>>().join("/")
 }
 
-/// `ron_block` is given where the entry would be RON itself, and not code in a string.
-fn spell(mut entry: Entry, ron_block: Option<Block>, is_followed: bool) -> Completion {
+/// Adds to `entry` the punctuation that must follow it, unless the caret `is_followed` by some.
+/// `ron_block` is the enclosing block where the entry is RON syntax, and not code in a string.
+fn completion_of(mut entry: Entry, ron_block: Option<Block>, is_followed: bool) -> Completion {
     let is_block = glossary::is_block(&entry.name);
     let is_item = ron_block == Some(Block::File);
     if is_item {

@@ -1,4 +1,4 @@
-//! The language's own names as entries.
+//! The documentation of the language's keywords, built-ins and library, as [`Entry`] values.
 
 use super::{Entry, Kind, outline::Block};
 use crate::{
@@ -6,7 +6,7 @@ use crate::{
     compile::{self, Builtin, BuiltinKind, ValueType},
 };
 
-/// Each is a name, an example and a meaning.
+/// Rows of a name, an example and a meaning.
 type Table = [(&'static str, &'static str, &'static str)];
 
 const LET: (&str, &str, &str) = ("let", "let name = value", "Names a value.");
@@ -75,18 +75,19 @@ pub fn entries(kind: Kind, table: &'static Table) -> impl Iterator<Item = Entry>
 }
 
 /// Whether statements in braces follow this word.
-pub fn is_block(word: &str) -> bool {
-    matches!(word, "born" | "update" | "died" | "place" | "shade")
+pub fn is_block(keyword: &str) -> bool {
+    matches!(keyword, "born" | "update" | "died" | "place" | "shade")
 }
 
-/// The words that only a statement directly in `block` can start with.
-pub fn openers(block: Block) -> Vec<Entry> {
+/// The keywords and settings that can start a statement directly inside `block`.
+pub fn statement_starters(block: Block) -> Vec<Entry> {
     let keywords = |table| entries(Kind::Keyword, table);
     match block {
         Block::File => keywords(OF_FILE).collect(),
-        Block::Emitter => {
-            Builtin::all(BuiltinKind::Setting).map(word).chain(keywords(OF_EMITTER)).collect()
-        }
+        Block::Emitter => Builtin::all(BuiltinKind::Setting)
+            .map(builtin_entry)
+            .chain(keywords(OF_EMITTER))
+            .collect(),
         Block::Grid => entries(Kind::Setting, GRID_SETTINGS).collect(),
         Block::Draw(kind) => {
             let inner = keywords(OF_DRAW).filter(|inner| {
@@ -98,21 +99,25 @@ pub fn openers(block: Block) -> Vec<Entry> {
     }
 }
 
-/// Every word, so that one in the wrong place still explains itself.
-pub fn anywhere() -> impl Iterator<Item = Entry> {
+/// Every keyword and built-in, so that hover also explains one that is used in the wrong block.
+pub fn all_keywords_and_builtins() -> impl Iterator<Item = Entry> {
     use BuiltinKind::*;
-    let words = [Setting, Attribute, Identity, DrawSetting, DrawAttribute, Input];
+    let kinds = [Setting, Attribute, Identity, DrawSetting, DrawAttribute, Input];
     let keywords = [OF_FILE, OF_EMITTER, OF_CODE].map(|table| entries(Kind::Keyword, table));
-    words.into_iter().flat_map(Builtin::all).map(word).chain(keywords.into_iter().flatten())
+    kinds
+        .into_iter()
+        .flat_map(Builtin::all)
+        .map(builtin_entry)
+        .chain(keywords.into_iter().flatten())
 }
 
-pub fn of_draw(role: BuiltinKind, kind: &str) -> impl Iterator<Item = Entry> {
-    Builtin::all(role).filter(move |word| word.suits(kind)).map(word)
+pub fn of_draw(builtin_kind: BuiltinKind, kind: &str) -> impl Iterator<Item = Entry> {
+    Builtin::all(builtin_kind).filter(move |builtin| builtin.suits(kind)).map(builtin_entry)
 }
 
-pub fn word(word: &Builtin) -> Entry {
-    let (name, default) = (word.name, word.default);
-    let signature = match (word.ty, default) {
+pub fn builtin_entry(builtin: &Builtin) -> Entry {
+    let (name, default) = (builtin.name, builtin.default);
+    let signature = match (builtin.ty, default) {
         (ValueType::Group, _) => name.into(),
         (ValueType::Choice(choices), _) => format!("{name} = {}", choices.join(" | ")),
         (ValueType::Bool, _) => format!("{name}: bool = {}", default == Some(1.0)),
@@ -123,22 +128,22 @@ pub fn word(word: &Builtin) -> Entry {
             format!("{name}: {kind}{}", default.unwrap_or_default())
         }
     };
-    let kind = match word.kind {
+    let kind = match builtin.kind {
         BuiltinKind::Setting | BuiltinKind::DrawSetting => Kind::Setting,
         BuiltinKind::Attribute | BuiltinKind::Identity | BuiltinKind::DrawAttribute => {
             Kind::Attribute
         }
         BuiltinKind::Input => Kind::Value,
     };
-    Entry::new(kind, name, &signature, word.meaning)
+    Entry::new(kind, name, &signature, builtin.meaning)
 }
 
 /// What the setting `name` may be set to, if that is a fixed set of words.
 pub fn choices(name: &str) -> Option<Vec<Entry>> {
-    let word = Builtin::find(name)?;
-    let ValueType::Choice(choices) = word.ty else { return None };
+    let builtin = Builtin::find(name)?;
+    let ValueType::Choice(choices) = builtin.ty else { return None };
     let entry = |choice: &&str| {
-        Entry::new(Kind::Choice, choice, &format!("{name} = {choice}"), word.meaning)
+        Entry::new(Kind::Choice, choice, &format!("{name} = {choice}"), builtin.meaning)
     };
     Some(choices.iter().map(entry).chain(library().filter(|it| it.name == "tier")).collect())
 }
@@ -186,7 +191,7 @@ pub fn budgets(tiers: &[Tier]) -> Vec<Entry> {
     names.chain(["burst_cap"]).map(entry).collect()
 }
 
-/// What a colour, or a number with a unit, comes to.
+/// The hover text of a colour, or of a number with a unit, which shows the converted value.
 pub fn literal(text: &str) -> Option<Entry> {
     let meaning = match text {
         _ if text.starts_with('#') => "An sRGB colour, here in linear light.",

@@ -1,10 +1,11 @@
-//! What each part of the text is, for colouring it.
+//! Syntax highlighting.
 
 use super::{Assist, glossary::is_block, stream::Token};
 use crate::{Span, compile::Builtin, syntax::TokenKind};
 
 /// A class of text that has a colour of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Highlight {
     /// A comment, which may span lines.
     Comment,
@@ -13,12 +14,12 @@ pub enum Highlight {
     /// The name of a function.
     Function,
     /// A setting, attribute or built-in value of the language.
-    Word,
-    /// What follows `emitter`, `grid` or `draw`.
+    Builtin,
+    /// The name after `emitter` or `grid`, or the kind after `draw`.
     Title,
     /// A number, a colour, `true` or `false`.
     Literal,
-    /// A text in quotes.
+    /// A string in quotes.
     Text,
     /// An operator.
     Operator,
@@ -30,7 +31,8 @@ impl Assist<'_> {
     pub fn highlights(&self) -> Vec<(Span, Highlight)> {
         let stream = &self.stream;
         let classify = |(index, token): (usize, &Token)| {
-            let (before, after) = (stream.text_before(index, 1), stream.text_at(index + 1));
+            let before = stream.text_before(index, 1);
+            let after = stream.text_at(index + 1);
             let highlight = match token.kind {
                 _ if !stream.is_written(token) => return None,
                 TokenKind::Keyword => Highlight::Keyword,
@@ -42,7 +44,7 @@ impl Assist<'_> {
                     Highlight::Title
                 }
                 TokenKind::Name if after == "{" && is_block(token.text) => Highlight::Keyword,
-                TokenKind::Name => Builtin::find(token.text).map(|_| Highlight::Word)?,
+                TokenKind::Name => Builtin::find(token.text).map(|_| Highlight::Builtin)?,
                 _ => return None,
             };
             Some((token.span, highlight))

@@ -1,4 +1,4 @@
-//! Help with writing an effect, for any editor: completion, hover, signatures, definitions,
+//! The language service, for any editor: diagnostics, completion, hover, signatures, definitions,
 //! highlighting and colour swatches. Byte offsets go in and plain data comes out. The text need not
 //! parse, and may be in either form.
 //!
@@ -16,6 +16,7 @@
 
 mod call;
 mod complete;
+mod diagnostics;
 mod glossary;
 mod highlight;
 mod outline;
@@ -25,9 +26,12 @@ mod stream;
 
 pub use call::Signature;
 pub use complete::{Completion, Completions};
+pub use diagnostics::{QuickFix, diagnose};
 pub use highlight::Highlight;
 
-use self::{outline::Outline, stream::Stream};
+use std::fmt;
+
+use self::{outline::Outline, stream::TokenStream};
 use crate::{
     Pack, Span,
     syntax::{Form, TokenKind},
@@ -36,6 +40,7 @@ use crate::{
 
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Kind {
     /// A word of the language that starts a declaration, statement or block.
     Keyword,
@@ -49,11 +54,11 @@ pub enum Kind {
     Value,
     /// A function.
     Function,
-    /// What may stand before a colon in a call.
+    /// The name of a named argument, or a tier in `tier(...)`.
     Label,
-    /// What may follow a dot.
+    /// A field or component, which follows a dot.
     Field,
-    /// One of a fixed set of words.
+    /// One of the fixed words that a setting or `draw` accepts.
     Choice,
     /// An emitter.
     Emitter,
@@ -65,43 +70,46 @@ pub enum Kind {
 
 /// A name with its documentation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Entry {
-    /// As it is written.
+    /// The name as it is written in an effect.
     pub name: String,
-    /// What it stands for.
+    /// What the name stands for.
     pub kind: Kind,
-    /// One line of code that declares it or gives its type.
+    /// One line of code that declares the name or gives its type.
     pub signature: String,
-    /// What it is for, with code between backticks. For a user's name, the comment at it, if any.
+    /// The name's documentation, with code between backticks. For a name that the user has
+    /// declared, this is the comment beside or above the declaration.
     pub meaning: String,
-    /// Where it is declared, unless the language provides it.
+    /// Where the name is declared. `None` if the language provides it.
     pub origin: Option<Location>,
 }
 
-/// A place in one of the pack's files.
+/// The location of a declaration in one of the pack's files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     /// The file's path in the pack.
     pub path: String,
-    /// The name's bytes in its text.
+    /// The bytes of the declared name in that file's text.
     pub span: Span,
 }
 
 /// A colour in the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Swatch {
-    /// From its `#` to its last digit.
+    /// The bytes of the literal, from its `#` to its last digit.
     pub span: Span,
     /// Red, green and blue, sRGB-encoded.
     pub srgb: [u8; 3],
 }
 
-/// Answers questions about one text. Making one takes time in proportion to the text, so make a
-/// new one after each edit. An offset past the end or inside a character is moved back.
+/// The language service for one version of a file's text. Creating it takes time in proportion to
+/// the text's length, so create a new one after each edit. An offset past the end or inside a
+/// character is rounded down.
 pub struct Assist<'a> {
     pack: &'a Pack,
     path: &'a str,
-    stream: Stream<'a>,
+    stream: TokenStream<'a>,
     outline: Outline,
 }
 
@@ -109,7 +117,7 @@ impl<'a> Assist<'a> {
     /// Reads `text` as the file at `path` in `pack`, whether or not the pack holds that text.
     /// The pack gives the tiers, the budgets and the other files.
     pub fn new(pack: &'a Pack, path: &'a str, text: &'a str) -> Self {
-        let stream = Stream::new(text, Form::of(path));
+        let stream = TokenStream::new(text, Form::of(path));
         Self { pack, path, outline: Outline::new(&stream, path), stream }
     }
 
@@ -130,7 +138,7 @@ impl<'a> Assist<'a> {
         self.hover(offset)?.1.origin
     }
 
-    /// Every place in this text that has the same declaration as the name at `offset`.
+    /// Every mention in this text of the declaration that the name at `offset` refers to.
     pub fn references(&self, offset: usize) -> Vec<Span> {
         let Some((span, Entry { origin: origin @ Some(_), .. })) = self.hover(offset) else {
             return Vec::new();
@@ -140,9 +148,9 @@ impl<'a> Assist<'a> {
         alike.map(|token| token.span).filter(|it| self.definition(it.start + 1) == origin).collect()
     }
 
-    /// What the top of the file declares, each with the bytes of its whole declaration.
+    /// The file's top-level declarations, each with the bytes that the whole declaration takes.
     pub fn declarations(&self) -> impl Iterator<Item = (Span, &Entry)> {
-        self.outline.declared_in(outline::TOP).map(|found| (found.whole, &found.entry))
+        self.outline.declared_in(outline::FILE_SCOPE).map(|found| (found.whole, &found.entry))
     }
 
     /// Every well-formed colour outside comments.
@@ -164,7 +172,10 @@ impl<'a> Assist<'a> {
             Kind::Label => is_label,
             _ => token.kind != TokenKind::Function,
         };
-        let known = self.candidates(token.span.start).into_iter().chain(glossary::anywhere());
+        let known = self
+            .candidates(token.span.start)
+            .into_iter()
+            .chain(glossary::all_keywords_and_builtins());
         known.filter(|entry| entry.name == token.text).find(fits)
     }
 
@@ -173,6 +184,12 @@ impl<'a> Assist<'a> {
         self.pack.bytes(&path).ok()?;
         let entry = Entry::new(Kind::File, relative, &path, "");
         Some(Entry { origin: Some(Location { path, span: Span::default() }), ..entry })
+    }
+}
+
+impl fmt::Debug for Assist<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Assist").field("path", &self.path).finish_non_exhaustive()
     }
 }
 

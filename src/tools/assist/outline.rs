@@ -1,7 +1,7 @@
-//! The blocks of a file and what each declares. It is read from tokens, so that it survives
-//! half-typed lines and missing braces.
+//! The scopes of a file, and what each declares. They are read from tokens and not from the syntax
+//! tree, so that they survive half-typed lines and missing braces.
 
-use super::{Entry, Kind, Location, stream::Stream};
+use super::{Entry, Kind, Location, stream::TokenStream};
 use crate::{
     Span,
     compile::draw_kinds,
@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The scope of the whole file.
-pub const TOP: usize = 0;
+pub const FILE_SCOPE: usize = 0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
@@ -20,7 +20,7 @@ pub enum Block {
     Born,
     /// `update` or `died`.
     Step,
-    /// With its kind, or nothing if that is unknown.
+    /// A draw with its kind, which is empty if it is unknown.
     Draw(&'static str),
     Place,
     Shade,
@@ -29,7 +29,7 @@ pub enum Block {
 }
 
 impl Block {
-    /// Whether its lines are declarations and settings, as opposed to code.
+    /// Whether the block holds declarations and settings, as opposed to code.
     pub fn holds_declarations(self) -> bool {
         matches!(self, Self::File | Self::Emitter | Self::Grid)
     }
@@ -37,10 +37,10 @@ impl Block {
 
 pub struct Scope {
     pub block: Block,
-    /// Between its braces.
+    /// The bytes between the scope's braces.
     pub inside: Span,
     parent: Option<usize>,
-    /// The declaration that it is the body of.
+    /// The declaration whose body this scope is.
     owner: Option<usize>,
 }
 
@@ -58,7 +58,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(stream: &Stream, path: &str) -> Self {
+    pub fn new(stream: &TokenStream, path: &str) -> Self {
         let inside = Span { start: 0, end: stream.text.len() };
         let file = Scope { block: Block::File, inside, parent: None, owner: None };
         let outline = Self { scopes: vec![file], uses: Vec::new(), declarations: Vec::new() };
@@ -66,11 +66,13 @@ impl Outline {
             stream,
             path,
             outline,
-            open: vec![TOP],
+            open: vec![FILE_SCOPE],
             header: None,
             inner_names: Vec::new(),
         };
-        (0..stream.tokens.len()).for_each(|index| reader.read(index));
+        for index in 0..stream.tokens.len() {
+            reader.read(index);
+        }
         reader.close_to(1, inside.end, inside.end);
         reader.outline
     }
@@ -78,7 +80,7 @@ impl Outline {
     /// The scopes around `offset`, innermost first.
     pub fn around(&self, offset: usize) -> impl Iterator<Item = usize> + Clone {
         let holds = |scope: &Scope| (scope.inside.start..=scope.inside.end).contains(&offset);
-        let innermost = self.scopes.iter().rposition(holds).unwrap_or(TOP);
+        let innermost = self.scopes.iter().rposition(holds).unwrap_or(FILE_SCOPE);
         std::iter::successors(Some(innermost), |&scope| self.scopes[scope].parent)
     }
 
@@ -91,7 +93,7 @@ impl Outline {
         self.declarations.iter().map(|it| &it.entry).filter(|entry| entry.kind == Kind::Attribute)
     }
 
-    /// What is declared by the name at `span`.
+    /// The entry that the name at `span` declares, if that name is a declaration.
     pub fn declared_at(&self, span: Span) -> Option<&Entry> {
         let mut entries = self.declarations.iter().map(|declaration| &declaration.entry);
         entries.find(|entry| entry.origin.as_ref().is_some_and(|origin| origin.span == span))
@@ -99,13 +101,13 @@ impl Outline {
 }
 
 struct Reader<'a> {
-    stream: &'a Stream<'a>,
+    stream: &'a TokenStream<'a>,
     path: &'a str,
     outline: Outline,
     open: Vec<usize>,
     /// What the next brace opens, and the declaration that it belongs to.
     header: Option<(Block, Option<usize>)>,
-    /// The tokens that name that block's parameters or counter.
+    /// The indices of the tokens that name the next block's parameters or loop counter.
     inner_names: Vec<usize>,
 }
 
@@ -114,10 +116,12 @@ impl Reader<'_> {
         let stream = self.stream;
         let token = stream.tokens[index];
         let next = stream.tokens.get(index + 1);
-        let names = token.kind == TokenKind::Keyword && next.is_some_and(|next| next.is_name());
-        let opens = stream.text_at(index + 1) == "{"
+        let is_declaration =
+            token.kind == TokenKind::Keyword && next.is_some_and(|next| next.is_name());
+        let opens_block = stream.text_at(index + 1) == "{"
             && !matches!(stream.text_before(index, 1), "emitter" | "grid" | "if");
-        // Some words can stand at one depth only, which shows where a closing brace is missing.
+        // Some keywords are valid at one depth only, so they close any scope whose brace is
+        // missing.
         let return_to = |reader: &mut Self, depth| {
             reader.close_to(depth, token.span.start.saturating_sub(1), token.span.start);
         };
@@ -127,17 +131,19 @@ impl Reader<'_> {
             "use" if next.is_some_and(|next| next.kind == TokenKind::Text) => {
                 self.outline.uses.extend(next.map(|next| next.unquoted().into()));
             }
-            "let" if names => drop(self.declare(index, Kind::Value)),
-            "for" if names => self.inner_names = vec![index + 1],
-            "param" if names => {
+            "let" if is_declaration => {
+                self.declare(index, Kind::Value);
+            }
+            "for" if is_declaration => self.inner_names = vec![index + 1],
+            "param" if is_declaration => {
                 return_to(self, 1);
                 self.declare(index, Kind::Parameter);
             }
-            "attr" if names => {
+            "attr" if is_declaration => {
                 return_to(self, 2);
                 self.declare(index, Kind::Attribute);
             }
-            "emitter" | "grid" | "fn" if names => {
+            "emitter" | "grid" | "fn" if is_declaration => {
                 return_to(self, 1);
                 let (block, kind) = match token.text {
                     "emitter" => (Block::Emitter, Kind::Emitter),
@@ -147,17 +153,17 @@ impl Reader<'_> {
                 self.header = Some((block, Some(self.declare(index, kind))));
                 self.inner_names = self.parameters(index);
             }
-            "draw" if names && stream.text_at(index + 2) == "{" => {
+            "draw" if is_declaration && stream.text_at(index + 2) == "{" => {
                 return_to(self, 2);
                 let kind = draw_kinds().find(|(kind, _)| *kind == stream.text_at(index + 1));
                 self.header = Some((Block::Draw(kind.map_or("", |(kind, _)| kind)), None));
             }
-            "born" | "update" | "died" if opens => {
+            "born" | "update" | "died" if opens_block => {
                 return_to(self, 2);
                 let block = if token.text == "born" { Block::Born } else { Block::Step };
                 self.header = Some((block, None));
             }
-            "place" | "shade" if opens => {
+            "place" | "shade" if opens_block => {
                 return_to(self, 3);
                 let block = if token.text == "place" { Block::Place } else { Block::Shade };
                 self.header = Some((block, None));
@@ -202,7 +208,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Leaves `depth` scopes open.
+    /// Closes the innermost scopes until only `depth` are open.
     fn close_to(&mut self, depth: usize, inside_end: usize, whole_end: usize) {
         for scope in self.open.drain(depth.min(self.open.len())..) {
             let scope = &mut self.outline.scopes[scope];
@@ -216,9 +222,9 @@ impl Reader<'_> {
     fn declare(&mut self, keyword: usize, kind: Kind) -> usize {
         let stream = self.stream;
         let last = stream.end_of_statement(keyword).max(keyword + 1);
-        let (name, whole) =
-            (stream.tokens[keyword + 1], stream.tokens[keyword].span.to(stream.tokens[last].span));
-        let signature = stream.spell(keyword + usize::from(kind == Kind::Function), last);
+        let name = stream.tokens[keyword + 1];
+        let whole = stream.tokens[keyword].span.to(stream.tokens[last].span);
+        let signature = stream.join_tokens(keyword + usize::from(kind == Kind::Function), last);
         self.add(
             Entry::new(kind, name.text, &signature, &stream.comment_on(whole)),
             name.span,
@@ -229,7 +235,7 @@ impl Reader<'_> {
     fn add(&mut self, entry: Entry, name: Span, whole: Span) -> usize {
         let entry =
             Entry { origin: Some(Location { path: self.path.into(), span: name }), ..entry };
-        let scope = self.open.last().copied().unwrap_or(TOP);
+        let scope = self.open.last().copied().unwrap_or(FILE_SCOPE);
         self.outline.declarations.push(Declaration { entry, whole, scope });
         self.outline.declarations.len() - 1
     }

@@ -1,11 +1,11 @@
-//! Reads a RON file, whole or not, as the tokens that the text form would have.
+//! Translates a RON effect, even an unfinished one, into the tokens of the text form.
 
 use super::stream::{Token, lex};
 use crate::{Span, syntax::TokenKind};
 
 /// What an open bracket holds.
 #[derive(Clone, Copy, PartialEq)]
-enum Frame {
+enum Context {
     Items,
     /// Names that each get this keyword: `Let(a: 1, b: 2)`.
     Bindings(&'static str),
@@ -26,7 +26,7 @@ enum Frame {
 #[derive(Default)]
 struct Translator<'a> {
     tokens: Vec<Token<'a>>,
-    frames: Vec<Frame>,
+    contexts: Vec<Context>,
     /// The latest field's name.
     key: &'a str,
 }
@@ -68,14 +68,14 @@ fn string_at(text: &str, start: usize) -> Option<(Span, usize)> {
 }
 
 impl<'a> Translator<'a> {
-    fn put(&mut self, text: &'static str, span: Span) {
+    fn synthesize(&mut self, text: &'static str, span: Span) {
         let is_word = text.starts_with(char::is_alphabetic);
         let kind = if is_word { TokenKind::Keyword } else { TokenKind::Punctuation };
         self.tokens.push(Token { kind, text, span });
     }
 
     fn string(&mut self, text: &'a str, inside: Span, end: usize) {
-        if self.frames.last() == Some(&Frame::Use) {
+        if self.contexts.last() == Some(&Context::Use) {
             let span = Span { start: inside.start - 1, end: end.min(inside.end + 1) };
             return self.tokens.push(Token {
                 kind: TokenKind::Text,
@@ -87,53 +87,53 @@ impl<'a> Translator<'a> {
     }
 
     fn read(&mut self, token: Token<'a>, previous: &str, next: &str) {
-        use Frame::*;
+        use Context::*;
         let span = token.span;
-        let frame = self.frames.last().copied();
+        let context = self.contexts.last().copied();
         let is_key = token.is_word() && (next == ":" || matches!(previous, "(" | ","));
-        if is_key && matches!(frame, Some(Head | Members | Function | Bindings(_))) {
+        if is_key && matches!(context, Some(Head | Members | Function | Bindings(_))) {
             self.key = token.text;
         }
-        match (frame, token.text) {
+        match (context, token.text) {
             (_, "(" | "[") => self.open(token, previous),
             (_, ")" | "]") => self.close(token),
-            (Some(Items), "Param") => self.put("param", span),
-            (Some(Items), "Let") => self.put("let", span),
-            (Some(Items), "Use") => self.put("use", span),
-            (Some(Items), "Fn") => self.put("fn", span),
-            (Some(Items), "Grid") => self.put("grid", span),
-            (Some(Items), "Emitter") => self.put("emitter", span),
+            (Some(Items), "Param") => self.synthesize("param", span),
+            (Some(Items), "Let") => self.synthesize("let", span),
+            (Some(Items), "Use") => self.synthesize("use", span),
+            (Some(Items), "Fn") => self.synthesize("fn", span),
+            (Some(Items), "Grid") => self.synthesize("grid", span),
+            (Some(Items), "Emitter") => self.synthesize("emitter", span),
             (Some(Head), ",") => {
-                self.put("{", span);
-                self.frames.pop();
-                self.frames.push(Members);
+                self.synthesize("{", span);
+                self.contexts.pop();
+                self.contexts.push(Members);
             }
             (Some(Bindings(_)), ",") if next == "in" => {}
             (Some(Bindings(keyword)), ",") => {
-                self.put(";", span);
-                self.put(keyword, Span { start: span.end, ..span });
+                self.synthesize(";", span);
+                self.synthesize(keyword, Span { start: span.end, ..span });
             }
-            (Some(Draws), ",") => self.put("draw", span),
-            (Some(Items | Members | Statements), ",") => self.put(";", span),
+            (Some(Draws), ",") => self.synthesize("draw", span),
+            (Some(Items | Members | Statements), ",") => self.synthesize(";", span),
             (Some(Members | Bindings(_)), ":") => {
                 if !matches!(self.key, "in" | "let" | "attr" | "draw" | "born" | "update" | "died")
                 {
-                    self.put("=", span);
+                    self.synthesize("=", span);
                 }
             }
             (Some(Members), "let" | "attr" | "draw") if is_key => {
                 self.tokens.push(Token { kind: TokenKind::Keyword, ..token });
             }
             (Some(Head | Function), _) if is_key || matches!(token.text, ":" | ",") => {}
-            // A word before a bracket is no call here.
+            // The lexer takes a word before a bracket for a function, but in RON it is not a call.
             _ if token.is_name() => self.tokens.push(Token { kind: TokenKind::Name, ..token }),
             _ => self.tokens.push(token),
         }
     }
 
     fn open(&mut self, token: Token<'a>, previous: &str) {
-        use Frame::*;
-        let frame = match (self.frames.last(), token.text, self.key) {
+        use Context::*;
+        let context = match (self.contexts.last(), token.text, self.key) {
             (None, "[", _) => Items,
             (Some(Items), ..) => match previous {
                 "Param" => Bindings("param"),
@@ -151,18 +151,18 @@ impl<'a> Translator<'a> {
             (Some(Members | Function | Draw), "[", _) => Statements,
             _ => Value,
         };
-        match frame {
-            Parameters | Value => self.put("(", token.span),
-            Statements => self.put("{", token.span),
+        match context {
+            Parameters | Value => self.synthesize("(", token.span),
+            Statements => self.synthesize("{", token.span),
             _ => {}
         }
-        self.frames.push(frame);
+        self.contexts.push(context);
     }
 
     fn close(&mut self, token: Token<'a>) {
-        match self.frames.pop() {
-            Some(Frame::Parameters | Frame::Value) => self.put(")", token.span),
-            Some(Frame::Statements | Frame::Members) => self.put("}", token.span),
+        match self.contexts.pop() {
+            Some(Context::Parameters | Context::Value) => self.synthesize(")", token.span),
+            Some(Context::Statements | Context::Members) => self.synthesize("}", token.span),
             _ => {}
         }
     }

@@ -1,9 +1,9 @@
-//! The names that can stand at a place. Completion offers them, and hover looks among them.
+//! The names that are in scope at an offset. Completion offers them, and hover searches them.
 
 use super::{
     Assist, Entry, Kind, glossary,
-    outline::{Block, Outline, TOP},
-    stream::Stream,
+    outline::{Block, FILE_SCOPE, Outline},
+    stream::TokenStream,
 };
 use crate::{
     compile::{Builtin, BuiltinKind},
@@ -11,28 +11,32 @@ use crate::{
 };
 
 impl Assist<'_> {
-    /// What a word that starts at `offset` may be. Of two with one name, the first hides the other.
+    /// The names that a word starting at `offset` may be. An entry shadows later ones of the same
+    /// name.
     pub(super) fn candidates(&self, offset: usize) -> Vec<Entry> {
         let stream = &self.stream;
         let count = stream.count_before(offset);
         let before = |back| stream.text_before(count, back);
         let block = self.blocks(offset).next().unwrap_or(Block::File);
         let call = self.call_around(count);
-        let starts = stream.starts_statement(count, offset);
+        let starts_statement = stream.starts_statement(count, offset);
         let declares = block.holds_declarations();
         match before(1) {
             "." => return self.members(count - 1, offset),
             "draw" if block == Block::Emitter => return glossary::draw_kinds(),
             "let" | "for" | "fn" => return Vec::new(),
-            "param" | "emitter" | "grid" | "attr" | "use" if declares && !starts => {
+            "param" | "emitter" | "grid" | "attr" | "use" if declares && !starts_statement => {
                 return Vec::new();
             }
-            _ if starts && declares => return glossary::openers(block),
+            _ if starts_statement && declares => return glossary::statement_starters(block),
             "=" if let Some(choices) = glossary::choices(before(2)) => return choices,
             _ => {}
         }
-        let mut found = if starts { glossary::openers(block) } else { Vec::new() };
-        if let Some(call) = call.filter(|_| matches!(before(1), "(" | ",")) {
+        let mut found =
+            if starts_statement { glossary::statement_starters(block) } else { Vec::new() };
+        if matches!(before(1), "(" | ",")
+            && let Some(call) = call
+        {
             match (stream.text_at(call.name), call.position) {
                 ("tier", _) => return glossary::tiers(self.pack.tiers()),
                 ("emit", 0) => return self.of_kind(Kind::Emitter, offset),
@@ -55,14 +59,15 @@ impl Assist<'_> {
     /// The values and functions in scope, nearest first.
     pub(super) fn visible(&self, offset: usize) -> Vec<Entry> {
         let count = self.stream.count_before(offset);
-        let starts = self.stream.starts_statement(count, offset);
-        let is_behind = |end| end <= offset && (starts || self.stream.count_before(end) < count);
+        let starts_statement = self.stream.starts_statement(count, offset);
+        let is_declared_before =
+            |end| end <= offset && (starts_statement || self.stream.count_before(end) < count);
         let mut found = Vec::new();
-        for scope in self.outline.around(offset).filter(|&scope| scope != TOP) {
+        for scope in self.outline.around(offset).filter(|&scope| scope != FILE_SCOPE) {
             let is_emitter = self.outline.scopes[scope].block == Block::Emitter;
             let declared = self.outline.declared_in(scope).rev();
-            let made = declared.filter(|it| is_emitter || is_behind(it.whole.end));
-            found.extend(made.map(|declaration| declaration.entry.clone()));
+            let in_scope = declared.filter(|it| is_emitter || is_declared_before(it.whole.end));
+            found.extend(in_scope.map(|declaration| declaration.entry.clone()));
         }
         let blocks = self.blocks(offset);
         let is_in = |block| blocks.clone().any(|it| it == block);
@@ -76,7 +81,7 @@ impl Assist<'_> {
             found.extend(
                 Builtin::all(BuiltinKind::Attribute)
                     .chain(Builtin::all(BuiltinKind::Identity))
-                    .map(glossary::word),
+                    .map(glossary::builtin_entry),
             );
         }
         if in_function {
@@ -87,7 +92,7 @@ impl Assist<'_> {
         found.extend(
             draw.into_iter().flat_map(|kind| glossary::of_draw(BuiltinKind::DrawAttribute, kind)),
         );
-        let is_known = |word: &&Builtin| match word.name {
+        let is_available = |builtin: &&Builtin| match builtin.name {
             _ if in_function => true,
             "parent" => is_in(Block::Born),
             "camera" | "pixel" => draw.is_some_and(|kind| kind != "light"),
@@ -96,7 +101,9 @@ impl Assist<'_> {
             "uv" | "normal" => is_in(Block::Shade),
             _ => true,
         };
-        found.extend(Builtin::all(BuiltinKind::Input).filter(is_known).map(glossary::word));
+        found.extend(
+            Builtin::all(BuiltinKind::Input).filter(is_available).map(glossary::builtin_entry),
+        );
         found.extend(glossary::library().chain(glossary::bools()));
         found
     }
@@ -106,24 +113,25 @@ impl Assist<'_> {
         let read = |relative: &String| {
             let path = self.pack.resolve(self.path, relative).ok()?;
             let source = self.pack.source(&path).ok()?;
-            let outline = Outline::new(&Stream::new(&source.text, Form::of(&path)), &path);
-            let entries = outline.declared_in(TOP).map(|declaration| declaration.entry.clone());
+            let outline = Outline::new(&TokenStream::new(&source.text, Form::of(&path)), &path);
+            let entries =
+                outline.declared_in(FILE_SCOPE).map(|declaration| declaration.entry.clone());
             Some(entries.filter(|entry| entry.kind != Kind::Emitter).collect::<Vec<_>>())
         };
         self.outline.uses.iter().filter_map(read).flatten().collect()
     }
 
-    /// What may follow the token `dot`.
+    /// The fields and methods that may follow the `.` at token index `dot`.
     pub(super) fn members(&self, dot: usize, offset: usize) -> Vec<Entry> {
         let fields = |table| glossary::entries(Kind::Field, table).collect();
-        let Some(whole) = self.stream.tokens[..dot].last() else { return Vec::new() };
-        if whole.text == "]" {
+        let Some(receiver) = self.stream.tokens[..dot].last() else { return Vec::new() };
+        if receiver.text == "]" {
             return fields(glossary::POINT_FIELDS);
         }
-        let is_named = |entry: &Entry| entry.name == whole.text && entry.kind != Kind::Function;
-        let is_root = whole.kind == TokenKind::Name && self.stream.text_before(dot, 2) != ".";
-        let entry = self.visible(offset).into_iter().find(is_named).filter(|_| is_root);
-        match (entry.filter(|entry| entry.origin.is_some()), whole.text) {
+        let is_named = |entry: &Entry| entry.name == receiver.text && entry.kind != Kind::Function;
+        let is_root = receiver.kind == TokenKind::Name && self.stream.text_before(dot, 2) != ".";
+        let entry = if is_root { self.visible(offset).into_iter().find(is_named) } else { None };
+        match (entry.filter(|entry| entry.origin.is_some()), receiver.text) {
             (Some(Entry { kind: Kind::Grid, .. }), _) => {
                 glossary::entries(Kind::Function, glossary::GRID_FUNCTIONS).collect()
             }
@@ -134,9 +142,12 @@ impl Assist<'_> {
             (None, "camera") => fields(glossary::CAMERA_FIELDS),
             (None, "budget") => glossary::budgets(self.pack.tiers()),
             (None, "parent") => {
-                let words =
+                let builtins =
                     Builtin::all(BuiltinKind::Attribute).chain(Builtin::all(BuiltinKind::Identity));
-                words.map(glossary::word).chain(self.outline.attributes().cloned()).collect()
+                builtins
+                    .map(glossary::builtin_entry)
+                    .chain(self.outline.attributes().cloned())
+                    .collect()
             }
             _ => glossary::components(),
         }

@@ -1,4 +1,4 @@
-//! A file of either form as tokens of the text form.
+//! A file in either form, as a list of the text form's tokens.
 
 use super::ron;
 use crate::{
@@ -28,13 +28,14 @@ impl<'a> Token<'a> {
         self.kind.ends_value(self.text)
     }
 
-    /// A backslash is there when the text stands inside a RON string.
+    /// The text without its quotes. Inside a RON string, the closing quote has a backslash before
+    /// it.
     pub fn unquoted(&self) -> &'a str {
         self.text.trim_matches('"').trim_end_matches('\\')
     }
 }
 
-/// The tokens of `text[within]`, with their places in all of `text`.
+/// The tokens of `text[within]`, with spans into all of `text`.
 pub fn lex(text: &str, within: Span) -> impl Iterator<Item = Token<'_>> {
     syntax::lazy_tokens(&text[within.range()]).map(move |(span, kind)| {
         let span = Span { start: within.start + span.start, end: within.start + span.end };
@@ -42,15 +43,15 @@ pub fn lex(text: &str, within: Span) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-pub struct Stream<'a> {
+pub struct TokenStream<'a> {
     pub text: &'a str,
     pub form: Form,
-    /// In order, without comments and stray characters.
+    /// The tokens in order, without comments and stray characters.
     pub tokens: Vec<Token<'a>>,
     pub comments: Vec<Span>,
 }
 
-impl<'a> Stream<'a> {
+impl<'a> TokenStream<'a> {
     pub fn new(text: &'a str, form: Form) -> Self {
         let mut tokens = match form {
             Form::Text => lex(text, Span { start: 0, end: text.len() }).collect(),
@@ -62,12 +63,12 @@ impl<'a> Stream<'a> {
         Self { text, form, tokens, comments }
     }
 
-    /// Nothing, past either end.
+    /// The text of the token at `index`, or an empty string past the end.
     pub fn text_at(&self, index: usize) -> &'a str {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 
-    /// The text of the token `back` places before `index`.
+    /// The text of the token at `index - back`, or an empty string before the start.
     pub fn text_before(&self, index: usize, back: usize) -> &'a str {
         index.checked_sub(back).map_or("", |index| self.text_at(index))
     }
@@ -77,7 +78,7 @@ impl<'a> Stream<'a> {
         self.tokens.partition_point(|token| token.span.end <= offset)
     }
 
-    /// The word or literal that `offset` is in, or at an end of.
+    /// The index of the word or literal that contains `offset`, or starts or ends there.
     pub fn touching(&self, offset: usize) -> Option<usize> {
         let offset = self.text.floor_char_boundary(offset);
         let first = self.tokens.partition_point(|token| token.span.end < offset);
@@ -111,10 +112,10 @@ impl<'a> Stream<'a> {
 
     /// The last token of the statement that starts at `first`, up to any block of its own.
     pub fn end_of_statement(&self, first: usize) -> usize {
-        // Unclosed braces would otherwise have every statement read the rest of the file.
-        const LONGEST: usize = 256;
+        // Without a limit, an unclosed brace would make every statement scan the rest of the file.
+        const MAX_TOKENS: usize = 256;
         let (mut braces, mut brackets, mut has_if) = (0, 0, false);
-        let end = self.tokens.len().min(first + LONGEST);
+        let end = self.tokens.len().min(first + MAX_TOKENS);
         let ends_before = |&index: &usize| {
             let token = self.tokens[index];
             let is_over = match token.text {
@@ -138,8 +139,8 @@ impl<'a> Stream<'a> {
         (first + 1..end).find(ends_before).unwrap_or(end) - 1
     }
 
-    /// The tokens from `first` to `last` on one line, spaced as they were.
-    pub fn spell(&self, first: usize, last: usize) -> String {
+    /// The tokens from `first` to `last` as one line of text, with spaces where the file has gaps.
+    pub fn join_tokens(&self, first: usize, last: usize) -> String {
         let mut line = String::from(self.text_at(first));
         for pair in self.tokens[first..=last].windows(2) {
             let is_tight = pair[0].text == "(" || matches!(pair[1].text, ")" | ",");

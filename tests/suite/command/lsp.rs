@@ -60,20 +60,40 @@ impl Client {
         })
     }
 
+    /// Sends a request about a position in `a.fx`, with the fields that any of the methods requires.
     fn ask(&mut self, method: &str, [line, character]: [u32; 2]) -> Value {
-        let position = json!({"line": line, "character": character});
-        let params = json!({"textDocument": {"uri": self.uri("a.fx")}, "position": position});
+        let params = json!({
+            "textDocument": {"uri": self.uri("a.fx")},
+            "position": {"line": line, "character": character},
+            "range": range(line, character, character),
+            "context": {"diagnostics": [], "triggerKind": 1, "isRetrigger": false},
+            "options": {"tabSize": 4, "insertSpaces": true},
+        });
         self.request(&format!("textDocument/{method}"), params)
     }
 
-    /// Opens or changes a document, and returns the next diagnostics of `watched`.
+    fn notify(&mut self, method: &str, params: Value) {
+        self.send(Notification::new(format!("textDocument/{method}"), params));
+    }
+
+    /// Opens or reopens a document, and returns the next diagnostics of `watched`.
     fn edit(&mut self, path: &str, text: &str, watched: &str) -> Value {
-        let document = json!({"uri": self.uri(path), "version": 1, "text": text});
-        self.send(Notification::new(
-            "textDocument/didOpen".into(),
-            json!({"textDocument": document}),
-        ));
-        let watched = self.uri(watched);
+        let document =
+            json!({"uri": self.uri(path), "languageId": "mizzle", "version": 1, "text": text});
+        self.notify("didOpen", json!({"textDocument": document}));
+        self.next_diagnostics(watched)
+    }
+
+    fn change(&mut self, text: &str) {
+        let document = json!({"uri": self.uri("a.fx"), "version": 2});
+        self.notify(
+            "didChange",
+            json!({"textDocument": document, "contentChanges": [{"text": text}]}),
+        );
+    }
+
+    fn next_diagnostics(&mut self, path: &str) -> Value {
+        let watched = self.uri(path);
         self.wait_for(|message| match message {
             Message::Notification(mut it) if it.params["uri"] == watched => {
                 Some(it.params["diagnostics"].take())
@@ -97,13 +117,47 @@ fn unsaved_text_is_checked_under_its_pack_on_every_tier() {
     let found = client.edit("a.fx", "emitter a {\r\n/* 🔥 */ burts = 1 }", "a.fx");
     assert_eq!((&found[0]["range"], found.get(1)), (&range(1, 9, 14), None));
     let uri = client.uri("a.fx");
-    let params = json!({"textDocument": {"uri": uri}, "context": {"diagnostics": found}});
-    let fix = client.request("textDocument/codeAction", params)[0]["edit"]["changes"][&uri].take();
+    let fix = client.ask("codeAction", [1, 9])[0]["edit"]["changes"][&uri].take();
     assert_eq!(fix, json!([{"range": range(1, 9, 14), "newText": "burst"}]));
     assert_eq!(
         client.edit("tiers.ron", "[\n(nmae: 1)]", "tiers.ron")[0]["range"]["start"]["line"],
         1
     );
+}
+
+#[test]
+fn diagnostics_have_a_severity_and_a_code_and_fixes_follow_the_text() {
+    let mut client = Client::new();
+    let found = client.edit("a.fx", "param spare = 1\nemitter a { burts = 1 }", "a.fx");
+    assert_eq!((&found[0]["severity"], &found[0]["code"]), (&json!(1), &json!("unknown-name")));
+    let action = client.ask("codeAction", [1, 0])[0].take();
+    assert_eq!(
+        (&action["title"], &action["kind"]),
+        (&json!("Change to `burst`"), &json!("quickfix"))
+    );
+    assert_eq!(action["diagnostics"], json!([found[0]]));
+    assert_eq!(client.ask("codeAction", [0, 0]), json!([]));
+
+    client.change("param spare = 1\nemitter a { burst = 1 }");
+    let found = client.next_diagnostics("a.fx");
+    assert_eq!((&found[0]["severity"], &found[0]["code"]), (&json!(2), &json!("unused-parameter")));
+    assert_eq!((&found[0]["range"], found.get(1)), (&range(0, 6, 11), None));
+    assert_eq!(client.ask("codeAction", [1, 0]), json!([]));
+
+    client.notify("didClose", json!({"textDocument": {"uri": client.uri("a.fx")}}));
+    assert_eq!(client.next_diagnostics("a.fx"), json!([]));
+}
+
+#[test]
+fn a_malformed_message_is_refused_and_the_server_carries_on() {
+    let mut client = Client::new();
+    client.notify("didOpen", json!({"textDocument": 5}));
+    assert_eq!(client.request("textDocument/hover", json!({}))["code"], -32602);
+    assert_eq!(client.ask("documentColor", [0, 0]), json!([]), "the file is not open");
+    client.edit("a.fx", "let a = grav", "a.fx");
+    let items = client.ask("completion", [0, 12]);
+    let gravity = items.as_array().unwrap().iter().find(|it| it["label"] == "gravity").unwrap();
+    assert_eq!(gravity["textEdit"]["newText"], "gravity($0)");
 }
 
 #[test]
@@ -131,12 +185,12 @@ fn requests_count_utf16_units_and_shutdown_is_clean() {
         (&help["activeParameter"], &help["signatures"][0]["parameters"][1]),
         (&json!(1), &json!({"label": [7, 8]}))
     );
-    let red = json!({"red": 1.0, "green": 0.0, "blue": 0.0, "alpha": 1});
+    let red = json!({"red": 1.0, "green": 0.0, "blue": 0.0, "alpha": 1.0});
     assert_eq!(
         client.ask("documentColor", [0, 0]),
         json!([{"range": range(1, 19, 23), "color": red}])
     );
-    let params = json!({"textDocument": {"uri": client.uri("a.fx")}, "color": red});
+    let params = json!({"textDocument": {"uri": client.uri("a.fx")}, "color": red, "range": range(1, 19, 23)});
     assert_eq!(
         client.request("textDocument/colorPresentation", params),
         json!([{"label": "#ff0000"}])

@@ -1,61 +1,75 @@
-//! Errors as the protocol has them, and the quick fixes in their hints.
+//! The library's diagnostics and fixes, in the protocol's types.
 
 use std::path::Path;
 
-use mizzle::{Diagnostic, Diagnostics, Pack, Span};
-use serde_json::{Value, json};
+use lsp_types::{
+    self as lsp, CodeAction, CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity,
+    Location, Position, Range, TextEdit, Uri, WorkspaceEdit,
+};
+use mizzle::{Diagnostic, Severity, Span, assist::QuickFix};
 
-use super::{lines::Lines, uri};
+use super::{line_index::LineIndex, uri};
 
-/// What is wrong with the effect at `path`, on any tier.
-pub fn errors(pack: &Pack, path: &str) -> Vec<Diagnostic> {
-    let Some((name, _)) = pack.effects().iter().find(|(_, it)| *it == path) else {
-        return Vec::new();
-    };
-    let on_tier = |tier| mizzle::explain(pack, name, tier, None).err();
-    Diagnostics::merged(pack.tiers().iter().filter_map(on_tier)).0
+/// A diagnostic as it is published for one document.
+pub struct Published {
+    pub diagnostic: lsp::Diagnostic,
+    /// The title of the quick fix, and its edit to the same document.
+    fix: Option<(String, TextEdit)>,
 }
 
-/// An error in another file is shown where this one names that file, or else on its first line.
-pub fn show(errors: &[Diagnostic], text: &str, file: Option<&Path>) -> Vec<Value> {
-    let lines = Lines::new(text);
-    let show_one = |error: &Diagnostic| {
-        let hint = error.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
-        let culprit = Path::new(&*error.file);
-        let mut shown = json!({"severity": 1, "source": "mizzle"});
-        if culprit.is_relative() || file == Some(culprit) {
-            shown["range"] = lines.range(error.span_in(text).unwrap_or(lines.first_line()));
-            shown["message"] = format!("{}{hint}", error.message).into();
-            return shown;
+impl Published {
+    /// Places `found` in the document at `file`, whose text `lines` indexes. A diagnostic about
+    /// another file goes where this document names that file, or else on its first line.
+    pub fn new(found: &Diagnostic, lines: &LineIndex, file: Option<&Path>) -> Self {
+        let severity = match found.severity {
+            Severity::Error => DiagnosticSeverity::Error,
+            Severity::Warning => DiagnosticSeverity::Warning,
+        };
+        let diagnostic_at = |span: Option<Span>, prefix: &str| {
+            let hint =
+                found.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+            lsp::Diagnostic {
+                range: lines.range(span.unwrap_or(lines.first_line())),
+                severity: Some(severity),
+                code: Some(found.code.to_string().into()),
+                source: Some("mizzle".into()),
+                message: format!("{prefix}{}{hint}", found.message).into(),
+                ..Default::default()
+            }
+        };
+
+        // Only a document that is checked without a folder has a relative name.
+        let faulty_file = Path::new(&*found.file);
+        if faulty_file.is_relative() || file == Some(faulty_file) {
+            let diagnostic = diagnostic_at(found.span_in(lines.text), "");
+            let fix = QuickFix::new(found, lines.text)
+                .map(|fix| (fix.title, TextEdit::new(lines.range(fix.span), fix.replacement)));
+            return Self { diagnostic, fix };
         }
-        let name = culprit.file_name().unwrap_or_default().to_string_lossy();
-        let named =
-            text.find(&format!("{name}\"")).map(|start| Span { start, end: start + name.len() });
-        shown["range"] = lines.range(named.unwrap_or(lines.first_line()));
-        shown["message"] = format!("in {name}: {}{hint}", error.message).into();
-        let line = json!({"line": error.line.saturating_sub(1), "character": 0});
-        let location =
-            json!({"uri": uri::from_path(culprit), "range": {"start": line, "end": line}});
-        shown["relatedInformation"] = json!([{"location": location, "message": error.message}]);
-        shown
-    };
-    errors.iter().map(show_one).collect()
-}
 
-/// Corrects a misspelt word to what the hint of a diagnostic suggests.
-pub fn quick_fix(shown: &Value, uri: &str, lines: &Lines) -> Option<Value> {
-    let (_, hint) = shown["message"].as_str()?.split_once("\nhint: did you mean `")?;
-    let (word, _) = hint.split_once("`?")?;
-    let range = &shown["range"];
-    let marked = lines.text.get(lines.offset(&range["start"])..lines.offset(&range["end"]))?;
-    let is_word = !marked.is_empty() && marked.chars().all(|c| c.is_alphanumeric() || c == '_');
-    is_word.then(|| {
-        json!({
-            "title": format!("Change to `{word}`"),
-            "kind": "quickfix",
-            "isPreferred": true,
-            "diagnostics": [shown],
-            "edit": {"changes": {uri: [{"range": range, "newText": word}]}},
+        let name = faulty_file.file_name().unwrap_or_default().to_string_lossy();
+        let mention = lines.text.find(&format!("{name}\""));
+        let mention = mention.map(|start| Span { start, end: start + name.len() });
+        let mut diagnostic = diagnostic_at(mention, &format!("in {name}: "));
+        let line = Position::new(found.line.saturating_sub(1) as u32, 0);
+        diagnostic.related_information = Some(vec![DiagnosticRelatedInformation {
+            location: Location::new(uri::from_path(faulty_file), Range::new(line, line)),
+            message: found.message.clone(),
+        }]);
+        Self { diagnostic, fix: None }
+    }
+
+    /// The code action that applies the fix to the document at `uri`, if there is a fix.
+    pub fn quick_fix(&self, uri: &Uri) -> Option<CodeAction> {
+        let (title, edit) = self.fix.clone()?;
+        let changes = Some([(uri.clone(), vec![edit])].into());
+        Some(CodeAction {
+            title,
+            kind: Some(CodeActionKind::QuickFix),
+            diagnostics: Some(vec![self.diagnostic.clone()]),
+            is_preferred: Some(true),
+            edit: Some(WorkspaceEdit { changes, ..Default::default() }),
+            ..Default::default()
         })
-    })
+    }
 }
