@@ -6,7 +6,7 @@ use egui::{
     Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin, RichText,
     Shadow, Stroke, TextStyle, style::WidgetVisuals, vec2,
 };
-use mizzle::syntax::TokenKind;
+use mizzle::{Severity, syntax::TokenKind};
 
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
@@ -55,6 +55,13 @@ fn strong_family() -> FontFamily {
 /// The colour that identifies the effect at `index` in the pack.
 pub fn series(index: usize) -> Color32 {
     SERIES[index % SERIES.len()]
+}
+
+pub fn severity_color(severity: Severity) -> Color32 {
+    match severity {
+        Severity::Error => ERROR,
+        Severity::Warning => WARNING,
+    }
 }
 
 pub fn token_color(kind: TokenKind) -> Color32 {

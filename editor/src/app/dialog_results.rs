@@ -72,7 +72,7 @@ impl Editor {
                 self.notify(&format!("Saved {}", path.display()));
             }
             DialogKind::ExportPack => {
-                if let Some(error) = self.errors.first() {
+                if let Some(error) = self.diagnostics.iter().find(|it| it.is_error()) {
                     return Err(format!(
                         "The game could not load it: {} has an error.",
                         error.file

@@ -30,11 +30,11 @@ impl Editor {
                 let mut click_event = self.event_to_fire();
                 let project = &self.project;
                 let selected = &self.selected;
-                let errors = &self.errors;
+                let diagnostics = &self.diagnostics;
                 Library {
                     project,
                     selected,
-                    errors,
+                    diagnostics,
                     click_event: &mut click_event,
                     actions: &mut actions,
                 }

@@ -57,7 +57,8 @@ pub struct Editor {
     click_event: Option<String>,
     /// The script to return to when the selected effect stops playing alone.
     script_before_alone: Option<Script>,
-    errors: Vec<Diagnostic>,
+    /// The errors of the project and of every view, then the warnings.
+    diagnostics: Vec<Diagnostic>,
     viewport: Viewport,
     inspector: Inspector,
     code: CodePane,
@@ -118,7 +119,7 @@ impl Editor {
             selected: String::new(),
             click_event: None,
             script_before_alone: None,
-            errors: Vec::new(),
+            diagnostics: Vec::new(),
             viewport: Viewport::new(graphics),
             inspector: Inspector::default(),
             code: CodePane::default(),
@@ -310,16 +311,23 @@ impl Editor {
         }
     }
 
-    fn gather_errors(&mut self) {
-        let compiled = self.preview.views().iter().flat_map(|view| view.errors());
-        let mut errors = Vec::new();
-        for error in self.project.errors().chain(compiled) {
-            if !errors.contains(error) {
-                errors.push(error.clone());
+    fn gather_diagnostics(&mut self) {
+        let views = self.preview.views();
+        let mut diagnostics: Vec<Diagnostic> = Vec::new();
+        for error in self.project.errors().chain(views.iter().flat_map(|view| view.errors())) {
+            if !diagnostics.contains(error) {
+                diagnostics.push(error.clone());
             }
         }
-        if errors != self.errors {
-            self.errors = errors;
+        for warning in views.iter().flat_map(|view| view.warnings()) {
+            // A file with errors runs as it last compiled, so its warnings are about older text.
+            let is_stale = |known: &Diagnostic| known.is_error() && known.file == warning.file;
+            if !diagnostics.iter().any(|known| known == warning || is_stale(known)) {
+                diagnostics.push(warning.clone());
+            }
+        }
+        if diagnostics != self.diagnostics {
+            self.diagnostics = diagnostics;
             self.context.request_repaint();
         }
     }
@@ -347,7 +355,7 @@ impl eframe::App for Editor {
         self.handle_input();
         self.lay_out(ui);
         self.show_dialog();
-        self.gather_errors();
+        self.gather_diagnostics();
         self.update_title();
     }
 

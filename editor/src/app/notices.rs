@@ -53,11 +53,8 @@ impl Editor {
                 self.settings.is_viewport_only
                     || self.project.path_of(error) != Some(&self.selected)
             };
-            let errors: Vec<_> = self.errors.iter().filter(is_elsewhere).collect();
-            if !errors.is_empty() {
-                theme::notice(theme::ERROR)
-                    .show(ui, |ui| problems::list(ui, &self.project, &errors, &mut actions));
-            }
+            let errors = self.diagnostics.iter().filter(|it| it.is_error()).filter(is_elsewhere);
+            problems::list(ui, &self.project, &errors.collect::<Vec<_>>(), &mut actions);
             if let Some(error) = self.preview.playback_error()
                 && !self.preview.main_view().is_compiling()
             {

@@ -39,7 +39,7 @@ impl Editor {
             ui.advance_cursor_after_rect(area);
             let ui = &mut ui.new_child(egui::UiBuilder::new().id_salt("file").max_rect(area));
             ui.shrink_clip_rect(area.expand(2.0));
-            self.own_errors(ui, actions);
+            self.problems_panel(ui, actions);
 
             let pane = |id: &'static str| {
                 let gap = Margin { left: theme::PADDING, ..Margin::ZERO };
@@ -62,8 +62,8 @@ impl Editor {
                     .size_range(100.0..=(width - 100.0).max(100.0))
                     .show(ui, |ui| self.listing(ui));
             }
-            let errors = problems::of_file(&self.errors, &self.project, &self.selected);
-            self.code.show(ui, &self.project, &self.selected, &errors, actions);
+            let diagnostics = problems::of_file(&self.diagnostics, &self.project, &self.selected);
+            self.code.show(ui, &self.project, &self.selected, &diagnostics, actions);
         });
     }
 
@@ -120,12 +120,12 @@ impl Editor {
         });
     }
 
-    fn own_errors(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let errors = problems::of_file(&self.errors, &self.project, &self.selected);
+    fn problems_panel(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let diagnostics = problems::of_file(&self.diagnostics, &self.project, &self.selected);
         // The panel exists even when empty. Otherwise the ids of later widgets would change when an
         // error appears, and the code pane would lose its caret.
         let frame = Frame::new().outer_margin(Margin {
-            top: if errors.is_empty() { 0 } else { theme::PADDING },
+            top: if diagnostics.is_empty() { 0 } else { theme::PADDING },
             ..Margin::ZERO
         });
         Panel::bottom("errors")
@@ -133,12 +133,7 @@ impl Editor {
             .resizable(false)
             .min_size(0.0)
             .show_separator_line(false)
-            .show(ui, |ui| {
-                if !errors.is_empty() {
-                    theme::notice(theme::ERROR)
-                        .show(ui, |ui| problems::list(ui, &self.project, &errors, actions));
-                }
-            });
+            .show(ui, |ui| problems::list(ui, &self.project, &diagnostics, actions));
     }
 
     fn inspect(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {

@@ -10,13 +10,13 @@ const INDENT: &str = "    ";
 
 /// A text with a mask of the same length, in which comments are spaces and strings are all quotes.
 /// A bracket or comma in the mask is therefore never inside a comment or a string.
-pub(super) struct Layout<'a> {
+pub(super) struct MaskedText<'a> {
     pub text: &'a str,
     pub form: Form,
     mask: Vec<u8>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> MaskedText<'a> {
     pub fn new(text: &'a str, form: Form) -> Self {
         let mut mask = text.as_bytes().to_vec();
         let hidden = match form {
@@ -48,7 +48,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The brackets that `at` is directly inside.
-    pub fn around(&self, at: usize) -> Option<Body<'_>> {
+    pub fn around(&self, at: usize) -> Option<Brackets<'_>> {
         let unmatched =
             |positions: &mut dyn Iterator<Item = usize>, opens: &[u8], closes: &[u8]| {
                 let mut depth = 0;
@@ -63,16 +63,16 @@ impl<'a> Layout<'a> {
             };
         let open = unmatched(&mut (0..at).rev(), b")]}", b"([{")?;
         let close = unmatched(&mut (at..self.mask.len()), b"([{", b")]}")?;
-        Some(Body { layout: self, open, close })
+        Some(Brackets { masked: self, open, close })
     }
 
     /// The pair of brackets that opens with the first `bracket` at or after `at`.
-    pub fn after(&self, at: usize, bracket: u8) -> Option<Body<'_>> {
+    pub fn after(&self, at: usize, bracket: u8) -> Option<Brackets<'_>> {
         self.around(at + self.mask[at..].iter().position(|&byte| byte == bracket)? + 1)
     }
 
     /// The top-level list of a RON file.
-    pub fn last_list(&self) -> Option<Body<'_>> {
+    pub fn last_list(&self) -> Option<Brackets<'_>> {
         self.around(self.mask.iter().rposition(|&byte| byte == b']')?)
     }
 
@@ -109,7 +109,7 @@ impl<'a> Layout<'a> {
 
     /// Removes an emitter or a block. `name` is the offset of its name, and `body` its outermost
     /// brackets. `has_keyword` says that `draw` or `emitter` introduces it.
-    pub fn remove_block(&self, name: usize, body: Body, has_keyword: bool) -> Splice {
+    pub fn remove_block(&self, name: usize, body: Brackets, has_keyword: bool) -> Splice {
         let word_before = |at: usize| {
             let before = self.mask[..at].trim_ascii_end();
             before.len() - before.iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count()
@@ -171,13 +171,13 @@ impl<'a> Layout<'a> {
 
 /// A pair of brackets that holds statements, fields or list items.
 #[derive(Clone, Copy)]
-pub(super) struct Body<'a> {
-    layout: &'a Layout<'a>,
+pub(super) struct Brackets<'a> {
+    masked: &'a MaskedText<'a>,
     open: usize,
     close: usize,
 }
 
-impl Body<'_> {
+impl Brackets<'_> {
     /// Adds `entry` after all the others. Its later lines are indented to match.
     pub fn append(&self, entry: &str) -> Vec<Splice> {
         self.insert(self.close, entry)
@@ -185,7 +185,7 @@ impl Body<'_> {
 
     /// Adds `entry` after the last entry that ends before `limit`.
     pub fn insert(&self, limit: usize, entry: &str) -> Vec<Splice> {
-        let Layout { text, form, mask } = self.layout;
+        let MaskedText { text, form, mask } = self.masked;
         let code_end = mask[..limit].trim_ascii_end().len();
         let is_first = code_end == self.open + 1;
         let is_separated = is_first || b",;".contains(&mask[code_end - 1]);
@@ -201,8 +201,8 @@ impl Body<'_> {
         }
 
         let first = self.close - mask[self.open + 1..self.close].trim_ascii_start().len();
-        let outer = self.layout.indent(self.open);
-        let indent = match self.layout.indent(first) {
+        let outer = self.masked.indent(self.open);
+        let indent = match self.masked.indent(first) {
             inner if inner.len() > outer.len() => inner.into(),
             _ => format!("{outer}{INDENT}"),
         };
@@ -226,9 +226,9 @@ impl Body<'_> {
 
     /// The start of the entry that holds `at`, if that entry is the first on its line.
     pub fn line_of(&self, at: usize) -> Option<usize> {
-        let start = self.layout.line_start(at) + self.layout.indent(at).len();
-        let starts_entry = self.layout.mask[start.checked_sub(1)?] != b'"'
-            && self.layout.around(start)?.open == self.open;
+        let start = self.masked.line_start(at) + self.masked.indent(at).len();
+        let starts_entry = self.masked.mask[start.checked_sub(1)?] != b'"'
+            && self.masked.around(start)?.open == self.open;
         starts_entry.then_some(start)
     }
 }

@@ -1,4 +1,4 @@
-//! From a syntax tree to rows.
+//! Builds the outline from a syntax tree.
 
 use mizzle::{
     Diagnostics, Source,
@@ -8,9 +8,9 @@ use mizzle::{
 
 use super::{
     Choice, Group, GroupKind, Outline, Piece, Row, Section,
-    brackets::Layout,
+    brackets::MaskedText,
     estimate::Names,
-    menu::{self, Place},
+    menu::{self, Frequency},
     pieces::{self, Writer},
 };
 
@@ -20,10 +20,14 @@ const MAY_BE_NEGATIVE: [&str; 6] = ["position", "velocity", "angle", "priority",
 
 impl Outline {
     /// Reads an effect file in either form. `best_tier` names the pack's first tier.
+    ///
+    /// # Errors
+    ///
+    /// The file's syntax errors.
     pub fn read(source: &Source, best_tier: &str) -> Result<Self, Diagnostics> {
         let file = syntax::parse(source)?;
-        let layout = Layout::new(&source.text, Form::of(&source.name));
-        let mut builder = Builder { layout: &layout, names: Names::default(), best_tier };
+        let masked = MaskedText::new(&source.text, Form::of(&source.name));
+        let mut builder = Builder { masked: &masked, names: Names::default(), best_tier };
         let (mut parameters, mut values, mut groups) = (Vec::new(), Vec::new(), Vec::new());
         let plain = |kind, title: &str, rows| Group {
             kind,
@@ -35,28 +39,33 @@ impl Outline {
                 Item::Param(binding, range) => {
                     let range = range.as_deref().and_then(|[low, high]| {
                         Some([
-                            pieces::number(layout.text, low)?,
-                            pieces::number(layout.text, high)?,
+                            pieces::number(masked.text, low)?,
+                            pieces::number(masked.text, high)?,
                         ])
                     });
                     parameters.push(Row {
                         range,
                         variations: Vec::new(),
-                        ..builder.definition(binding, Place::Fixed)
+                        ..builder.definition(binding, Frequency::Constant)
                     });
                 }
-                Item::Let(binding) => values.push(builder.definition(binding, Place::Fixed)),
+                Item::Let(binding) => values.push(builder.definition(binding, Frequency::Constant)),
                 Item::Function(function) => {
                     let defaults = function.parameters.iter().filter_map(|(name, default)| {
-                        Some(builder.row(name, name.text.clone(), default.as_ref()?, Place::Fixed))
+                        Some(builder.row(
+                            name,
+                            name.text.clone(),
+                            default.as_ref()?,
+                            Frequency::Constant,
+                        ))
                     });
                     let mut rows: Vec<_> = defaults.collect();
-                    builder.statements(&function.body, 0, Place::Birth, &mut rows);
+                    builder.statements(&function.body, 0, Frequency::PerBirth, &mut rows);
                     groups.push(plain(GroupKind::Function, &function.name.text, rows));
                 }
                 Item::Grid(name, settings) => {
                     let row = |it: &Binding| {
-                        builder.row(&it.name, it.name.text.clone(), &it.value, Place::Fixed)
+                        builder.row(&it.name, it.name.text.clone(), &it.value, Frequency::Constant)
                     };
                     groups.push(plain(
                         GroupKind::Grid,
@@ -73,34 +82,34 @@ impl Outline {
             plain(GroupKind::Values, "Values", values),
         ];
         groups.splice(..0, shared.into_iter().filter(|group| !group.sections[0].rows.is_empty()));
-        let mut names = (1..).map(|nth| format!("layer_{nth}"));
-        let name = names.find(|name| !layout.text.contains(name)).unwrap_or_default();
-        Ok(Self { groups, new_emitter: menu::new_emitter(&layout, &name) })
+        let mut names = (1..).map(|index| format!("emitter_{index}"));
+        let name = names.find(|name| !masked.text.contains(name)).unwrap_or_default();
+        Ok(Self { groups, new_emitter: menu::new_emitter(&masked, &name) })
     }
 }
 
 struct Builder<'a> {
-    layout: &'a Layout<'a>,
+    masked: &'a MaskedText<'a>,
     names: Names,
     best_tier: &'a str,
 }
 
 impl Builder<'_> {
     fn emitter(&mut self, emitter: &Emitter) -> Group {
-        let layout = self.layout;
+        let masked = self.masked;
         let (mut sections, mut blocks) = (vec![Section::default()], Vec::new());
         for member in &emitter.members {
             let (name, block, title) = match member {
                 Member::Setting(Binding { name, value }) => {
-                    let removal = layout.remove(name.span.to(value.span).range());
+                    let removal = masked.remove(name.span.to(value.span).range());
                     sections[0].rows.push(Row {
                         removal,
-                        ..self.row(name, name.text.clone(), value, Place::Fixed)
+                        ..self.row(name, name.text.clone(), value, Frequency::Constant)
                     });
                     continue;
                 }
                 Member::Attribute(binding) | Member::Let(binding) => {
-                    sections[0].rows.push(self.definition(binding, Place::Birth));
+                    sections[0].rows.push(self.definition(binding, Frequency::PerBirth));
                     continue;
                 }
                 Member::Block(name, block) => (name, block, name.text.clone()),
@@ -110,19 +119,19 @@ impl Builder<'_> {
             self.statements(
                 block,
                 0,
-                if name.text == "born" { Place::Birth } else { Place::Life },
+                if name.text == "born" { Frequency::PerBirth } else { Frequency::PerStep },
                 &mut rows,
             );
-            let body = layout.around(block.span.start + 1);
-            let additions = body.map(|body| menu::statements(layout, body, &name.text, &rows));
+            let body = masked.around(block.span.start + 1);
+            let additions = body.map(|body| menu::statements(masked, body, &name.text, &rows));
             let is_draw = matches!(member, Member::Draw(..));
-            // In RON, a draw's list stands inside `kind(...)`.
-            let outermost = if is_draw && layout.form == Form::Ron {
-                layout.around(block.span.start)
+            // In RON, a draw's list of statements is inside `kind(...)`.
+            let outermost = if is_draw && masked.form == Form::Ron {
+                masked.around(block.span.start)
             } else {
                 body
             };
-            let removal = outermost.map(|body| layout.remove_block(name.span.start, body, is_draw));
+            let removal = outermost.map(|body| masked.remove_block(name.span.start, body, is_draw));
             sections.push(Section {
                 title,
                 rows,
@@ -131,30 +140,36 @@ impl Builder<'_> {
             });
             blocks.push(name);
         }
-        let body = match layout.form {
-            Form::Text => layout.after(emitter.name.span.end, b'{'),
-            Form::Ron => layout.around(emitter.name.span.start),
+        let body = match masked.form {
+            Form::Text => masked.after(emitter.name.span.end, b'{'),
+            Form::Ron => masked.around(emitter.name.span.start),
         };
         if let Some(body) = body {
             let first = blocks.first().map(|name| name.span.start);
             let names: Vec<_> = blocks.iter().map(|name| name.text.as_str()).collect();
-            sections[0].removal = Some(layout.remove_block(emitter.name.span.start, body, true));
-            sections[0].additions = menu::members(layout, body, &sections[0].rows, &names, first);
+            sections[0].removal = Some(masked.remove_block(emitter.name.span.start, body, true));
+            sections[0].additions = menu::members(masked, body, &sections[0].rows, &names, first);
         }
         Group { kind: GroupKind::Emitter, title: emitter.name.text.clone(), sections }
     }
 
-    fn statements(&mut self, block: &Block, depth: usize, place: Place, rows: &mut Vec<Row>) {
+    fn statements(
+        &mut self,
+        block: &Block,
+        depth: usize,
+        frequency: Frequency,
+        rows: &mut Vec<Row>,
+    ) {
         for statement in &block.statements {
             let row = match statement {
-                Statement::Let(binding) => self.definition(binding, place),
+                Statement::Let(binding) => self.definition(binding, frequency),
                 Statement::Assign(Assignment { target, components, operator, value }) => {
                     let components = components.as_ref().map(|it| format!(".{}", it.text));
                     let operator = operator.map(|it| format!(" {}=", it.symbol()));
                     let label =
                         [Some(target.text.clone()), components, operator].into_iter().flatten();
-                    let removal = self.layout.remove(target.span.to(value.span).range());
-                    Row { removal, ..self.row(target, label.collect(), value, place) }
+                    let removal = self.masked.remove(target.span.to(value.span).range());
+                    Row { removal, ..self.row(target, label.collect(), value, frequency) }
                 }
                 Statement::For(name, ends, body) => {
                     let mut pieces = self.pieces(false, |writer| {
@@ -171,7 +186,7 @@ impl Builder<'_> {
                         pieces,
                         ..Row::default()
                     });
-                    self.statements(body, depth + 1, place, rows);
+                    self.statements(body, depth + 1, frequency, rows);
                     continue;
                 }
                 Statement::Block(name, body) => {
@@ -181,21 +196,23 @@ impl Builder<'_> {
                         span: name.span.range(),
                         ..Row::default()
                     });
-                    self.statements(body, depth + 1, place, rows);
+                    self.statements(body, depth + 1, frequency, rows);
                     continue;
                 }
                 Statement::Expr(Expr { kind: ExprKind::If(branches, otherwise), .. }) => {
                     let branches = branches.iter().map(|(condition, body)| (Some(condition), body));
-                    for (nth, (condition, body)) in
+                    for (index, (condition, body)) in
                         branches.chain(otherwise.iter().map(|it| (None, it))).enumerate()
                     {
                         let label = match condition {
-                            Some(_) if nth == 0 => "if",
+                            Some(_) if index == 0 => "if",
                             Some(_) => "else if",
                             None => "else",
                         };
                         let pieces = self.pieces(false, |writer| {
-                            condition.into_iter().for_each(|it| writer.expression(it))
+                            if let Some(condition) = condition {
+                                writer.expression(condition);
+                            }
                         });
                         let span = condition.map_or(body.span, |it| it.span).range();
                         rows.push(Row {
@@ -205,7 +222,7 @@ impl Builder<'_> {
                             pieces,
                             ..Row::default()
                         });
-                        self.statements(body, depth + 1, place, rows);
+                        self.statements(body, depth + 1, frequency, rows);
                     }
                     continue;
                 }
@@ -219,18 +236,21 @@ impl Builder<'_> {
         match &expr.kind {
             ExprKind::Call(name, arguments) if !["curve", "tier"].contains(&&*name.text) => Row {
                 label: name.text.clone(),
-                meaning: entry(name).map(|it| format!("{}\n{}", it.signature, it.meaning)),
+                meaning: library_entry(name).map(|it| format!("{}\n{}", it.signature, it.meaning)),
                 span: name.span.range(),
                 pieces: self.pieces(false, |writer| {
                     // A lone argument needs no name, and gets a field of the whole width.
-                    let signature =
-                        entry(name).filter(|_| arguments.len() > 1).map(|it| it.signature);
+                    let signature = if arguments.len() > 1 {
+                        library_entry(name).map(|it| it.signature)
+                    } else {
+                        None
+                    };
                     writer.arguments(
                         arguments,
                         &signature.as_deref().map(parameter_names).unwrap_or_default(),
                     );
                 }),
-                removal: self.layout.remove(expr.span.range()),
+                removal: self.masked.remove(expr.span.range()),
                 ..Row::default()
             },
             _ => Row {
@@ -242,15 +262,15 @@ impl Builder<'_> {
         }
     }
 
-    fn definition(&mut self, Binding { name, value }: &Binding, place: Place) -> Row {
-        let row = self.row(name, name.text.clone(), value, place);
+    fn definition(&mut self, Binding { name, value }: &Binding, frequency: Frequency) -> Row {
+        let row = self.row(name, name.text.clone(), value, frequency);
         self.names.define(&name.text, value);
         row
     }
 
-    fn row(&self, name: &Name, label: String, value: &Expr, place: Place) -> Row {
-        let word = Builtin::find(&name.text);
-        let mut pieces = match (word.map(|word| word.ty), &value.kind) {
+    fn row(&self, name: &Name, label: String, value: &Expr, frequency: Frequency) -> Row {
+        let builtin = Builtin::find(&name.text);
+        let mut pieces = match (builtin.map(|builtin| builtin.ty), &value.kind) {
             (Some(ValueType::Choice(options)), ExprKind::Name(chosen))
                 if let Some(&chosen) = options.iter().find(|option| *option == chosen) =>
             {
@@ -267,18 +287,19 @@ impl Builder<'_> {
         if label == name.text {
             constrain(&mut pieces, &name.text);
         }
-        let is_per_particle =
-            word.is_none_or(|word| word.kind != BuiltinKind::DrawSetting) && name.text != "history";
-        let comment = self.layout.comment_beside(name.span.start);
+        let is_per_particle = builtin
+            .is_none_or(|builtin| builtin.kind != BuiltinKind::DrawSetting)
+            && name.text != "history";
+        let comment = self.masked.comment_beside(name.span.start);
         Row {
             label,
-            meaning: comment.or(word.map(|word| word.meaning)).map(Into::into),
+            meaning: comment.or(builtin.map(|builtin| builtin.meaning)).map(Into::into),
             span: name.span.range(),
             pieces,
             variations: menu::variations(
-                self.layout,
+                self.masked,
                 value,
-                if is_per_particle { place } else { Place::Fixed },
+                if is_per_particle { frequency } else { Frequency::Constant },
                 self.best_tier,
             ),
             ..Row::default()
@@ -286,36 +307,40 @@ impl Builder<'_> {
     }
 
     fn pieces(&self, wants_color: bool, write: impl FnOnce(&mut Writer)) -> Vec<Piece> {
-        let mut writer = Writer::new(self.layout.text, &self.names, wants_color);
+        let mut writer = Writer::new(self.masked.text, &self.names, wants_color);
         write(&mut writer);
         writer.pieces
     }
 }
 
-fn entry(function: &Name) -> Option<LibraryEntry> {
+fn library_entry(function: &Name) -> Option<LibraryEntry> {
     library().find(|entry| entry.name == function.text)
 }
 
-/// `center` and `axis`, of `vortex(center, axis = (0, 1, 0))`.
+/// The parameter names of a signature: `center` and `axis` for `vortex(center, axis = (0, 1, 0))`.
 fn parameter_names(signature: &str) -> Vec<&str> {
     let starts = signature
         .split(['(', ','])
         .skip(1)
         .filter_map(|part| part.split([' ', ')']).find(|it| !it.is_empty()));
-    starts.filter(|word| word.starts_with(char::is_alphabetic)).collect()
+    starts.filter(|name| name.starts_with(char::is_alphabetic)).collect()
 }
 
-/// Tells the numbers that are a word's whole value what that word allows.
+/// Limits the controls to the values that the built-in `name` accepts, such as whole or positive
+/// numbers. A number inside a larger expression stays free.
 fn constrain(pieces: &mut [Piece], name: &str) {
-    let is_word = Builtin::find(name).is_some_and(|word| word.ty == ValueType::Numbers(1));
-    let is_positive = is_word && !MAY_BE_NEGATIVE.contains(&name);
+    let is_scalar = Builtin::find(name).is_some_and(|builtin| builtin.ty == ValueType::Numbers(1));
+    let is_positive = is_scalar && !MAY_BE_NEGATIVE.contains(&name);
     let is_whole_value = pieces.iter().all(|piece| match piece {
         Piece::Code(code) => {
             name == "for" || code.trim_start_matches("rand").chars().all(|it| "(), ".contains(it))
         }
         _ => true,
     });
-    for piece in pieces.iter_mut().filter(|_| is_whole_value) {
+    if !is_whole_value {
+        return;
+    }
+    for piece in pieces {
         match piece {
             Piece::Number(number)
                 if name == "resolution"
@@ -333,12 +358,16 @@ fn constrain(pieces: &mut [Piece], name: &str) {
                 number.is_positive = is_positive;
             }
             Piece::Tiered(tiered) => {
-                tiered.named.iter_mut().for_each(|(_, pieces)| constrain(pieces, name))
+                for (_, pieces) in &mut tiered.named {
+                    constrain(pieces, name);
+                }
             }
             Piece::Curve(curve) => {
                 for key in &mut curve.keys {
                     constrain(&mut key.pieces, name);
-                    key.handle.iter_mut().for_each(|handle| handle.0.is_positive = is_positive);
+                    if let Some((number, _)) = &mut key.handle {
+                        number.is_positive = is_positive;
+                    }
                 }
             }
             _ => {}

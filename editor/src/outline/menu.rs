@@ -10,7 +10,7 @@ use mizzle::{
 
 use super::{
     Row,
-    brackets::{Body, Layout},
+    brackets::{Brackets, MaskedText},
     decimal, pieces,
 };
 use crate::files::Splice;
@@ -18,24 +18,24 @@ use crate::files::Splice;
 /// A statement, setting or block that a section does not have yet.
 #[derive(Clone, Debug)]
 pub struct Addition {
-    /// Its name.
+    /// The menu item's text.
     pub label: String,
-    /// What it does.
+    /// The menu item's tooltip.
     pub meaning: &'static str,
-    /// Adds it.
+    /// The splices that add it to the file.
     pub splices: Vec<Splice>,
 }
 
-/// A number or colour written so that it varies.
+/// An offer to rewrite a constant number or colour so that it varies.
 #[derive(Clone, Debug)]
 pub struct Variation {
-    /// By what, such as "Vary by tier".
+    /// The menu item's text, such as "Vary by tier".
     pub label: &'static str,
-    /// Rewrites it.
+    /// The splice that rewrites the value.
     pub splice: Splice,
 }
 
-/// Calls for `update`, with amounts that show at once. Bounds come after the forces.
+/// The calls that can be added to `update`, with amounts large enough to see. Collisions come last.
 const MOTIONS: [&str; 7] = [
     "gravity(9.8)",
     "drag(1)",
@@ -46,9 +46,9 @@ const MOTIONS: [&str; 7] = [
     "collide(ground(), bounce: 0.4, friction: 0.1)",
 ];
 
-/// A first value for the words whose default would show nothing.
-fn first_value(word: &Builtin) -> String {
-    let special = match word.name {
+/// The value that a built-in is added with: its default, unless that would have no visible effect.
+fn initial_value(builtin: &Builtin) -> String {
+    let special = match builtin.name {
         "burst" => "30",
         "rate" | "count" => "100",
         "per_meter" => "20",
@@ -65,11 +65,11 @@ fn first_value(word: &Builtin) -> String {
         "lit" | "visible" => "true",
         _ => "",
     };
-    let default = decimal(word.default.unwrap_or(0.0));
-    match word.ty {
+    let default = decimal(builtin.default.unwrap_or(0.0));
+    match builtin.ty {
         _ if !special.is_empty() => special.into(),
         ValueType::Numbers(3) => format!("({default}, {default}, {default})"),
-        ValueType::Choice(words) => words[0].into(),
+        ValueType::Choice(choices) => choices[0].into(),
         _ => default,
     }
 }
@@ -79,22 +79,32 @@ fn is_new(rows: &[Row], name: &str) -> bool {
 }
 
 /// What could be added to the block `born`, `update` or `died`, or to a draw of that kind.
-pub(super) fn statements(layout: &Layout, body: Body, name: &str, rows: &[Row]) -> Vec<Addition> {
+pub(super) fn statements(
+    masked: &MaskedText,
+    body: Brackets,
+    name: &str,
+    rows: &[Row],
+) -> Vec<Addition> {
     let last = rows
         .iter()
         .find(|row| row.depth == 0 && ["collide", "shade", "place"].contains(&&*row.label));
     let add = |label: &str, meaning, code: &str| {
-        let entry = if layout.form == Form::Ron { format!("\"{code}\"") } else { code.into() };
+        let entry = if masked.form == Form::Ron { format!("\"{code}\"") } else { code.into() };
         let splices = match last.and_then(|row| body.line_of(row.span.start)) {
             Some(line) => body.insert(line, &entry),
             None => body.append(&entry),
         };
         Addition { label: label.into(), meaning, splices }
     };
-    let assign = |word: &Builtin| {
-        add(word.name, word.meaning, &format!("{} = {}", word.name, first_value(word)))
+    let assign = |builtin: &Builtin| {
+        add(
+            builtin.name,
+            builtin.meaning,
+            &format!("{} = {}", builtin.name, initial_value(builtin)),
+        )
     };
-    let attributes = Builtin::all(BuiltinKind::Attribute).filter(|word| is_new(rows, word.name));
+    let attributes =
+        Builtin::all(BuiltinKind::Attribute).filter(|builtin| is_new(rows, builtin.name));
     match name {
         "born" => attributes.map(assign).collect(),
         "update" => (MOTIONS.iter())
@@ -105,12 +115,12 @@ pub(super) fn statements(layout: &Layout, body: Body, name: &str, rows: &[Row]) 
             .collect(),
         "died" => Vec::new(),
         kind => {
-            let looks =
-                attributes.filter(|word| ["size", "color", "alpha", "angle"].contains(&word.name));
+            let looks = attributes
+                .filter(|builtin| ["size", "color", "alpha", "angle"].contains(&builtin.name));
             let own = Builtin::all(BuiltinKind::DrawAttribute)
                 .chain(Builtin::all(BuiltinKind::DrawSetting));
             looks
-                .chain(own.filter(|word| word.suits(kind) && is_new(rows, word.name)))
+                .chain(own.filter(|builtin| builtin.suits(kind) && is_new(rows, builtin.name)))
                 .map(assign)
                 .collect()
         }
@@ -119,21 +129,25 @@ pub(super) fn statements(layout: &Layout, body: Body, name: &str, rows: &[Row]) 
 
 /// The settings and blocks that could be added to an emitter. Settings go before `first_block`.
 pub(super) fn members(
-    layout: &Layout,
-    body: Body,
+    masked: &MaskedText,
+    body: Brackets,
     settings: &[Row],
     blocks: &[&str],
     first_block: Option<usize>,
 ) -> Vec<Addition> {
-    let is_ron = layout.form == Form::Ron;
-    let setting = |word: &Builtin| {
-        let entry =
-            format!("{}{}{}", word.name, if is_ron { ": " } else { " = " }, first_value(word));
+    let is_ron = masked.form == Form::Ron;
+    let setting = |builtin: &Builtin| {
+        let entry = format!(
+            "{}{}{}",
+            builtin.name,
+            if is_ron { ": " } else { " = " },
+            initial_value(builtin)
+        );
         let splices = match first_block.and_then(|at| body.line_of(at)) {
             Some(line) => body.insert(line, &entry),
             None => body.append(&entry),
         };
-        Addition { label: word.name.into(), meaning: word.meaning, splices }
+        Addition { label: builtin.name.into(), meaning: builtin.meaning, splices }
     };
     let block = |label: String, meaning, statement: &str| {
         let entry = match label.split_once(' ') {
@@ -144,13 +158,13 @@ pub(super) fn members(
         Addition { label, meaning, splices: body.append(&entry) }
     };
     let has = |name| !is_new(settings, name);
-    let fits = |word: &&Builtin| {
-        !has(word.name)
-            && match word.name {
+    let fits = |builtin: &&Builtin| {
+        !has(builtin.name)
+            && match builtin.name {
                 "count" => !["burst", "rate", "per_meter"].into_iter().any(has),
                 "burst" | "rate" | "per_meter" => !has("count"),
                 "every" => has("burst"),
-                // It does nothing without code in the game.
+                // An inlet does nothing without code in the game.
                 "inlet" => false,
                 _ => true,
             }
@@ -173,39 +187,39 @@ pub(super) fn members(
 }
 
 /// Appends an emitter called `name` to the file.
-pub(super) fn new_emitter(layout: &Layout, name: &str) -> Vec<Splice> {
+pub(super) fn new_emitter(masked: &MaskedText, name: &str) -> Vec<Splice> {
     const VELOCITY: &str = "velocity = cone((0, 1, 0), 25deg) * rand(2, 4)";
-    if layout.form == Form::Ron {
+    if masked.form == Form::Ron {
         let entry = format!(
             "Emitter(\n    name: \"{name}\",\n    burst: 30,\n    born: [\"{VELOCITY}\"],\n    draw: sprite([\"alpha = 1 - t\"]),\n)"
         );
-        return layout.last_list().map(|list| list.append(&entry)).unwrap_or_default();
+        return masked.last_list().map(|list| list.append(&entry)).unwrap_or_default();
     }
-    let end = layout.text.len();
-    let gap = if layout.text.ends_with('\n') { "\n" } else { "\n\n" };
+    let end = masked.text.len();
+    let gap = if masked.text.ends_with('\n') { "\n" } else { "\n\n" };
     let emitter = format!(
         "{gap}emitter {name} {{\n    burst = 30\n\n    born {{\n        {VELOCITY}\n    }}\n\n    draw sprite {{\n        alpha = 1 - t\n    }}\n}}\n"
     );
     vec![Splice::new(end..end, emitter)]
 }
 
-/// Where a value stands, which decides what it can vary by.
+/// How often a value is evaluated, which decides the ways in which it can vary.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
-    Fixed,
-    Birth,
-    Life,
+pub(super) enum Frequency {
+    Constant,
+    PerBirth,
+    PerStep,
 }
 
 /// The ways to make a plain number or colour vary.
 pub(super) fn variations(
-    layout: &Layout,
+    masked: &MaskedText,
     value: &Expr,
-    place: Place,
+    frequency: Frequency,
     best_tier: &str,
 ) -> Vec<Variation> {
-    let written = &layout.text[value.span.range()];
-    let number = pieces::number(layout.text, value);
+    let written = &masked.text[value.span.range()];
+    let number = pieces::number(masked.text, value);
     let is_color = matches!(value.kind, ExprKind::Color(_));
     let Some(now) =
         number.as_ref().map(|it| it.set(it.value).text).or(is_color.then(|| written.into()))
@@ -214,17 +228,17 @@ pub(super) fn variations(
     };
     let scaled = |by: f64| number.as_ref().map(|number| number.set(number.value * by).text);
     let faded = scaled(0.0).unwrap_or("#000000".into());
-    let random = scaled(0.5).zip(scaled(1.5)).filter(|_| place != Place::Fixed);
+    let random = if frequency == Frequency::Constant { None } else { scaled(0.5).zip(scaled(1.5)) };
     let codes = [
         (
             "Vary over life",
-            (place == Place::Life).then(|| format!("curve(t, 0: {now}, 1: {faded})")),
+            (frequency == Frequency::PerStep).then(|| format!("curve(t, 0: {now}, 1: {faded})")),
         ),
         ("Vary at random", random.map(|(low, high)| format!("rand({low}, {high})"))),
         ("Vary by tier", Some(format!("tier({best_tier}: {now})"))),
     ];
     let variation = |(label, code): (_, Option<String>)| {
-        Some(Variation { label, splice: layout.replace(value.span.range(), &code?) })
+        Some(Variation { label, splice: masked.replace(value.span.range(), &code?) })
     };
     codes.into_iter().filter_map(variation).collect()
 }

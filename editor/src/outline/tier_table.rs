@@ -6,7 +6,7 @@ use mizzle::{
     syntax::Form,
 };
 
-use super::{Number, Switch, brackets::Layout, decimal};
+use super::{Number, Switch, brackets::MaskedText, decimal};
 use crate::files::Splice;
 
 /// A budget of this much or more is taken for a count, and is dragged in whole numbers.
@@ -56,8 +56,8 @@ impl TierRow {
             Some(budget) => (budget, entry),
             None => (self.tier_span, format!("budget: {{{entry}}}")),
         };
-        let layout = Layout::new(text, Form::Ron);
-        layout.around(container.end - 1).map(|body| body.append(&entry)).unwrap_or_default()
+        let masked = MaskedText::new(text, Form::Ron);
+        masked.around(container.end - 1).map(|body| body.append(&entry)).unwrap_or_default()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
 pub struct Library<'a> {
     pub project: &'a Project,
     pub selected: &'a str,
-    pub errors: &'a [Diagnostic],
+    pub diagnostics: &'a [Diagnostic],
     /// The event that a click in the viewport fires.
     pub click_event: &'a mut Option<String>,
     pub actions: &'a mut Vec<Action>,
@@ -111,8 +111,11 @@ impl Library<'_> {
                 if is_selected { theme::CONTROL } else { theme::RAISED },
             );
         }
-        let is_faulty = !problems::of_file(self.errors, self.project, path).is_empty();
-        let (icon, color) = if is_faulty { (icon::WARNING, theme::ERROR) } else { mark };
+        let (icon, color) =
+            match problems::worst(problems::of_file(self.diagnostics, self.project, path)) {
+                Some(severity) => (icon::WARNING, theme::severity_color(severity)),
+                None => mark,
+            };
         ui.painter().text(
             rect.left_center() + vec2(13.0, 0.0),
             Align2::CENTER_CENTER,

@@ -41,6 +41,7 @@ pub struct TierView {
     /// Whether an edit was applied to live particles, so that a replay would give another picture.
     is_patched: bool,
     loaded: Option<Loaded>,
+    warnings: Vec<Diagnostic>,
     /// Why the script, or one of its cues, cannot play.
     pub(super) script_error: Option<String>,
     is_report_stale: bool,
@@ -73,6 +74,7 @@ impl TierView {
             player: None,
             is_patched: false,
             loaded: None,
+            warnings: Vec::new(),
             script_error: None,
             is_report_stale: false,
             stage: Stage::new(&gpu.device, backdrop),
@@ -87,6 +89,11 @@ impl TierView {
             .iter()
             .flat_map(|loaded| &loaded.errors().0)
             .chain(self.effects.iter().flat_map(Effects::faults))
+    }
+
+    /// The compiler's warnings about the effects that are running.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// The stage, which holds the last picture.
@@ -130,6 +137,7 @@ impl TierView {
     }
 
     fn apply(&mut self, loaded: Loaded) -> bool {
+        self.warnings = loaded.warnings().0;
         let has_same_effects =
             self.loaded.replace(loaded.clone()).is_some_and(|old| old.has_effects_of(&loaded));
         let Some(fx) = &mut self.effects else {

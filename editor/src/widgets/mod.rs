@@ -4,8 +4,7 @@ mod color;
 mod curve;
 mod number;
 
-use egui::{Align2, Button, Color32, Rect, Response, RichText, Sense, Ui, vec2};
-use mizzle::Diagnostic;
+use egui::{Align2, Button, Color32, Rect, Response, Sense, Ui, vec2};
 
 pub use color::color_button;
 pub use curve::curve_editor;
@@ -13,7 +12,7 @@ pub use number::{number_field, range_field};
 
 use crate::{
     command::{Action, Command},
-    icon, theme,
+    theme,
 };
 
 /// A square button with only an icon. `name` is its tooltip.
@@ -123,24 +122,6 @@ pub fn badge(ui: &mut Ui, text: &str, color: Color32) -> Response {
 pub fn placeholder(ui: &mut Ui, text: &str) {
     ui.add_space(3.0 * theme::GAP);
     ui.vertical_centered(|ui| ui.label(theme::muted(text)));
-}
-
-/// An error with its place and its hint. Gives whether it was clicked.
-pub fn problem(ui: &mut Ui, path: &str, error: &Diagnostic) -> bool {
-    let place = if error.line > 0 { format!("{path}:{}", error.line) } else { path.into() };
-    let builder = egui::UiBuilder::new().sense(Sense::CLICK);
-    let scope = ui.scope_builder(builder, |ui| {
-        ui.set_width(ui.available_width());
-        ui.spacing_mut().interact_size.y = 0.0;
-        ui.horizontal_wrapped(|ui| {
-            ui.colored_label(theme::ERROR, icon::WARNING);
-            ui.label(RichText::new(&place).color(theme::ERROR));
-            ui.label(RichText::new(&error.message).color(theme::BRIGHT));
-            error.hint.as_ref().map(|hint| ui.label(theme::muted(hint)));
-        });
-    });
-    name_button(&scope.response, &format!("Go to {place}"), false);
-    scope.response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
 }
 
 /// `12,345`.

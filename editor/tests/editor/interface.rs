@@ -256,3 +256,36 @@ fn a_lone_effect_that_starts_broken_plays_once_it_is_mended() {
     assert_eq!(harness.text("puff.fx"), PUFF);
     assert!(harness.light()[0] > 0.0 && !harness.shows("puff.fx:10"));
 }
+
+#[test]
+fn a_fix_is_applied_from_the_list_of_problems_and_undone() {
+    let broken = PUFF.replace("velocity", "/* é */ velocty").replace('\n', "\r\n");
+    let folder = Folder::new();
+    folder.write("puff.fx", &broken);
+    let path = Some(folder.path("pack"));
+    let mut harness = EditorHarness::on(folder, path);
+    assert!(harness.shows("error at puff.fx:10"));
+    harness.click("Change to velocity");
+    assert_eq!(harness.text("puff.fx"), broken.replace("velocty", "velocity"));
+    harness.settle();
+    assert!(!harness.shows("error at"));
+    harness.press(COMMAND, Key::Z);
+    assert_eq!(harness.text("puff.fx"), broken);
+}
+
+#[test]
+fn a_warning_is_listed_and_stops_neither_the_effect_nor_an_export() {
+    let mut harness = EditorHarness::new();
+    harness.enter("Time", "0.5");
+    assert!(harness.light()[0] > 0.0);
+    // The effect never reads its parameter `power`.
+    assert!(harness.shows("warning at puff.fx:2") && !harness.shows("error at"));
+    let archive = harness.folder.path("out.fxpack");
+    harness.press(COMMAND, Key::E);
+    harness.enter("Path", archive.to_str().unwrap());
+    assert!(Pack::load(&archive).unwrap().effects().contains_key("puff"));
+
+    harness.folder.write("puff.fx", format!("\n{}", PUFF.replace("velocity", "velocty")));
+    harness.until("the error is listed", |harness| harness.shows("error at puff.fx:11"));
+    assert!(!harness.shows("warning at"), "the warning's line is out of date");
+}

@@ -155,7 +155,7 @@ impl Completer {
 }
 
 /// A signature with the current argument highlighted.
-fn marked(Signature { entry, parameters, active }: &Signature) -> LayoutJob {
+fn marked(Signature { entry, parameters, active, .. }: &Signature) -> LayoutJob {
     let text = &entry.signature;
     let active = active.and_then(|index| parameters.get(index)).map_or(0..0, |span| span.range());
     let mut job = LayoutJob::default();
@@ -177,13 +177,13 @@ fn describe(ui: &mut Ui, entry: &Entry) {
     }
 }
 
-/// Explains the word or the error under the pointer. With the command key, a click goes to where
-/// the word is declared.
+/// Explains the word or the diagnostic under the pointer. With the command key, a click goes to the
+/// word's declaration.
 pub(super) fn hover<'a>(
     ui: &Ui,
     laid_out: &LaidOutText,
     assist: &dyn Fn() -> Assist<'a>,
-    errors: &[&Diagnostic],
+    diagnostics: &[&Diagnostic],
     project: &Project,
     actions: &mut Vec<Action>,
 ) {
@@ -191,9 +191,9 @@ pub(super) fn hover<'a>(
     let Some(pointer) = response.hover_pos() else { return };
     let offset = laid_out
         .offset_of(laid_out.output.galley.cursor_from_pos(pointer - laid_out.output.galley_pos));
-    let error = errors
-        .iter()
-        .find(|error| laid_out.error_rect(error).is_some_and(|it| it.contains(pointer)));
+    let diagnostic = diagnostics.iter().find(|diagnostic| {
+        laid_out.diagnostic_rect(diagnostic).is_some_and(|it| it.contains(pointer))
+    });
     let word =
         assist().hover(offset).filter(|(span, _)| laid_out.rect(span.range()).contains(pointer));
 
@@ -218,13 +218,13 @@ pub(super) fn hover<'a>(
         ui.data_mut(|data| data.insert_temp(id, now));
     }
     let moved = now - f64::from(ui.input(|input| input.pointer.time_since_last_movement()));
-    if (error.is_some() || word.is_some())
+    if (diagnostic.is_some() || word.is_some())
         && ui.data(|data| data.get_temp(id)).is_none_or(|typed: f64| typed < moved)
     {
-        response.clone().on_hover_ui_at_pointer(|ui| match (error, &word) {
-            (Some(error), _) => {
-                ui.colored_label(theme::ERROR, &error.message);
-                if let Some(hint) = &error.hint {
+        response.clone().on_hover_ui_at_pointer(|ui| match (diagnostic, &word) {
+            (Some(diagnostic), _) => {
+                ui.colored_label(theme::severity_color(diagnostic.severity), &diagnostic.message);
+                if let Some(hint) = &diagnostic.hint {
                     ui.label(hint);
                 }
             }

@@ -18,9 +18,10 @@ use mizzle::{Diagnostic, assist::Assist, pack::effect_name};
 pub use highlight::generated_code;
 
 use self::{assist::Completer, find::Find};
-use crate::{command::Action, files::Project, theme};
+use crate::{command::Action, files::Project, panes::problems, theme};
 
 const GUTTER: f32 = 42.0;
+const MAX_HIGHLIGHTED_MATCHES: usize = 500;
 
 /// The code pane's state. Its offsets count bytes of the text with `\n` for every line ending.
 #[derive(Default)]
@@ -52,7 +53,7 @@ impl CodePane {
         ui: &mut Ui,
         project: &Project,
         path: &str,
-        errors: &[&Diagnostic],
+        diagnostics: &[&Diagnostic],
         actions: &mut Vec<Action>,
     ) {
         let Some(document) = project.documents().get(path) else { return };
@@ -89,10 +90,10 @@ impl CodePane {
                 }
                 ui.painter().set(
                     behind,
-                    laid_out.backgrounds(ui, errors, &self.find.matches(laid_out.text)),
+                    laid_out.backgrounds(ui, diagnostics, &self.find.matches(laid_out.text)),
                 );
-                laid_out.paint_errors(ui, errors);
-                laid_out.paint_gutter(ui, errors);
+                laid_out.paint_diagnostics(ui, diagnostics);
+                laid_out.paint_gutter(ui, diagnostics);
 
                 if effect_name(path).is_some() {
                     let assist = || Assist::new(project.pack(), path, laid_out.text);
@@ -103,7 +104,7 @@ impl CodePane {
                         text.len() > untyped.len(),
                         text != untyped,
                     );
-                    assist::hover(ui, &laid_out, &assist, errors, project, actions);
+                    assist::hover(ui, &laid_out, &assist, diagnostics, project, actions);
                 }
                 if let Some(caret) = laid_out
                     .caret()
@@ -186,15 +187,15 @@ impl LaidOutText<'_> {
         Some(row.rect().translate(self.output.galley_pos.to_vec2()))
     }
 
-    fn error_rect(&self, error: &Diagnostic) -> Option<Rect> {
-        let rect = self.rect(error.span_in(self.text)?.range());
+    fn diagnostic_rect(&self, diagnostic: &Diagnostic) -> Option<Rect> {
+        let rect = self.rect(diagnostic.span_in(self.text)?.range());
         Some(rect.with_max_x(rect.right().max(rect.left() + theme::GAP)))
     }
 
     fn backgrounds(
         &self,
         ui: &Ui,
-        errors: &[&Diagnostic],
+        diagnostics: &[&Diagnostic],
         found: &[Range<usize>],
     ) -> Vec<egui::Shape> {
         let across = |line: Rect, fill| {
@@ -204,38 +205,47 @@ impl LaidOutText<'_> {
                 fill,
             )
         };
-        let caret = self.caret().map(|caret| across(self.rect(caret..caret), theme::PANEL));
-        let faulty = errors.iter().filter_map(|error| self.line(error.line));
-        let found = found.iter().take(500).map(|range| self.rect(range.clone()));
-        (caret.into_iter())
-            .chain(faulty.map(|line| across(line, theme::ERROR.gamma_multiply(0.1))))
-            .chain(
-                found.map(|rect| {
-                    egui::Shape::rect_filled(rect, 2, theme::WARNING.gamma_multiply(0.22))
-                }),
-            )
-            .collect()
+        let mut shapes = Vec::new();
+        if let Some(caret) = self.caret() {
+            shapes.push(across(self.rect(caret..caret), theme::PANEL));
+        }
+        for diagnostic in diagnostics {
+            if let Some(line) = self.line(diagnostic.line) {
+                shapes.push(across(
+                    line,
+                    theme::severity_color(diagnostic.severity).gamma_multiply(0.1),
+                ));
+            }
+        }
+        for range in found.iter().take(MAX_HIGHLIGHTED_MATCHES) {
+            let fill = theme::WARNING.gamma_multiply(0.22);
+            shapes.push(egui::Shape::rect_filled(self.rect(range.clone()), 2, fill));
+        }
+        shapes
     }
 
-    fn paint_errors(&self, ui: &Ui, errors: &[&Diagnostic]) {
-        for (index, error) in errors.iter().enumerate() {
-            let Some((rect, line)) = self.error_rect(error).zip(self.line(error.line)) else {
+    fn paint_diagnostics(&self, ui: &Ui, diagnostics: &[&Diagnostic]) {
+        for (index, diagnostic) in diagnostics.iter().enumerate() {
+            let Some((rect, line)) =
+                self.diagnostic_rect(diagnostic).zip(self.line(diagnostic.line))
+            else {
                 continue;
             };
             let wave = (0..=(rect.width() / 2.0) as u16).map(|step| {
                 pos2(rect.left() + 2.0 * f32::from(step), rect.bottom() - 2.0 * f32::from(step % 2))
             });
-            ui.painter().line(wave.collect(), Stroke::new(1.0, theme::ERROR));
-            if errors[..index].iter().all(|earlier| earlier.line != error.line) {
-                let note = error.hint.as_ref().unwrap_or(&error.message);
+            let color = theme::severity_color(diagnostic.severity);
+            ui.painter().line(wave.collect(), Stroke::new(1.0, color));
+            if diagnostics[..index].iter().all(|earlier| earlier.line != diagnostic.line) {
+                let note = diagnostic.hint.as_ref().unwrap_or(&diagnostic.message);
                 let at = line.right_center() + vec2(18.0, 0.0);
-                ui.painter().text(at, Align2::LEFT_CENTER, note, theme::SMALL, theme::ERROR);
+                ui.painter().text(at, Align2::LEFT_CENTER, note, theme::SMALL, color);
             }
         }
     }
 
     /// Paints the line numbers, which stay in view when the text scrolls sideways.
-    fn paint_gutter(&self, ui: &Ui, errors: &[&Diagnostic]) {
+    fn paint_gutter(&self, ui: &Ui, diagnostics: &[&Diagnostic]) {
         let gutter = ui.clip_rect().with_max_x(ui.clip_rect().left() + GUTTER);
         ui.painter().rect_filled(gutter, theme::RADIUS, theme::WELL);
         let caret = self
@@ -244,10 +254,11 @@ impl LaidOutText<'_> {
             .map(|it| self.output.galley.layout_from_cursor(it.primary).row + 1);
         let lines = (1..).map_while(|line| Some((line, self.line(line)?)));
         for (line, rect) in lines.filter(|(_, rect)| gutter.y_range().intersects(rect.y_range())) {
-            let color = match errors.iter().any(|error| error.line == line) {
-                true => theme::ERROR,
-                false if caret == Some(line) => theme::TEXT,
-                false => theme::FAINT,
+            let on_line = diagnostics.iter().copied().filter(|it| it.line == line);
+            let color = match problems::worst(on_line) {
+                Some(severity) => theme::severity_color(severity),
+                None if caret == Some(line) => theme::TEXT,
+                None => theme::FAINT,
             };
             let at = pos2(gutter.right() - theme::GAP, rect.center().y);
             ui.painter().text(
