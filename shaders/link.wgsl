@@ -1,6 +1,6 @@
 // One emitter of one instance, as the game's own kernels see it.
 
-// In the world's space.
+// A particle's attributes, in world space.
 struct MizzleParticle {
     position: vec3f,
     velocity: vec3f,
@@ -20,8 +20,10 @@ struct MizzleQueue {
 
 struct MizzleSlots {
     to_world: mat4x4f,
+    // The number of slots in `rows`.
     span: u32,
     row_words: u32,
+    // The seconds from the last step to the moment of display.
     lead: f32,
     // For each slot, whether it is alive, its `index` and then its attributes.
     rows: array<u32>,
@@ -34,19 +36,19 @@ fn mizzle_particle_at(position: vec3f) -> MizzleParticle {
 
 // Emits one particle, whose `born` reads `it` as its `parent`. False if the `inlet` is full.
 fn mizzle_emit(it: MizzleParticle) -> bool {
-    let place = atomicAdd(&mizzle_queue.length, 1u);
+    let index = atomicAdd(&mizzle_queue.length, 1u);
     // The last record is spare, so that an emitter with no inlet has a queue too.
-    if place >= arrayLength(&mizzle_queue.records) - 1u {
+    if index >= arrayLength(&mizzle_queue.records) - 1u {
         return false;
     }
-    mizzle_queue.records[place] = array(
+    mizzle_queue.records[index] = array(
         1.0, it.position.x, it.position.y, it.position.z, it.velocity.x, it.velocity.y, it.velocity.z,
         it.life, it.size, it.color.r, it.color.g, it.color.b, it.alpha, it.angle, it.age,
     );
     return true;
 }
 
-// Every live particle is in a slot below this.
+// The number of slots. Every live particle is in a slot below this.
 fn mizzle_span() -> u32 {
     return mizzle_slots.span;
 }
@@ -67,7 +69,7 @@ fn mizzle_is_alive(slot: u32) -> bool {
     return slot < mizzle_span() && mizzle_word(slot, 0u) != 0u;
 }
 
-// A particle may change slot from frame to frame. This stays the same.
+// The particle's `index`, which stays the same while its slot may change from frame to frame.
 fn mizzle_index(slot: u32) -> u32 {
     return mizzle_word(slot, 1u);
 }
@@ -86,12 +88,12 @@ fn mizzle_particle(slot: u32) -> MizzleParticle {
     );
 }
 
-// The components of its `attr`s, as declared, from 0.
+// One component of the particle's `attr`s, numbered from 0 in the order of their declaration.
 fn mizzle_attribute(slot: u32, component: u32) -> f32 {
     return mizzle_number(slot, 14u + component);
 }
 
-// Where it is at the moment of display.
+// The particle's position, extrapolated to the moment of display.
 fn mizzle_drawn_at(slot: u32) -> vec3f {
     let it = mizzle_particle(slot);
     return it.position + it.velocity * mizzle_slots.lead;

@@ -1,4 +1,4 @@
-// What generated code reads of a particle on the GPU.
+// How generated code reads a particle on the GPU.
 
 // #import jobs
 // #expect storage
@@ -12,8 +12,8 @@ fn column(slot: Slot, which: u32) -> u32 {
     return state[slot.address + which * 32u];
 }
 
-// A frame that falls on a step extrapolates by no time, and need not fetch any velocity. Every such
-// read goes to the first column instead, which is quicker than a branch.
+// A column times `factor`. A frame that falls exactly on a step has an extrapolation time of 0, and
+// need not fetch velocities. Those reads go to column 0 instead, which is faster than a branch.
 fn scaled_column(slot: Slot, which: u32, factor: f32) -> f32 {
     let word = column(slot, select(which, 0u, factor == 0.0));
     return select(bitcast<f32>(word) * factor, 0.0, factor == 0.0);
@@ -23,6 +23,7 @@ fn trail_column(row: u32, axis: u32) -> u32 {
     return TRAIL_COLUMN + min(row, TRAIL_ROWS - 1u) * 3u + axis;
 }
 
+// A word of the effect's lists and grids, or 0 past the end.
 fn fetch(address: u32) -> f32 {
     return select(0.0, data[address], address < arrayLength(&data));
 }

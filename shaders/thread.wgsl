@@ -9,7 +9,7 @@ struct Thread {
     @builtin(local_invocation_index) local: u32,
 }
 
-// A dispatch has two dimensions, since one holds only 65,535 groups.
+// The workgroup's index. A dispatch has two dimensions, since one holds only 65,535 workgroups.
 fn group_of(thread: Thread) -> u32 {
     return thread.group.y * thread.groups.x + thread.group.x;
 }

@@ -1,12 +1,12 @@
-// Atomics on one address take turns, so a crowd in one pixel or cell would hold up the whole device.
-// A workgroup therefore adds up what it can in its own memory first. Each of its threads looks
-// after one seat, which goes to the first address that asks for it.
+// A hash table in workgroup memory. Atomics on one address are serialised, so many particles in one
+// pixel or grid cell would stall the device. A workgroup therefore combines them here first, and
+// then flushes each bucket with one global write. Each thread clears and flushes one bucket.
 
 // #expect workgroup_table
 
 const BUCKETS = 256u;
 
-// Each seat's address, counted from 1.
+// The address that owns each bucket, plus 1; 0 while the bucket is free.
 var<workgroup> bucket_addresses: array<atomic<u32>, BUCKETS>;
 
 // Every thread of the workgroup calls this first.
@@ -16,7 +16,8 @@ fn clear_buckets(local: u32) {
     workgroupBarrier();
 }
 
-// Gives `BUCKETS` if another address has the seat.
+// The bucket of `address`, which claims it if it is free. Gives `BUCKETS` on a collision, and the
+// caller then writes to global memory directly.
 fn bucket_for(address: u32) -> u32 {
     let bucket = (address * 0x9e3779b1u) >> 24u;
     var owner = atomicLoad(&bucket_addresses[bucket]);

@@ -1,3 +1,5 @@
+// Draws a quad for every element, with the raster hardware.
+
 // #import draw/quads
 // #import draw/vertex
 // #expect draw/corner

@@ -1,4 +1,4 @@
-// On the GPU, an element is a lane or, for a trail, one of a lane's points.
+// Maps a draw's elements to GPU particles. An element is a lane, or one point of a lane's trail.
 
 // #import jobs
 // #import particles

@@ -1,7 +1,8 @@
 // #import draw/view
 // #expect draw/generated
 
-// A flat shape is lit as a ball or a tube: `in.normal` lies in its plane and grows towards its edge.
+// Lights a flat shape as if it were a ball or a tube. `in.normal` lies in the shape's plane and
+// grows towards its edge. A `FACED` shape is lit as flat, from either side.
 fn normal_of(in: Varyings) -> vec3f {
     let outward = towards_eye(in.world);
     if FACED {

@@ -3,18 +3,19 @@
 // #import draw/view
 // #expect draw/generated
 
-// A solid is lit on one side. Light goes on into smoke and spray, so it wraps around those.
-fn received(normal: vec3f, towards_light: vec3f) -> f32 {
+// The diffuse term. An opaque shape is lit on one side. Smoke and spray scatter light, so they get
+// wrap lighting.
+fn diffuse(normal: vec3f, towards_light: vec3f) -> f32 {
     let facing = dot(normal, towards_light);
     return select(facing * 0.4 + 0.6, max(facing, 0.0), OPAQUE);
 }
 
 fn built_in_light(position: vec3f, normal: vec3f) -> vec3f {
-    var light = view.ambient + view.sun_color * received(normal, view.sun_direction);
+    var light = view.ambient + view.sun_color * diffuse(normal, view.sun_direction);
     for (var i = 0u; i < view.light_count; i++) {
         let offset = (view.lights[i].position - position) * view.lights[i].inverse_radius;
-        let reach = saturate(1.0 - dot(offset, offset));
-        light += view.lights[i].color * (reach * reach * received(normal, direction_or(offset, normal)));
+        let falloff = saturate(1.0 - dot(offset, offset));
+        light += view.lights[i].color * (falloff * falloff * diffuse(normal, direction_or(offset, normal)));
     }
     return light;
 }

@@ -1,4 +1,4 @@
-// A pixel's colour, its share of what is behind it, and the light that it adds besides.
+// Shades a pixel: the draw's own code, then coverage, soft fading, lighting and haze.
 
 // #import draw/light
 // #import draw/particle
@@ -9,7 +9,8 @@
 // #expect draw/geometry
 // #expect draw/host_light
 
-// Positive numbers are in the order of their bits, and all the others come after them.
+// Clamps colour to what a half float holds, and turns negative numbers, infinity and NaN into 0. It
+// compares bits: positive floats sort as their bits do, and the rest have greater bits.
 fn clamp_light(light: vec3f) -> vec3f {
     let bits = bitcast<vec3u>(light);
     // WebGL2 cannot select among integers by a vector.
@@ -19,13 +20,13 @@ fn clamp_light(light: vec3f) -> vec3f {
 fn surface_at(in: Varyings) -> Surface {
     let normal = normal_of(in);
     var surface = shade(in, in.at.xy, normal);
-    var share = in.at.z;
+    var fade = in.at.z;
     if !SHADED {
-        share *= coverage(in.at.xy, in.at.w);
+        fade *= coverage(in.at.xy, in.at.w);
     }
     if READS_SCENE && view.has_scene != 0u {
         let ahead = scene_depth(vec2i(in.clip.xy)) - depth_of(in.world);
-        share *= saturate(ahead / max(params.soft, 1e-5));
+        fade *= saturate(ahead / max(params.soft, 1e-5));
     }
     if TINTED {
         surface.color *= in.tint;
@@ -37,5 +38,5 @@ fn surface_at(in: Varyings) -> Surface {
         surface.glow *= 1.0 - haze;
     }
     let alpha = clamp(bitcast<f32>(finite(surface.alpha)), 0.0, select(1.0, 65000.0, ADDS));
-    return Surface(clamp_light(surface.color), alpha * share, clamp_light(surface.glow * share));
+    return Surface(clamp_light(surface.color), alpha * fade, clamp_light(surface.glow * fade));
 }

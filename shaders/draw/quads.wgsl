@@ -1,4 +1,5 @@
-// Quads come 256 to an instance: GPUs are slow at instances of four vertices.
+// The vertex shader for quads. It draws 256 to an instance, because GPUs are slow at instances of
+// four vertices.
 
 // #import draw/vertex
 // #expect draw/generated

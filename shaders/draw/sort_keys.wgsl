@@ -1,4 +1,4 @@
-// Gives each element a key that sorts it from far to near.
+// Writes a (key, element) pair for each element. Ascending keys go from far to near.
 
 // #import draw/elements
 // #import draw/view

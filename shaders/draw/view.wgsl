@@ -1,4 +1,4 @@
-// The picture that is being drawn.
+// The view that is being drawn: its camera, its lights and the scene's depth.
 
 struct Light {
     position: vec3f,
@@ -22,6 +22,7 @@ struct View {
     unproject: vec4f,
     size: vec2f,
     light_count: u32,
+    // Whether `scene` holds depths.
     has_scene: u32,
     sun_direction: vec3f,
     sun_color: vec3f,
@@ -34,9 +35,10 @@ struct View {
 }
 
 @group(1) @binding(0) var<uniform> view: View;
-// The scene's depth in metres, at the resolution that is being drawn. Every device can draw to integers.
+// The scene's depth in metres, at the resolution being drawn. It holds the bits of floats, since
+// every device can render to an integer format.
 @group(1) @binding(1) var scene: texture_2d<u32>;
-// For each sorted draw of the CPU, its elements from far to near.
+// For each sorted draw of CPU particles, its elements from far to near.
 @group(1) @binding(2) var sorted_on_cpu: texture_2d<u32>;
 
 fn depth_of(position: vec3f) -> f32 {
@@ -47,6 +49,7 @@ fn clip_of(position: vec3f) -> vec4f {
     return view.to_clip * vec4f(position - view.eye, 1.0);
 }
 
+// `vector` normalised, or `otherwise` if it has no length.
 fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
     let square = dot(vector, vector);
     return select(otherwise, vector * inverseSqrt(square), square > 1e-20);
@@ -64,6 +67,7 @@ fn towards_eye(position: vec3f) -> vec3f {
     return select(direction_or(view.eye - position, -view.forward), -view.forward, view.pixel_slope == 0.0);
 }
 
+// Converts a depth buffer's value to metres.
 fn linear_depth(stored: f32) -> f32 {
     let divisor = view.unproject.z * stored + view.unproject.w;
     return select((view.unproject.x * stored + view.unproject.y) / divisor, 1e12, abs(divisor) < 1e-12);

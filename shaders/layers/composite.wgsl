@@ -1,5 +1,5 @@
-// Lays an off-screen layer over the picture. Each pixel takes its colour from the layer's nearest
-// texels that lie at its own depth, so nothing bleeds across an edge.
+// Blends an off-screen layer into the target, with depth-aware upsampling. Each pixel favours the
+// nearby texels that are at its own depth, so that colour does not bleed across an edge.
 
 // #import draw/encode
 // #import draw/view
@@ -9,11 +9,12 @@
 // #expect layers/gather
 // #expect layers/generated
 
-// Depths that differ by less than this factor are of one surface.
-const LEVEL = 1.03;
+// Depths that differ by less than this factor belong to one surface.
+const SAME_SURFACE = 1.03;
 const BRIGHTEST = 65000.0;
 
-fn resolved(first: vec4f, plain: vec4f) -> vec4f {
+// A layer's colour, from the texels of its one or two textures.
+fn premultiplied(first: vec4f, plain: vec4f) -> vec4f {
     if !TRANSLUCENT {
         return first;
     }
@@ -23,10 +24,11 @@ fn resolved(first: vec4f, plain: vec4f) -> vec4f {
 
 fn layer_at(texel: vec2i) -> vec4f {
     let most = vec4f(BRIGHTEST);
-    return resolved(min(textureLoad(layer, texel, 0), most), min(textureLoad(plain_sums, texel, 0), most));
+    return premultiplied(min(textureLoad(layer, texel, 0), most), min(textureLoad(plain_sums, texel, 0), most));
 }
 
-fn across_edge(pixel: vec2f, at: vec2f, depths: vec4f) -> vec4f {
+// Bilinear interpolation in which a texel weighs less the further its depth is from the pixel's.
+fn bilateral(pixel: vec2f, at: vec2f, depths: vec4f) -> vec4f {
     let low = vec2i(max(floor(at), vec2f()));
     let high = vec2i(min(floor(at) + 1.0, ceil(view.size / PIXEL_SCALE) - 1.0));
     let past = fract(at);
@@ -43,17 +45,18 @@ fn upsampled(pixel: vec2f) -> vec4f {
     let uv = (at + 0.5) / ceil(view.size / PIXEL_SCALE);
     let first = textureSampleLevel(layer, linear, uv, 0.0);
     let plain = select(vec4f(), textureSampleLevel(plain_sums, linear, uv, 0.0), TRANSLUCENT);
-    // Sums are never negative, and one that has overflowed is no number once it is filtered.
+    // A sum that has overflowed is NaN after filtering. Sums are never negative, so comparing bits
+    // finds both NaN and zero.
     let greatest = max(bitcast<vec4u>(first), bitcast<vec4u>(plain));
     let peak = max(max(greatest.x, greatest.y), max(greatest.z, greatest.w));
     if peak == 0u {
         return vec4f();
     }
     let depths = gather_layer_depths(vec2i(floor(at)));
-    if peak < bitcast<u32>(BRIGHTEST) && (view.has_scene == 0u || max_of(depths) <= min_of(depths) * LEVEL) {
-        return resolved(first, plain);
+    if peak < bitcast<u32>(BRIGHTEST) && (view.has_scene == 0u || max_of(depths) <= min_of(depths) * SAME_SURFACE) {
+        return premultiplied(first, plain);
     }
-    return across_edge(pixel, at, depths);
+    return bilateral(pixel, at, depths);
 }
 
 @fragment

@@ -1,4 +1,4 @@
-// Halves the scene's depth.
+// Halves the resolution of the scene's depth.
 
 // #import draw/view
 // #import layers/depth_block

@@ -1,4 +1,5 @@
-// Turns the host's depth buffer into metres. It is bound as plain numbers, which GL can also read.
+// Converts the host's depth buffer to metres. It is bound as a float texture and not as a depth
+// texture, so that OpenGL can read it too.
 
 // #import draw/view
 // #import layers/fullscreen

@@ -1,11 +1,12 @@
-// Lays the points' light over the target, with a quad around what is lit in each tile.
+// The vertex shader that composites the rasterizer's colour into the target: one quad around the
+// lit pixels of each tile.
 
 // #import points/tiles
 
-// `canvas.wgsl` says what these hold.
+// `framebuffer.wgsl` says what these hold.
 @group(0) @binding(0) var light: texture_2d<f32>;
 @group(0) @binding(1) var detail: texture_2d<u32>;
-// Each is a `Tile`, which cannot be read here as atomics.
+// The `Tile`s as plain words, since a read-only buffer cannot hold atomics.
 @group(0) @binding(2) var<storage> tiles: array<array<u32, 5>>;
 
 @vertex

@@ -1,3 +1,5 @@
+// Composites the rasterizer's colour without writing depth.
+
 // #import draw/encode
 // #import points/composite
 // #expect draw/generated

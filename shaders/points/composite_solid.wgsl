@@ -1,4 +1,5 @@
-// A sharp point is tested against each sample of the depth buffer, and hides what is drawn behind it.
+// Composites the rasterizer's colour with its depth. A point is then tested against each sample of
+// the depth buffer, and hides what is drawn behind it later.
 
 // #import draw/encode
 // #import points/composite

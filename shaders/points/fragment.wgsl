@@ -1,4 +1,4 @@
-// One point, as the view sees it.
+// A point, or one pixel of a quad, on its way to the framebuffer.
 
 // #import draw/view
 // #import params
@@ -8,17 +8,19 @@
 
 struct Fragment {
     seen: bool,
-    // Its pixel's place in a plane.
+    // The pixel's index in a plane.
     address: u32,
     depth: f32,
-    // Its number in the draw, over all pages, inverted: the first wins a tie, and none is 0.
+    // The element's index over all pages of the draw, with its bits inverted: the first element
+    // wins a tie, and no rank is 0.
     rank: u32,
-    // Premultiplied, with its opacity.
+    // Premultiplied colour and alpha.
     light: vec4f,
+    // From `blur_steps`.
     blur: u32,
 }
 
-// The share of a point that the scenery lets through.
+// How much of a fragment the scene lets through: the depth test, or with `SOFT` a fade.
 fn visibility(pixel: vec2u, depth: f32) -> f32 {
     let soft = select(0.0, params.soft, SOFT);
     if !HAS_DEPTH || depth + soft <= bitcast<f32>(depths_and_lists[tile_index(pixel / TILE, vec2u(view.size))]) {

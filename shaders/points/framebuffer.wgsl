@@ -1,27 +1,29 @@
-// What points are drawn into.
+// The buffers and textures that the compute rasterizer draws into.
 
 // #import draw/view
 // #import points/tiles
 // #expect points/generated
 
-// The rows that `planes` stands for. A picture that is too large for one binding takes several bands.
+// The rows of the picture that `planes` holds. A picture too large for one binding takes several
+// bands.
 struct Band {
     top: u32,
     rows: u32,
-    // Where the elements start of the first page that the view shows.
+    // `params.earlier_elements` of the first page that the view draws.
     first_element: u32,
 }
 
 @group(3) @binding(0) var<uniform> band: Band;
 // Each plane has a word for each pixel of the band. Between draws, all are zero.
 @group(3) @binding(1) var<storage, read_write> planes: array<atomic<Word>>;
-// The depth of the nearest scenery in each tile, then the lists of `leftovers.wgsl`. One buffer holds
-// both, since a kernel may bind only eight.
+// The scene's nearest depth in each tile, then the lists of `large_list.wgsl`. One buffer holds
+// both, since WebGPU guarantees a kernel only eight.
 @group(3) @binding(2) var<storage, read_write> depths_and_lists: array<u32>;
 @group(3) @binding(3) var<storage, read_write> tiles: array<Tile>;
+// The resolved colour, premultiplied.
 @group(3) @binding(4) var light: texture_storage_2d<rgba16float, write>;
-// For a solid draw, the depth to store with the top bit set. For a blurred one, its steps of blur
-// and above them the disc's area.
+// For a solid draw, the depth buffer's value with the top bit set. For a blurred draw, the steps of
+// blur in the low half and the disc's area in the high half.
 @group(3) @binding(5) var detail: texture_storage_2d<r32uint, write>;
 @group(3) @binding(6) var host_depth: Depth;
 
@@ -29,7 +31,8 @@ fn word_of(plane: u32, address: u32) -> u32 {
     return plane * band.rows * u32(view.size.x) + address;
 }
 
-// Whoever finds a pixel's word `before` it at zero may be the first in its tile.
+// Marks a pixel's tile as touched. `before` is the pixel's word before this thread wrote to it; if
+// that is not zero, an earlier thread has marked the tile.
 fn mark_tile(address: u32, before: Word) {
     if before == Word() {
         let size = vec2u(view.size);
@@ -47,7 +50,8 @@ fn take_word(plane: u32, address: u32) -> Word {
     return word;
 }
 
-// The scene's depth, moved back by a few roundings: a point is not hidden by its own stored depth.
+// The scene's depth in metres, pushed back by a few units of rounding, so that a point is not
+// hidden by the depth that it wrote itself.
 fn scene_depth_at(pixel: vec2u) -> f32 {
     if !HAS_DEPTH {
         return 1e30;
@@ -56,8 +60,8 @@ fn scene_depth_at(pixel: vec2u) -> f32 {
     return max(linear_depth(stored * 1.0000004), linear_depth(stored * 0.9999996));
 }
 
-// All 32 bits of a depth in metres, as a word that is greater for nearer and never 0. An orthographic
-// camera can see depths below zero.
+// Maps a depth in metres to a word that is greater for nearer, and never 0. Negative depths work
+// too, since an orthographic camera can see them.
 fn depth_key(depth: f32) -> u32 {
     let bits = bitcast<u32>(depth);
     return select(bits ^ 0x7fffffffu, bits, bits >= 0x80000000u);

@@ -1,4 +1,4 @@
-// Draws a page's leftovers.
+// Draws the quads of a page's `large_list.wgsl` with the raster hardware.
 
 // #import draw/quads
 // #import draw/vertex
@@ -10,6 +10,7 @@
 
 @group(3) @binding(0) var<storage> depths_and_lists: array<u32>;
 
+// Finds the workgroup by a binary search of the scanned counts, and then the element in its mask.
 fn large_element(draw_index: u32) -> u32 {
     var group = 0u;
     var end = entry_count();

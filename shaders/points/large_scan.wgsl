@@ -1,27 +1,28 @@
-// Makes each count of a list of leftovers that of all the entries before it, and writes the draw.
+// Replaces the counts of a `large_list.wgsl` by their exclusive prefix sums, and writes the list's
+// indirect draw.
 
 // #import points/framebuffer
 // #import points/large_list
 
 const THREADS = 256u;
 
-var<workgroup> shares: array<u32, THREADS>;
+var<workgroup> thread_sums: array<u32, THREADS>;
 
 @compute @workgroup_size(THREADS)
 fn scan_large_list(@builtin(local_invocation_index) local: u32) {
-    let each = (entry_count() + THREADS - 1u) / THREADS;
-    let end = min((local + 1u) * each, entry_count());
-    var share = 0u;
-    for (var group = local * each; group < end; group++) {
-        share += depths_and_lists[entry_of(group)];
+    let per_thread = (entry_count() + THREADS - 1u) / THREADS;
+    let end = min((local + 1u) * per_thread, entry_count());
+    var sum = 0u;
+    for (var group = local * per_thread; group < end; group++) {
+        sum += depths_and_lists[entry_of(group)];
     }
-    shares[local] = share;
+    thread_sums[local] = sum;
     workgroupBarrier();
     var before = 0u;
     for (var other = 0u; other < local; other++) {
-        before += shares[other];
+        before += thread_sums[other];
     }
-    for (var group = local * each; group < end; group++) {
+    for (var group = local * per_thread; group < end; group++) {
         let count = depths_and_lists[entry_of(group)];
         depths_and_lists[entry_of(group)] = before;
         before += count;

@@ -1,7 +1,7 @@
 // #import draw/view
 // #import operations
 
-// The pixel that a point falls in, or one left of the picture if it is out of view.
+// The pixel that a point falls in, or (-1, -1) if the point is out of view.
 fn pixel_of(position: vec3f) -> vec2i {
     let clip = clip_of(position);
     let screen = (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * view.size;

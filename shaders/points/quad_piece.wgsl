@@ -13,12 +13,13 @@ fn from_origin(clip: vec4f, origin: vec2f) -> vec3f {
 }
 
 fn draw_piece(quad: Footprint, nth: u32, element: u32) {
-    // All of a quad's pieces work out the same map, so that each pixel falls in just one of them.
+    // All of a quad's pieces compute the same mapping, so that each pixel falls in exactly one of
+    // them.
     let origin = floor(screen_position(quad.first.clip)) + 0.5;
     let first = from_origin(quad.first.clip, origin);
     let along = from_origin(quad.along.clip, origin) - first;
     let across = from_origin(quad.across.clip, origin) - first;
-    // From the picture to the quad, up to a factor.
+    // Maps a screen position to the quad's own coordinates, up to a homogeneous factor.
     let to_quad = mat3x3f(cross(across, first), cross(first, along), cross(along, across));
 
     let pieces = vec2f(quad.pieces);
@@ -38,27 +39,27 @@ fn draw_piece(quad: Footprint, nth: u32, element: u32) {
     var next = low;
     while left > 0u {
         // Each thread first finds its next pixel, so that all of a warp then shade together.
-        var share = vec2f();
+        var in_quad = vec2f();
         var offset = vec2f();
         var covered = false;
         for (; left > 0u && !covered; left--) {
             offset = next;
             next = select(next + vec2f(1.0, 0.0), vec2f(low.x, next.y + 1.0), next.x >= high.x);
             let weights = vec3f(offset, 1.0) * to_quad;
-            share = weights.xy / weights.z;
-            covered = weights.z != 0.0 && all(floor(share * pieces) == piece);
+            in_quad = weights.xy / weights.z;
+            covered = weights.z != 0.0 && all(floor(in_quad * pieces) == piece);
         }
         if covered {
-            draw_pixel(quad, share, vec2u(origin + offset), element);
+            draw_pixel(quad, in_quad, vec2u(origin + offset), element);
         }
     }
 }
 
-fn draw_pixel(quad: Footprint, share: vec2f, pixel: vec2u, element: u32) {
-    let weights = vec3f(1.0 - share.x - share.y, share);
+fn draw_pixel(quad: Footprint, in_quad: vec2f, pixel: vec2u, element: u32) {
+    let weights = vec3f(1.0 - in_quad.x - in_quad.y, in_quad);
     var in = quad.first;
-    in.at = vec4f(share * 2.0 - 1.0, in.at.zw);
-    in.world += (quad.along.world - in.world) * share.x + (quad.across.world - in.world) * share.y;
+    in.at = vec4f(in_quad * 2.0 - 1.0, in.at.zw);
+    in.world += (quad.along.world - in.world) * in_quad.x + (quad.across.world - in.world) * in_quad.y;
     in.normal = mat3x3f(in.normal, quad.along.normal, quad.across.normal) * weights;
     let surface = surface_at(in);
     let depth = depth_of(in.world);

@@ -1,4 +1,4 @@
-// Sends each point to its pixel.
+// The compute rasterizer's main kernel: it blends each element into the framebuffer.
 
 // #import points/resolve
 // #import thread
@@ -6,16 +6,16 @@
 // #expect points/blend
 // #expect points/primitive
 
-// The points of one thread, as in `src/render/points/mod.rs`.
+// Also in `src/render/points/mod.rs`.
 const ELEMENTS_PER_THREAD = 4u;
 
-// `second_pass` is for a second pass over the same points.
-fn scatter(thread: Thread, second_pass: bool) {
+// Only `blend/nearest_32.wgsl` makes a second pass.
+fn rasterize_elements(thread: Thread, second_pass: bool) {
     begin_group(thread.local);
     clear_buckets(thread.local);
     let group = group_of(thread);
-    for (var turn = 0u; turn < ELEMENTS_PER_THREAD; turn++) {
-        draw_element((group * ELEMENTS_PER_THREAD + turn) * BUCKETS + thread.local, second_pass);
+    for (var nth = 0u; nth < ELEMENTS_PER_THREAD; nth++) {
+        draw_element((group * ELEMENTS_PER_THREAD + nth) * BUCKETS + thread.local, second_pass);
     }
     workgroupBarrier();
     end_group(group, thread.local);
@@ -27,5 +27,5 @@ fn scatter(thread: Thread, second_pass: bool) {
 
 @compute @workgroup_size(BUCKETS)
 fn rasterize(thread: Thread) {
-    scatter(thread, false);
+    rasterize_elements(thread, false);
 }

@@ -1,4 +1,4 @@
-// Turns a band's planes into light, and clears them.
+// Converts a band's planes to colour, and zeroes them for the next draw.
 
 // #import draw/view
 // #import points/disc
@@ -9,14 +9,15 @@
 // #expect points/generated
 
 struct Resolved {
-    // Whether it is this dispatch that writes the pixel.
+    // Whether this dispatch writes the pixel. If not, the dispatch of another page does.
     owned: bool,
     light: vec4f,
     blur: u32,
     depth: f32,
 }
 
-// A few roundings farther than `depth`, so that the point's own quad of motion passes the depth test.
+// The depth buffer's value for `depth` metres, pushed back by a few units of rounding, so that the
+// quad that writes the point's motion vector passes the depth test.
 fn stored_depth(depth: f32) -> f32 {
     let stored = (view.unproject.y - depth * view.unproject.w) / (depth * view.unproject.z - view.unproject.x);
     return saturate(stored * select(0.9999997, 1.0000003, linear_depth(0.5) > linear_depth(0.25)));
@@ -29,7 +30,7 @@ fn detail_of(it: Resolved) -> u32 {
     return select(0u, it.blur | (disc_area(it.blur) << 16u), BLURRED && it.blur != 0u);
 }
 
-// The columns, rows, peak and reach of its tile.
+// The workgroup's values for the `columns`, `rows`, `peak` and `radius` of its `Tile`.
 var<workgroup> found: array<atomic<u32>, 4>;
 
 @compute @workgroup_size(TILE, GROUP_ROWS)
@@ -43,7 +44,7 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) th
     let is_touched = atomicLoad(&(*tile).touched) != 0u;
     var rows = 0u;
     var peak = 0.0;
-    var reach = 0u;
+    var radius = 0u;
     for (var row = 0u; is_touched && row < TILE; row += GROUP_ROWS) {
         let in_band = group.xy * TILE + thread.xy + vec2u(0u, row);
         let pixel = in_band + vec2u(0u, band.top);
@@ -62,22 +63,22 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) th
         rows |= u32(lit) << (thread.y + row);
         if BLURRED && lit && it.blur != 0u {
             peak = max(max(peak, it.light.r), max(it.light.g, it.light.b));
-            reach = max(reach, u32(half_row(disc_limit(it.blur), 0)));
+            radius = max(radius, u32(half_row(disc_limit(it.blur), 0)));
         }
     }
     if rows != 0u {
         atomicOr(&found[0], 1u << thread.x);
         atomicOr(&found[1], rows);
     }
-    if reach != 0u {
+    if radius != 0u {
         atomicMax(&found[2], bitcast<u32>(abs(peak)));
-        atomicMax(&found[3], reach);
+        atomicMax(&found[3], radius);
     }
     workgroupBarrier();
     if is_touched && all(thread == vec3u()) {
         atomicOr(&(*tile).columns, atomicLoad(&found[0]));
         atomicOr(&(*tile).rows, atomicLoad(&found[1]));
         atomicMax(&(*tile).peak, atomicLoad(&found[2]));
-        atomicMax(&(*tile).reach, atomicLoad(&found[3]));
+        atomicMax(&(*tile).radius, atomicLoad(&found[3]));
     }
 }

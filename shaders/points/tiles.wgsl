@@ -1,4 +1,5 @@
-// The picture in squares, so that the passes after the rasterizer skip what is empty.
+// The picture is divided into square tiles, so that the passes after rasterizing can skip empty
+// areas.
 
 const TILE = 32u;
 // A workgroup covers one tile, each thread a pixel in every eighth row.
@@ -8,10 +9,12 @@ struct Tile {
     // A bit for each column and each row that has light.
     columns: atomic<u32>,
     rows: atomic<u32>,
-    // Of its blurred pixels: the bits of the brightest channel, and how far the widest disc reaches.
+    // Over the tile's blurred pixels: the bits of the brightest channel, and the widest disc's
+    // radius.
     peak: atomic<u32>,
-    reach: atomic<u32>,
-    // Whether any point fell in it. If none did, it is not developed, and its texels are stale.
+    radius: atomic<u32>,
+    // Whether any fragment fell in the tile. If none did, the tile is not resolved and its texels
+    // are stale.
     touched: atomic<u32>,
 }
 

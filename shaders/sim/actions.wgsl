@@ -1,4 +1,4 @@
-// What generated code does to a particle and to the world around it.
+// How generated code writes a particle, and passes data between parents and children.
 
 // #import jobs
 // #import params
@@ -8,11 +8,12 @@ fn store(slot: Slot, which: u32, word: u32) {
     state[slot.address + which * 32u] = word;
 }
 
+// Writes the lane's word of a plane of `emit_planes.wgsl`.
 fn write_plane(slot: Slot, plane: u32, word: u32) {
     scratch[params.scratch + plane * params.lanes + slot.lane] = word;
 }
 
-// Who a particle is, beside its index.
+// Where a new particle comes from: the language's `generation` and `sibling`, and its parent.
 struct Origin {
     generation: u32,
     sibling: u32,
@@ -21,6 +22,7 @@ struct Origin {
     has_parent: bool,
 }
 
+// A word that the parent's `emit` passed on, or 0 without a parent.
 fn payload(origin: Origin, word: u32) -> u32 {
     return select(0u, scratch[params.parent_planes + (2u + word) * params.parent_lanes + origin.parent], origin.has_parent);
 }

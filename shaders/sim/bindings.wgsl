@@ -4,7 +4,7 @@
 
 @group(0) @binding(1) var<storage> table: array<vec4u>;
 @group(0) @binding(2) var<storage, read_write> state: array<u32>;
-// An emitter's tallies, then the windows of its rings that `emit` fills.
+// An emitter's particle counts, then the window headers of the rings that `emit` fills.
 @group(0) @binding(3) var<storage, read_write> counters: array<atomic<u32>>;
 @group(0) @binding(4) var<storage, read_write> scratch: array<u32>;
 // An effect's lists and grids.
@@ -12,6 +12,7 @@
 // This step's deposits: a low and a high word for each word of `data`.
 @group(0) @binding(6) var<storage, read_write> sums: array<atomic<u32>>;
 
+// Indices in `counters`.
 const BORN = 1u;
 const DROPPED = 2u;
 

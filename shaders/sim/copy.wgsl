@@ -1,5 +1,5 @@
-// Moves particles between rings, through the scratch buffer, since both may be in one binding.
-// `params.columns` is the ring's number of columns.
+// Copies particles from one ring to another. They go through the scratch buffer, since both rings
+// may be in one binding. `params.columns` is the number of columns of the ring that is bound.
 
 // #import jobs
 // #import params
@@ -14,7 +14,8 @@ fn gather(thread: Thread) {
     }
 }
 
-// The tunables give each column's source, counted from 1.
+// `params.tunables` gives the source column of each column, plus 1. With 0, the column is left
+// alone.
 @compute @workgroup_size(GROUP_SIZE)
 fn scatter(thread: Thread) {
     let slot = locate_in(lane_of(thread), params.columns, true);

@@ -1,11 +1,13 @@
-// An `emit` keeps planes in the scratch buffer, each with a word for every lane of the parents'
-// dispatch: how many children, then the total of each block of lanes, then the payload.
+// An `emit` hands its children over in planes of the scratch buffer. A plane has one word for each
+// lane of the parents' dispatch. Plane 0 holds the child counts, plane 1 the total of each block of
+// lanes, and the rest the payload.
 
 // #import sim/bindings
 
 const SCAN_BLOCK = 1024u;
 
-// The children of all lanes before `lane`, once the counts have been scanned.
+// The number of children of all lanes before `lane`, once `scan.wgsl` has run. `site` is the first
+// word of the planes.
 fn children_before(site: u32, lanes: u32, lane: u32) -> u32 {
     if lane == 0u {
         return 0u;

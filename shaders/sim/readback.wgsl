@@ -1,5 +1,6 @@
-// Adds the living to the tally `params.counter`. With `params.row_words`, it also writes a row of that
-// many words for each lane. It starts at the lane `params.first_lane`.
+// Counts live particles into `counters[params.counter]`, starting at the lane `params.first_lane`.
+// If `params.row_words` is not 0, it also writes a row of that many words to `scratch` for each
+// lane.
 
 // #import params
 // #import particles

@@ -3,7 +3,8 @@
 // #import thread
 // #expect generated
 
-// Makes this step's deposits what the next one reads. A job's slots are words of `data`.
+// Converts this step's fixed-point deposits into the grid values that the next step reads, and
+// zeroes the sums. Here a job's slots are words of `data`.
 @compute @workgroup_size(GROUP_SIZE)
 fn resolve_grids(thread: Thread) {
     let slot = locate_in(lane_of(thread), 1u, false);

@@ -1,4 +1,4 @@
-// The entry point of the kernels that change particles. `born.wgsl` or `update.wgsl` gives `step_particle`.
+// The entry point of the kernels that change particles.
 
 // #import params
 // #import particles

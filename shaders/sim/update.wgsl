@@ -1,3 +1,5 @@
+// The kernel that advances an emitter's particles by one step.
+
 // #import jobs
 // #import sim/step
 // #expect sim/generated

@@ -3,9 +3,10 @@
 // only what an earlier dispatch wrote, so none waits for another.
 
 const THREADS = 256u;
-// Odd, so that neighbouring threads use different banks of workgroup memory.
+// The pairs of one thread. It is odd, so that neighbouring threads use different banks of workgroup
+// memory.
 const PER_THREAD = 5u;
-// Also in `sort.rs`.
+// Also in `src/gpu/sort/mod.rs`.
 const TILE = THREADS * PER_THREAD;
 
 // Both are bound at the length to sort.
@@ -77,7 +78,7 @@ fn merge_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
 }
 
-// Orders the tile's SHARE pairs from `first`, by counting those that go before each.
+// Orders the tile's `PER_THREAD` pairs from `first` on, by counting the pairs that go before each.
 fn sort_thread_pairs(first: u32) {
     var pairs: array<vec2u, PER_THREAD>;
     for (var nth = 0u; nth < PER_THREAD; nth++) {
@@ -93,8 +94,8 @@ fn sort_thread_pairs(first: u32) {
     }
 }
 
-// Merges runs of the tile in place, each thread making the SHARE pairs from its `first`.
-// Whatever lands past `runs.end` is never used.
+// Merges runs of the tile in place. Each thread produces the `PER_THREAD` pairs from its `first`
+// on. Whatever lands past `runs.end` is never used.
 fn merge_thread_pairs(runs: Runs, first: u32) {
     let position = min(first, runs.end);
     var left = split_tile(runs, position);

@@ -104,7 +104,7 @@ impl DepthPyramid {
         })
     }
 
-    /// How multisampled levels it fills when the resolution is halved up to this multisampled times.
+    /// How many levels `run` needs, if layers halve the resolution at most `reduction` times.
     pub fn levels(&self, reduction: u8) -> u8 {
         if matches!(self, Self::Kernel { .. }) { LEVELS } else { reduction + 1 }
     }

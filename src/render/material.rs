@@ -13,7 +13,7 @@ use super::{
     resources::{BATCH, RenderState, sampler_entry, texture_entry},
 };
 use crate::{
-    gpu::{Sorter, catch_errors},
+    gpu::{ComputeContext, Sorter, catch_errors},
     ir::{Backend, Blend, Draw, Emitter, PipelineKey},
 };
 
@@ -79,25 +79,10 @@ impl Material {
         let points = if is_plain || !key.splatted { points } else { None };
         let rasterizer =
             points.and_then(|code| Rasterizer::new(resources, &label, key, (&code, large), &state));
-        let sorting =
-            |(keys, compute): (String, &Arc<crate::gpu::ComputeContext>)| -> Result<_, String> {
-                let (keys, sorter) = rayon::join(
-                    || {
-                        compute.pipeline(
-                            &format!("{label} sort keys"),
-                            &keys,
-                            "main",
-                            &[&resources.view, &textures_layout],
-                        )
-                    },
-                    || {
-                        resources.sorter.get((), || {
-                            catch_errors(&resources.device, || Sorter::new(&resources.device))
-                        })
-                    },
-                );
-                Ok((keys?, sorter?))
-            };
+        let sorting = || {
+            let (keys, compute) = keys.zip(resources.compute.as_deref())?;
+            Some(sort_pipelines(resources, compute, &label, &keys, &textures_layout))
+        };
         let motion_state =
             resources.motion.map(|format| super::motion::setup(resources, format, state.clone()));
         let motion = || {
@@ -109,7 +94,7 @@ impl Material {
             || {
                 rayon::join(
                     || rayon::join(|| resources.pipeline(&label, render, state), motion),
-                    || keys.zip(resources.compute.as_ref()).map(sorting),
+                    sorting,
                 )
             },
             || {
@@ -171,6 +156,23 @@ impl Material {
             pass.draw_indexed(0..(end - start).min(BATCH) * 6, 0, batches);
         }
     }
+}
+
+/// Builds [`Material::sorting`] from the WGSL of the kernel that writes the `keys`.
+fn sort_pipelines(
+    resources: &RenderResources,
+    compute: &ComputeContext,
+    label: &str,
+    keys: &str,
+    textures: &wgpu::BindGroupLayout,
+) -> Result<(Arc<wgpu::ComputePipeline>, Arc<Sorter>), String> {
+    let device = &resources.device;
+    let label = format!("{label} sort keys");
+    let (keys, sorter) = rayon::join(
+        || compute.pipeline(&label, keys, "main", &[&resources.view, textures]),
+        || resources.sorter.get((), || catch_errors(device, || Sorter::new(device))),
+    );
+    Ok((keys?, sorter?))
 }
 
 fn render_state(

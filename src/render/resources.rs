@@ -259,7 +259,7 @@ impl RenderResources {
             .clone()
     }
 
-    /// Binds `bindings` in order, from 0.
+    /// A bind group with `bindings` numbered in order, from 0.
     pub fn bind<'a>(
         &self,
         label: &str,

@@ -2,7 +2,7 @@
 
 use super::{RenderResources, resources::texture};
 
-/// Texels, as in `shaders/draw/from_cpu.wgsl`.
+/// Texels, as in `shaders/draw/source/cpu.wgsl`.
 const WIDTH: usize = 2048;
 const ROW_WORDS: usize = WIDTH * 4;
 

@@ -1,3 +1,5 @@
+// `draw mesh`: one instance of a model for each particle.
+
 // #import draw/vertex
 // #import draw/view
 // #expect draw/generated

@@ -9,7 +9,8 @@
 // #provide draw/geometry
 // #provide draw/quads
 
-// A point as a quad over the pixel that it falls in, and those that it is blurred over.
+// A point without the compute rasterizer: a quad over the pixel that the point falls in, or over
+// its blur disc.
 fn quad_vertex(element: u32, corner: vec2f) -> Varyings {
     let it = live_particle(slot_of(element), corner);
     let pixel = pixel_of(it.position);
@@ -24,7 +25,8 @@ fn quad_vertex(element: u32, corner: vec2f) -> Varyings {
     return out;
 }
 
-// `offset` is in pixels. A disc that keeps light in its centre has five pixels.
+// `offset` is in pixels. Under one pixel of blur, the disc has five pixels, and the centre also
+// gets the light that is not spread.
 fn coverage(offset: vec2f, blur: f32) -> f32 {
     let steps = u32(round(blur));
     let pixel = vec2i(round(offset));

@@ -1,3 +1,5 @@
+// `draw ring`: an anti-aliased band on a quad.
+
 // #import draw/facing
 // #import draw/flat_normal
 // #import draw/quads
@@ -13,7 +15,7 @@ fn quad_vertex(element: u32, corner: vec2f) -> Varyings {
         return culled_vertex();
     }
     let radius = abs(it.size) * 0.5;
-    // The quad has room for the pixel over which the rim fades.
+    // The quad is widened by the pixel over which the rim fades.
     let uv = corner * select(1.0 + pixel_size_at(it.position) / radius, 1.0, PLACED || SHADED);
     let outward = plane_of(it) * uv;
     let position = select(it.position + outward * radius, it.position, PLACED);

@@ -1,3 +1,5 @@
+// `draw sprite`: a soft disc on a quad.
+
 // #import draw/facing
 // #import draw/flat_normal
 // #import draw/particle
@@ -12,8 +14,8 @@ fn corner_of(it: Particle, corner: vec2f) -> Varyings {
     if PLACED {
         return make_varyings(it.out, it.position, corner, 1.0, 0.0, normal);
     }
-    let reach = widened(it.size * 0.5, it.position);
-    return make_varyings(it.out, it.position + outward * reach.x, corner, reach.y * reach.y, 0.0, normal);
+    let widening = widened(it.size * 0.5, it.position);
+    return make_varyings(it.out, it.position + outward * widening.x, corner, widening.y * widening.y, 0.0, normal);
 }
 
 fn coverage(uv: vec2f, extra: f32) -> f32 {

@@ -1,3 +1,5 @@
+// `draw streak`.
+
 // #import draw/flat_normal
 // #import draw/particle
 // #import draw/vertex
@@ -17,11 +19,11 @@ fn corner_of(it: Particle, corner: vec2f) -> Varyings {
     if PLACED {
         return make_varyings(it.out, it.position, corner, 1.0, 0.0, side * corner.y);
     }
-    let reach = widened(it.size * 0.5, it.position);
+    let widening = widened(it.size * 0.5, it.position);
     let body = length(seen) * 0.5;
-    let dimming = reach.y * divide(body + abs(it.size) * 0.5, body + reach.x);
-    let position = end + (ahead * corner.x + side * corner.y) * reach.x;
-    return make_varyings(it.out, position, corner, dimming, divide(body, reach.x), side * corner.y);
+    let dimming = widening.y * divide(body + abs(it.size) * 0.5, body + widening.x);
+    let position = end + (ahead * corner.x + side * corner.y) * widening.x;
+    return make_varyings(it.out, position, corner, dimming, divide(body, widening.x), side * corner.y);
 }
 
 // `body` is half the capsule's straight part, in radii.

@@ -1,5 +1,5 @@
-// A quad from each element to the next. Both quads at a joint work out the same edge there, so
-// there are no gaps or overlaps.
+// `draw trail` and `draw ribbon`: a quad from each element to the next. Both quads at a joint
+// compute the same edge there, so there are no gaps or overlaps.
 
 // #import draw/flat_normal
 // #import draw/particle
@@ -12,7 +12,8 @@
 // #provide draw/geometry
 // #provide draw/quads
 
-// The place of a neighbour on the same strip, with 1 after it; else the point's own, with 0.
+// The neighbour's centre with w = 1, if it is on the same strip. Otherwise this point's own centre,
+// with w = 0.
 fn neighbour(element: u32, slot: Slot, it: Particle) -> vec4f {
     let other_slot = slot_of(element);
     let other = live_particle(other_slot, vec2f());
@@ -40,8 +41,8 @@ fn quad_vertex(first: u32, corner: vec2f) -> Varyings {
         return make_varyings(it.out, it.position, uv, 1.0, 0.0, normal);
     }
     let mitre = 1.0 / max(max(abs(dot(side, arriving)), abs(dot(side, leaving))), 0.5);
-    let reach = widened(it.size * 0.5, it.position);
-    return make_varyings(it.out, it.position + side * (corner.y * reach.x * mitre), uv, reach.y, 0.0, normal);
+    let widening = widened(it.size * 0.5, it.position);
+    return make_varyings(it.out, it.position + side * (corner.y * widening.x * mitre), uv, widening.y, 0.0, normal);
 }
 
 fn coverage(uv: vec2f, extra: f32) -> f32 {

@@ -1,11 +1,13 @@
-// Where each pixel was a frame ago, less where it is, in texture coordinates.
+// Motion vectors: a pixel's position in the last frame minus its position now, in texture
+// coordinates.
 
 // #import draw/pixel
 // #import draw/view
 // #expect draw/generated
 
-// Vectors cannot be blended, so a pixel that shows more of the scene than this leaves the scene's.
-const MIN_SHARE = 0.25;
+// Vectors cannot be blended. A particle that contributes less than this to a pixel leaves the
+// scene's vector there.
+const MIN_CONTRIBUTION = 0.25;
 
 fn on_screen(to_clip: mat4x4f, position: vec3f) -> vec2f {
     let clip = to_clip * vec4f(position - view.eye, 1.0);
@@ -16,8 +18,8 @@ fn on_screen(to_clip: mat4x4f, position: vec3f) -> vec2f {
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let surface = surface_at(in);
     let light = surface.color * surface.alpha + surface.glow;
-    let share = max(select(surface.alpha, 0.0, ADDS), max(light.r, max(light.g, light.b)));
-    if select(share < MIN_SHARE, surface.alpha < 0.5, OPAQUE) {
+    let contribution = max(select(surface.alpha, 0.0, ADDS), max(light.r, max(light.g, light.b)));
+    if select(contribution < MIN_CONTRIBUTION, surface.alpha < 0.5, OPAQUE) {
         discard;
     }
     let moved = on_screen(view.to_previous_clip, in.world - in.travel) - on_screen(view.to_steady_clip, in.world);

@@ -1,3 +1,5 @@
+// `blend = nearest`, for points that are drawn as quads.
+
 // #import draw/encode
 // #import draw/pixel
 // #expect draw/generated

@@ -1,3 +1,5 @@
+// `blend = opaque`, with an alpha test.
+
 // #import draw/encode
 // #import draw/pixel
 // #expect draw/generated

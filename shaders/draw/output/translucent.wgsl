@@ -1,5 +1,5 @@
-// Weighted blending, after McGuire and Bavoil. Both targets are sums, so the order does not matter
-// and they need no blend state of their own, which WebGL2 lacks.
+// `blend = translucent`: weighted blended order-independent transparency, after McGuire and Bavoil.
+// Both targets are sums, so they share one blend state; WebGL2 cannot give each its own.
 
 // #import draw/pixel
 // #import draw/view

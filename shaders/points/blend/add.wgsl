@@ -1,5 +1,6 @@
-// `blend = add`. A pixel keeps sums in fixed point, so their order does not matter: red, green, blue,
-// and their mean times the blur, which gives the pixel's own blur.
+// `blend = add`. A pixel keeps fixed-point sums, so that the order of threads does not matter. They
+// are red, green and blue, and with blur a fourth: brightness times blur, from which the pixel's
+// mean blur follows.
 
 // #import draw/pixel
 // #import operations
@@ -12,8 +13,8 @@
 // #provide points/blend
 // #provide workgroup_table
 
-const UNIT = 65536.0;
-const FULL = 0xffffffffu;
+const FIXED_ONE = 65536.0;
+const SATURATED = 0xffffffffu;
 const CHANNELS = 3u + u32(BLURRED);
 const MAX_STEPS = f32(16u * STEPS_PER_PIXEL);
 
@@ -35,8 +36,8 @@ fn mean_of(channels: vec3f) -> f32 {
 }
 
 fn blend_fragment(frag: Fragment, second_pass: bool) {
-    let exact = vec4f(frag.light.rgb, mean_of(frag.light.rgb) * f32(frag.blur) / MAX_STEPS) * UNIT;
-    // Each point rounds up at a threshold of its own, so that many faint ones still add up.
+    let exact = vec4f(frag.light.rgb, mean_of(frag.light.rgb) * f32(frag.blur) / MAX_STEPS) * FIXED_ONE;
+    // Stochastic rounding, so that many faint points still add up.
     let amounts = vec4u(exact) + vec4u(fract(exact) > vec4f(unit(hash(frag.rank, 0u))));
     let bucket = bucket_for(frag.address);
     if bucket == BUCKETS {
@@ -44,9 +45,9 @@ fn blend_fragment(frag: Fragment, second_pass: bool) {
         return;
     }
     for (var channel = 0u; channel < CHANNELS; channel++) {
-        // Whoever wraps a sum fills it again, so in any order it ends full.
+        // A thread that overflows a sum sets it to the maximum, so it ends saturated in any order.
         if atomicAdd(&bucket_sums[channel * BUCKETS + bucket], amounts[channel]) > ~amounts[channel] {
-            atomicMax(&bucket_sums[channel * BUCKETS + bucket], FULL);
+            atomicMax(&bucket_sums[channel * BUCKETS + bucket], SATURATED);
         }
     }
 }
@@ -60,7 +61,7 @@ fn flush_bucket(bucket: u32, address: u32, second_pass: bool) {
 }
 
 fn resolve_pixel(pixel: vec2u, address: u32) -> Resolved {
-    let sums = vec4f(take_light(address)) / UNIT;
+    let sums = vec4f(take_light(address)) / FIXED_ONE;
     let steps = u32(round(saturate(divide(sums.w, mean_of(sums.rgb))) * MAX_STEPS));
     return Resolved(true, vec4f(clamp_light(sums.rgb), 0.0), steps, 0.0);
 }

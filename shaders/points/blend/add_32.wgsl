@@ -1,4 +1,4 @@
-// With 32 bits, each channel has a plane. It saturates as a seat's sums do.
+// Sums with 32-bit atomics: one plane for each channel.
 
 // #import points/blend/add
 // #import points/framebuffer
@@ -11,7 +11,7 @@ fn add_light(address: u32, amounts: vec4u) {
         }
         let before = atomicAdd(&planes[word_of(channel, address)], amounts[channel]);
         if before > ~amounts[channel] {
-            atomicMax(&planes[word_of(channel, address)], FULL);
+            atomicMax(&planes[word_of(channel, address)], SATURATED);
         }
         mark_tile(address, before);
     }

@@ -1,5 +1,5 @@
-// With 64 bits, one atomic adds the low 21 bits of all three colours, which hold up to 32 in light.
-// Each channel also has a plane for the rest, which is seldom touched.
+// Sums with 64-bit atomics. One atomic adds the low 21 bits of all three colours, which hold light
+// up to 32. Each channel also has a plane for its overflow, which is seldom written.
 
 // #import points/blend/add
 // #import points/framebuffer
@@ -14,7 +14,7 @@ fn fields_of(word: u64) -> vec3u {
     return vec3u(u32(word), u32(word >> FIELD_BITS), u32(word >> (2u * FIELD_BITS))) & vec3u(FIELD);
 }
 
-fn add_rest(channel: u32, address: u32, amount: i64) {
+fn add_overflow(channel: u32, address: u32, amount: i64) {
     if amount != i64() {
         atomicAdd(&planes[word_of(channel, address)], u64(amount));
     }
@@ -25,20 +25,21 @@ fn add_light(address: u32, amounts: vec4u) {
     let word = u64(low.r) | (u64(low.g) << FIELD_BITS) | (u64(low.b) << (2u * FIELD_BITS));
     let before = atomicAdd(&planes[word_of(PACKED, address)], word);
     mark_tile(address, before);
-    // What a field failed to gain, by carrying out or being carried into, goes to its plane.
+    // A field may carry into its neighbour. The difference between what each field should have
+    // gained and what it did gain goes to its overflow plane.
     let gained = vec3i(fields_of(before + word)) - vec3i(fields_of(before));
-    add_rest(0u, address, i64(amounts.r) - i64(gained.r));
-    add_rest(1u, address, i64(amounts.g) - i64(gained.g));
-    add_rest(2u, address, i64(amounts.b) - i64(gained.b));
+    add_overflow(0u, address, i64(amounts.r) - i64(gained.r));
+    add_overflow(1u, address, i64(amounts.g) - i64(gained.g));
+    add_overflow(2u, address, i64(amounts.b) - i64(gained.b));
     if BLURRED {
-        add_rest(3u, address, i64(amounts.w));
+        add_overflow(3u, address, i64(amounts.w));
     }
 }
 
 fn take_light(address: u32) -> vec4u {
     var sums = vec4u(fields_of(take_word(PACKED, address)), 0u);
     for (var channel = 0u; channel < CHANNELS; channel++) {
-        sums[channel] = u32(min(take_word(channel, address) + u64(sums[channel]), u64(FULL)));
+        sums[channel] = u32(min(take_word(channel, address) + u64(sums[channel]), u64(SATURATED)));
     }
     return sums;
 }

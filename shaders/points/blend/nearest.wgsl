@@ -1,5 +1,6 @@
-// `blend = nearest`. A pixel keeps only who its nearest point is, and how many it has. The winner's
-// colour is worked out afterwards, so it loses no bits to the depth.
+// `blend = nearest`. A pixel keeps only the depth and rank of its nearest point, and a count of its
+// points. The winner is shaded again when the pixel is resolved, so colour takes no bits from
+// depth.
 
 // #import draw/pixel
 // #import params
@@ -16,17 +17,18 @@
 // #provide points/blend
 // #provide workgroup_table
 
+// The plane that counts points, for `density_glow`.
 const COUNTS = 1u;
 
-var<workgroup> best: array<atomic<Word>, BUCKETS>;
-var<workgroup> met: array<atomic<u32>, BUCKETS>;
+var<workgroup> bucket_keys: array<atomic<Word>, BUCKETS>;
+var<workgroup> bucket_counts: array<atomic<u32>, BUCKETS>;
 
 fn clear_bucket(bucket: u32) {
-    atomicStore(&best[bucket], Word());
-    atomicStore(&met[bucket], 0u);
+    atomicStore(&bucket_keys[bucket], Word());
+    atomicStore(&bucket_counts[bucket], 0u);
 }
 
-// Most points lose, and to read costs less than an atomic that changes nothing.
+// An atomic max that reads first: most points lose, and a read costs less than an atomic.
 fn store_max(plane: u32, address: u32, key: Word) {
     let before = atomicLoad(&planes[word_of(plane, address)]);
     if before < key {
@@ -45,17 +47,18 @@ fn blend_fragment(frag: Fragment, second_pass: bool) {
         submit_key(frag.address, key, 1u, second_pass);
         return;
     }
-    atomicAdd(&met[bucket], 1u);
-    if atomicLoad(&best[bucket]) < key {
-        atomicMax(&best[bucket], key);
+    atomicAdd(&bucket_counts[bucket], 1u);
+    if atomicLoad(&bucket_keys[bucket]) < key {
+        atomicMax(&bucket_keys[bucket], key);
     }
 }
 
 fn flush_bucket(bucket: u32, address: u32, second_pass: bool) {
-    submit_key(address, atomicLoad(&best[bucket]), atomicLoad(&met[bucket]), second_pass);
+    submit_key(address, atomicLoad(&bucket_keys[bucket]), atomicLoad(&bucket_counts[bucket]), second_pass);
 }
 
-// Each page of particles develops the pixels that it has won, and the first also the empty ones.
+// Each page of particles resolves the pixels that it has won. The first page also resolves the
+// empty pixels.
 fn resolve_pixel(pixel: vec2u, address: u32) -> Resolved {
     let winner = winner_at(address);
     let element = ~winner.rank - params.earlier_elements;

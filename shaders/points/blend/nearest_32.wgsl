@@ -1,5 +1,5 @@
-// With 32 bits, one pass finds each pixel's depth and a second which point has it. The picture is
-// the same as with 64.
+// With 32-bit atomics, one pass finds each pixel's nearest depth, and a second finds the point that
+// has it. The picture is the same as with 64-bit atomics.
 
 // #import points/blend/nearest
 // #import points/fragment
@@ -12,7 +12,7 @@
 
 const RANKS = COUNTS + 1u;
 
-// 0 for a point that is out of the running.
+// The first pass competes by depth, and the second by rank among the points at the winning depth.
 fn key_of(frag: Fragment, second_pass: bool) -> Word {
     if !second_pass {
         return depth_key(frag.depth);
@@ -38,5 +38,5 @@ fn forget_winner(address: u32) {
 
 @compute @workgroup_size(BUCKETS)
 fn rasterize_again(thread: Thread) {
-    scatter(thread, true);
+    rasterize_elements(thread, true);
 }

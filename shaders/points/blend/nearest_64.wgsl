@@ -1,4 +1,4 @@
-// With 64 bits, one atomic settles a pixel: the depth is above the point's rank.
+// With 64-bit atomics, one atomic decides a pixel: the key is the depth above the rank.
 
 // #import points/blend/nearest
 // #import points/fragment
@@ -10,8 +10,9 @@ fn key_of(frag: Fragment, second_pass: bool) -> Word {
     return (u64(depth_key(frag.depth)) << 32u) | u64(frag.rank);
 }
 
-// Above its count, a pixel keeps a depth that some point of it has reached. The one atomic that counts
-// a point then also tells most that they have lost. That depth may be stale, which only costs time.
+// The high half of a pixel's count word holds the depth of some point in that pixel. The atomic
+// that counts a point thus also tells most points that they have lost. That depth may be stale,
+// which only costs time.
 fn submit_key(address: u32, key: Word, count: u32, second_pass: bool) {
     if !GLOWS {
         store_max(0u, address, key);

@@ -1,5 +1,6 @@
-// Shares a workgroup's quads out. A thread draws its own if that is one piece, all threads together
-// draw those of several, and the large ones are listed for the raster hardware.
+// Distributes a workgroup's quads among its threads. A thread draws its own quad if that is one
+// piece. Quads of several pieces are queued, and all threads draw their pieces together. Large
+// quads are listed for the raster hardware.
 
 // #import points/footprint
 // #import points/framebuffer
@@ -8,11 +9,12 @@
 // #import workgroup_table
 // #provide points/primitive
 
-// The workgroup's entry in the list of leftovers.
+// The workgroup's entry in `large_list.wgsl`.
 var<workgroup> entry: array<atomic<u32>, MASKS + 1u>;
-// The quads of several pieces, each as the pieces before it and its place in the group.
+// The queued quads. Each is the number of pieces queued before it, times `GROUP_ELEMENTS`, plus its
+// element's index in the workgroup.
 var<workgroup> queue: array<u32, GROUP_ELEMENTS>;
-// How many those are, above how many pieces they have.
+// The number of queued quads, times `ONE_QUAD`, plus the number of their pieces.
 var<workgroup> queued: atomic<u32>;
 const ONE_QUAD = 1u << 20u;
 

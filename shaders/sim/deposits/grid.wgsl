@@ -1,4 +1,5 @@
-// Adds particles to a grid's cells. Each sum has a low and a high word, so no crowd can overflow it.
+// Adds particles' deposits to a grid's cells. Each sum is 64 bits, in a low and a high word, so
+// that no number of particles can overflow it.
 
 // #import operations
 // #import sim/bindings
@@ -7,7 +8,7 @@
 // #provide sim/deposits
 // #provide workgroup_table
 
-// For each seat, the low words of a cell's four sums and then their high words.
+// For each bucket, the low words of a cell's four sums and then their high words.
 var<workgroup> bucket_sums: array<atomic<u32>, BUCKETS * 8u>;
 
 fn begin_deposits(local: u32) {

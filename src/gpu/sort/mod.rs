@@ -23,7 +23,7 @@ pub struct SortBuffers {
 }
 
 impl SortBuffers {
-    /// Allocates `capacity` pairs, or for as many as the device can sort if that is fewer:
+    /// Allocates `capacity` pairs, or as many as the device can sort if that is fewer:
     /// 16,777,216 under WebGPU's default limits.
     pub fn new(device: &wgpu::Device, capacity: u32) -> Self {
         let limits = device.limits();

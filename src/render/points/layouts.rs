@@ -22,8 +22,8 @@ pub struct Layouts {
 }
 
 impl Layouts {
-    /// Gives `None` if the device's limits are too low for the rasterizer, which WebGPU's defaults
-    /// are not, or if shaders cannot read the target's depth.
+    /// Gives `None` if shaders cannot read the target's depth, or if the device's limits are too
+    /// low. WebGPU's default limits are enough.
     pub fn new(device: &wgpu::Device, target: Target) -> Option<Self> {
         let limits = device.limits();
         let suffices = limits.max_storage_buffers_per_shader_stage >= 8
