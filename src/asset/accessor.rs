@@ -12,15 +12,13 @@ use gltf::json::{
     validation::Checked,
 };
 
+use super::DecodeError;
+
 /// The most vertices in a model, and the most triangles.
 pub(super) const MAX_ELEMENTS: usize = 1 << 22;
 
-pub(super) fn damaged(reason: impl std::fmt::Display) -> String {
-    format!("the model is damaged: {reason}")
-}
-
-pub(super) fn too_large() -> String {
-    format!("the model is too large; the limit is {MAX_ELEMENTS} vertices and as many triangles")
+pub(super) fn damaged(reason: impl std::fmt::Display) -> DecodeError {
+    DecodeError::DamagedModel(reason.to_string())
 }
 
 /// A glTF file with its buffers.
@@ -40,7 +38,7 @@ struct Layout {
 }
 
 impl Document {
-    pub fn get<T>(&self, index: Index<T>) -> Result<&T, String>
+    pub fn get<T>(&self, index: Index<T>) -> Result<&T, DecodeError>
     where
         Root: Get<T>,
     {
@@ -48,11 +46,11 @@ impl Document {
     }
 
     /// Positions, normals or colours. A colour's alpha is left out.
-    pub fn vectors(&self, index: Index<Accessor>) -> Result<Vec<Vec3>, String> {
+    pub fn vectors(&self, index: Index<Accessor>) -> Result<Vec<Vec3>, DecodeError> {
         self.elements(index, MAX_ELEMENTS, |numbers| DVec3::from(numbers).as_vec3())
     }
 
-    pub fn indices(&self, index: Index<Accessor>) -> Result<Vec<u32>, String> {
+    pub fn indices(&self, index: Index<Accessor>) -> Result<Vec<u32>, DecodeError> {
         self.elements(index, 3 * MAX_ELEMENTS, |[number]| number as u32)
     }
 
@@ -61,10 +59,10 @@ impl Document {
         index: Index<Accessor>,
         most: usize,
         convert: impl Fn([f64; N]) -> T,
-    ) -> Result<Vec<T>, String> {
+    ) -> Result<Vec<T>, DecodeError> {
         let accessor = self.get(index)?;
         if accessor.count.0 > most as u64 {
-            return Err(too_large());
+            return Err(DecodeError::ModelTooLarge);
         }
         let (component, width) = match (accessor.component_type, accessor.type_) {
             (Checked::Valid(GenericComponentType(component)), Checked::Valid(shape))
@@ -107,7 +105,7 @@ impl Document {
     fn read<const N: usize>(
         &self,
         layout: Layout,
-    ) -> Result<impl Iterator<Item = [f64; N]>, String> {
+    ) -> Result<impl Iterator<Item = [f64; N]>, DecodeError> {
         let Layout { view, offset, count, component, width } = layout;
         let view = self.get(view)?;
         let size = component.size() * width;

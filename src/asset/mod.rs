@@ -1,6 +1,8 @@
 //! Decoded textures and models, as effects use them.
 
 mod accessor;
+mod error;
+mod files;
 mod model;
 mod sample;
 mod solids;
@@ -8,6 +10,8 @@ mod texture;
 
 use glam::Vec3;
 
+pub use error::{DecodeError, FileError};
+pub(crate) use files::{Content, Inputs, ReadFiles};
 pub(crate) use model::buffer_files;
 
 /// An image with its mipmaps.

@@ -11,12 +11,12 @@ use gltf::json::{
 };
 
 use super::{
-    Model, Point,
-    accessor::{Document, MAX_ELEMENTS, damaged, too_large},
+    DecodeError, FileError, Model, Point,
+    accessor::{Document, MAX_ELEMENTS, damaged},
 };
 
 /// In a model's JSON, where `{},` becomes hundreds of bytes.
-const MAX_VALUES: usize = 1 << 20;
+pub(super) const MAX_VALUES: usize = 1 << 20;
 
 impl Model {
     /// Reads a `.glb` or `.gltf`: every primitive of its scene, where its nodes put it, coloured by
@@ -25,17 +25,20 @@ impl Model {
     /// `read` gives the bytes of a buffer file, by its path relative to the model.
     pub fn decode(
         bytes: &[u8],
-        mut read: impl FnMut(&str) -> Result<Arc<[u8]>, String>,
-    ) -> Result<Self, String> {
+        mut read: impl FnMut(&str) -> Result<Arc<[u8]>, FileError>,
+    ) -> Result<Self, DecodeError> {
         let (root, mut blob) = parse(bytes)?;
         if let Some(name) = (root.extensions_required.iter())
             .find(|name| name.contains("draco") || name.contains("meshopt"))
         {
-            return Err(format!("the model uses `{name}`; export it without compression"));
+            return Err(DecodeError::Compressed(name.clone()));
         }
         let buffers = root.buffers.iter().map(|buffer| match buffer.uri.as_deref() {
             None => blob.take().map(Arc::from).ok_or_else(|| damaged("a buffer is missing")),
-            Some(uri) => file_name(uri).map_or_else(|| embedded_buffer(uri), |name| read(&name)),
+            Some(uri) => match file_name(uri) {
+                Some(name) => read(&name).map_err(|error| DecodeError::Buffer(error.into())),
+                None => embedded_buffer(uri),
+            },
         });
         let buffers = buffers.collect::<Result<_, _>>()?;
         flatten(&Document { root, buffers })
@@ -46,7 +49,7 @@ impl Model {
         document: &Document,
         primitive: &Primitive,
         transform: Mat4,
-    ) -> Result<(), String> {
+    ) -> Result<(), DecodeError> {
         let mut vertices = vertices(document, primitive, transform)?;
         let corners = match primitive.indices {
             Some(indices) => document.indices(indices)?,
@@ -66,7 +69,7 @@ impl Model {
         if (self.vertices.len() + added).max(self.indices.len() / 3 + triangles.len())
             > MAX_ELEMENTS
         {
-            return Err(too_large());
+            return Err(DecodeError::ModelTooLarge);
         }
         let first = self.vertices.len() as u32;
         if flat {
@@ -87,7 +90,7 @@ pub(crate) fn buffer_files(bytes: &[u8]) -> Vec<String> {
     buffers.iter().filter_map(|buffer| file_name(buffer.uri.as_deref()?)).collect()
 }
 
-fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>), String> {
+fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>), DecodeError> {
     // The `gltf` crate subtracts the header's size from the length it states, unchecked.
     if let [b'g', b'l', b'T', b'F', _, _, _, _, 0..12, 0, 0, 0, ..] = bytes {
         return Err(damaged("its stated length is too short"));
@@ -100,10 +103,10 @@ fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>), String> {
         _ => json,
     };
     if described.iter().filter(|&&byte| byte == b',').nth(MAX_VALUES).is_some() {
-        return Err(format!("the model's description is past the limit of {MAX_VALUES} values"));
+        return Err(DecodeError::DescriptionTooLarge);
     }
     let file = gltf::Gltf::from_slice_without_validation(json)
-        .map_err(|error| format!("it is damaged, or is not a glTF model: {error}"))?;
+        .map_err(|error| DecodeError::NotGltf(error.to_string()))?;
     Ok((file.document.into_json(), file.blob))
 }
 
@@ -112,14 +115,14 @@ fn file_name(uri: &str) -> Option<String> {
         .then(|| percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into())
 }
 
-fn embedded_buffer(uri: &str) -> Result<Arc<[u8]>, String> {
+fn embedded_buffer(uri: &str) -> Result<Arc<[u8]>, DecodeError> {
     let digits = uri.split_once(";base64,").map_or(uri, |(_, digits)| digits);
     Ok(base64::prelude::BASE64_STANDARD.decode(digits).map_err(damaged)?.into())
 }
 
-fn flatten(document: &Document) -> Result<Model, String> {
+fn flatten(document: &Document) -> Result<Model, DecodeError> {
     let scene = document.root.scene.unwrap_or(Index::new(0));
-    let scene = document.root.get(scene).ok_or("the model has no scene")?;
+    let scene = document.root.get(scene).ok_or(DecodeError::NoScene)?;
     let mut pending: Vec<_> =
         scene.nodes.iter().rev().map(|&node| (node, Mat4::IDENTITY)).collect();
     let mut seen = vec![false; document.root.nodes.len()];
@@ -140,7 +143,7 @@ fn flatten(document: &Document) -> Result<Model, String> {
             let lengths = arrays.filter_map(|&array| Some(document.root.get(array)?.count.0));
             effort = effort.saturating_add(lengths.fold(3, u64::max));
             if effort > 3 * MAX_ELEMENTS as u64 {
-                return Err(too_large());
+                return Err(DecodeError::ModelTooLarge);
             }
             if !matches!(
                 primitive.mode,
@@ -153,7 +156,7 @@ fn flatten(document: &Document) -> Result<Model, String> {
         }
     }
     if model.vertices.is_empty() {
-        return Err("the model has no triangles or points".into());
+        return Err(DecodeError::Empty);
     }
     if !model.vertices.iter().all(|point| point.position.is_finite() && point.color.is_finite()) {
         return Err(damaged("it holds a number that is not finite"));
@@ -176,7 +179,7 @@ fn vertices(
     document: &Document,
     primitive: &Primitive,
     transform: Mat4,
-) -> Result<Vec<Point>, String> {
+) -> Result<Vec<Point>, DecodeError> {
     let attribute = |semantic| {
         let index = primitive.attributes.get(&Checked::Valid(semantic));
         index.map(|&index| document.vectors(index)).transpose()

@@ -4,11 +4,11 @@ use std::{io::Cursor, sync::LazyLock};
 
 use glam::{Vec3, Vec4};
 
-use super::Texture;
+use super::{DecodeError, Texture};
 use crate::value::srgb_to_linear;
 
 /// WebGPU's default limit.
-const MAX_SIDE: u32 = 8192;
+pub(super) const MAX_SIDE: u32 = 8192;
 const MAX_PIXELS: u32 = 4096 * 4096;
 
 static LINEAR: LazyLock<[f32; 256]> =
@@ -19,20 +19,17 @@ impl Texture {
     ///
     /// Texels are averaged in linear light and weighted by alpha. Transparent ones take the colour
     /// of their neighbours, so that filtering does not darken an edge.
-    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+    pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
         if !bytes.starts_with(b"\x89PNG") {
-            return Err("it is not a PNG image; export it as one".into());
+            return Err(DecodeError::NotPng);
         }
-        let damaged = |error: png::DecodingError| format!("the image is damaged: {error}");
+        let damaged = |error: png::DecodingError| DecodeError::DamagedImage(error.to_string());
         let mut decoder = png::Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(png::Transformations::ALPHA);
         let mut reader = decoder.read_info().map_err(damaged)?;
         let (width, height) = reader.info().size();
         if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
-            return Err(format!(
-                "the image is {width}x{height}; the limit is {MAX_SIDE} pixels a side, and as many \
-                 in all as 4096x4096"
-            ));
+            return Err(DecodeError::ImageTooLarge { width, height });
         }
         let texels = read_rgba8(&mut reader).map_err(damaged)?;
         let full = Level { width: width as usize, height: height as usize, texels };

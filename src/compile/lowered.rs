@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Diagnostic,
-    asset::{Model, Texture},
+    asset::{Inputs, Model, Texture},
     ir::{Backend, Graph, Grid, List, Param, PipelineKey, Value},
 };
 
@@ -35,7 +35,8 @@ pub struct Effect {
     pub grids: Vec<Grid>,
     /// As declared.
     pub emitters: Vec<Emitter>,
-    pub files: Option<Vec<String>>,
+    pub path: String,
+    pub inputs: Inputs,
     pub warnings: Vec<Diagnostic>,
 }
 

@@ -3,6 +3,7 @@
 mod bounds;
 mod check;
 mod derivative;
+mod file_error;
 pub(crate) mod lowered;
 mod modules;
 mod plan;
@@ -13,7 +14,8 @@ pub use modules::{LibraryEntry, library};
 pub use vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds};
 
 use crate::{
-    Diagnostics, Pack, Tier,
+    Diagnostics, Tier,
+    asset::{Inputs, ReadFiles},
     ir::{Backend, Effect},
 };
 
@@ -39,7 +41,8 @@ pub struct Request<'a> {
 }
 
 /// Compiles the effect at `path`.
-pub fn compile(files: &Pack, path: &str, request: Request) -> Result<Effect, Diagnostics> {
-    let modules = modules::load(files, path)?;
-    plan::plan(check::check(files, &modules, request)?, request)
+pub fn compile(files: &dyn ReadFiles, path: &str, request: Request) -> Result<Effect, Diagnostics> {
+    let mut inputs = Inputs::default();
+    let modules = modules::load(files, path, &mut inputs)?;
+    plan::plan(check::check(files, &modules, inputs, request)?, request)
 }

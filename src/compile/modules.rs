@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::file_error;
 use crate::{
-    Diagnostic, DiagnosticCode as Code, Diagnostics, Pack, Source,
+    DiagnosticCode as Code, Diagnostics, Source,
+    asset::{Inputs, ReadFiles},
     syntax::{
         self,
         tree::{Binding, Expr, File, Function, Item, Name},
@@ -72,14 +74,16 @@ pub fn value_name(item: &Item) -> Option<&Name> {
 }
 
 /// The effect's own file, then all that it uses.
-pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
-    let source = files
-        .source(path)
-        .map_err(|message| Diagnostic::in_file(path, message).code(Code::File))?;
+pub fn load(
+    files: &dyn ReadFiles,
+    path: &str,
+    inputs: &mut Inputs,
+) -> Result<Vec<Module>, Diagnostics> {
+    let source = files.read_source(path, inputs).map_err(|error| error.in_file(path))?;
     let mut bytes = source.text.len();
     let mut modules = vec![Module::parse(path, source)?];
     // Each path that has been tried, and its module if it has one.
-    let mut tried = FxHashMap::from_iter([(Ok(path.to_owned()), Some(0))]);
+    let mut tried = FxHashMap::from_iter([(path.to_owned(), Some(0))]);
     let mut errors = Vec::new();
     let mut next = 0;
     while let Some(module) = modules.get(next) {
@@ -89,29 +93,39 @@ pub fn load(files: &Pack, path: &str) -> Result<Vec<Module>, Diagnostics> {
             _ => None,
         });
         for name in used.collect::<Vec<_>>() {
-            let here =
-                |code, message| Diagnostics::from(source.error(name.span, message).code(code));
-            let path = files.resolve(&from, &name.text);
-            if !tried.contains_key(&path) {
-                let used = path.clone().and_then(|path| Ok((files.source(&path)?, path)));
-                bytes += used.as_ref().map_or(0, |(source, _)| source.text.len());
+            let resolved = files.resolve(&from, &name.text);
+            // A name that leads nowhere is keyed as written, so that it too is reported once.
+            let key = resolved.clone().unwrap_or_else(|_| format!("{from}:{}", name.text));
+            if !tried.contains_key(&key) {
+                let used = resolved.and_then(|path| files.read_source(&path, inputs));
+                bytes += used.as_ref().map_or(0, |source| source.text.len());
                 if tried.len() == MAX_FILES || bytes > MAX_BYTES {
-                    return Err(here(
-                        Code::Limit,
-                        format!(
-                            "an effect and what it uses are over the limit of {MAX_FILES} files or {} MiB",
-                            MAX_BYTES >> 20
-                        ),
-                    ));
+                    let message = format!(
+                        "an effect and what it uses are over the limit of {MAX_FILES} files or {} MiB",
+                        MAX_BYTES >> 20
+                    );
+                    return Err(source.error(name.span, message).code(Code::Limit).into());
                 }
-                let module = used
-                    .map_err(|message| here(Code::File, message))
-                    .and_then(|(text, path)| Module::parse(&path, text));
-                tried.insert(path.clone(), module.is_ok().then_some(modules.len()));
-                module.map_or_else(|found| errors.extend(found.0), |module| modules.push(module));
+                let module = match used {
+                    Ok(used) => Module::parse(&key, used),
+                    Err(error) => {
+                        let code = error.code();
+                        let (message, hint) = file_error::describe(error, &from, &name.text);
+                        Err(source.report(code, name.span, message, hint).into())
+                    }
+                };
+                tried.insert(key.clone(), module.is_ok().then_some(modules.len()));
+                match module {
+                    Ok(module) => modules.push(module),
+                    Err(found) => errors.extend(found.0),
+                }
             }
             let uses = &mut modules[next].uses;
-            uses.extend(tried[&path].filter(|index| !uses.contains(index)));
+            if let Some(index) = tried[&key]
+                && !uses.contains(&index)
+            {
+                uses.push(index);
+            }
         }
         next += 1;
     }

@@ -5,7 +5,10 @@ use std::{ops::Range, sync::Arc};
 use serde::Serialize;
 
 use super::{Code, Demand, Draw, UniformProgram};
-use crate::{Diagnostic, Diagnostics, asset::Point};
+use crate::{
+    Diagnostic, Diagnostics,
+    asset::{Inputs, Point},
+};
 
 /// Where an emitter's particles are simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -34,8 +37,10 @@ pub struct Effect {
     pub declared: usize,
     /// Whether an instance runs until it is stopped, even on a tier that leaves it no emitter.
     pub endless: bool,
-    /// The files that it is made from, unless it also reads textures or models.
-    pub files: Option<Vec<String>>,
+    /// The path of the effect's own file in its pack.
+    pub path: String,
+    /// Every file that the compiler read: sources, textures, models and their buffers.
+    pub inputs: Inputs,
     /// What the compiler warns about. The warnings are the same on every tier.
     pub warnings: Diagnostics,
 }

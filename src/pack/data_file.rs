@@ -41,11 +41,15 @@ impl DataFile {
         errors: &mut Vec<Diagnostic>,
         interpret: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<T> {
-        let source = files.source(path).and_then(|source| match source.text.len() {
-            ..=MAX_BYTES => Ok(source),
-            _ => Err(format!("the file is past the limit of {} MiB", MAX_BYTES >> 20)),
-        });
-        let source = source.map_err(|message| errors.push(files.error_in(path, message))).ok()?;
+        let source = match files.source(path) {
+            Ok(source) if source.text.len() <= MAX_BYTES => Ok(source),
+            Ok(_) => {
+                let message = format!("the file is past the limit of {} MiB", MAX_BYTES >> 20);
+                Err(files.error_in(path, message).code(Code::Limit))
+            }
+            Err(error) => Err(error.in_file(&files.shown(path))),
+        };
+        let source = source.map_err(|error| errors.push(error)).ok()?;
         let mut file = Self { source, outline: Outline::default(), errors: Vec::new() };
         let value = interpret(&mut file);
         file.errors.sort_by_key(|error| (error.line, error.column));

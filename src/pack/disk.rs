@@ -1,7 +1,7 @@
 //! Reading a folder, an archive or a lone effect from the file system.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, BufReader, ErrorKind},
     path::Path,
@@ -11,17 +11,25 @@ use walkdir::WalkDir;
 
 use super::{
     archive,
-    files::{Allowance, Content, Files, Lone, MAX_TEXT_BYTES},
+    files::{Allowance, Files, Lone, MAX_TEXT_BYTES, missing},
     path,
 };
-use crate::{Diagnostic, Source, asset, diagnostic::suggestion};
+use crate::{
+    Diagnostic, DiagnosticCode, Source,
+    asset::{self, Content, FileError},
+    diagnostic::suggestion,
+};
 
 /// How many entries of any kind are looked at before a folder is judged not to be a pack.
 const MAX_ENTRIES: usize = 100_000;
+/// How many of a lone effect's missing files get a suggestion.
+const MAX_SUGGESTED: usize = 32;
 
 /// Reads whatever is at `location`. Messages call it `label`.
 pub(super) fn open(location: &Path, label: &Path) -> Result<Files, Diagnostic> {
-    let refuse = |message: String| Diagnostic::in_file(&label.display().to_string(), message);
+    let refuse = |message: String| {
+        Diagnostic::in_file(&label.display().to_string(), message).code(DiagnosticCode::File)
+    };
     let real = location.canonicalize().map_err(|error| match error.kind() {
         ErrorKind::NotFound => {
             let name = location.file_name().unwrap_or_default().to_string_lossy();
@@ -37,7 +45,8 @@ pub(super) fn open(location: &Path, label: &Path) -> Result<Files, Diagnostic> {
     } else if path::effect_name(&name).is_some() {
         lone(&real, label).map_err(refuse)
     } else if path::has_extension(&name, &[".fxpack"]) {
-        let file = File::open(&real).map_err(|error| refuse(unreadable(&name, &error)))?;
+        let file =
+            File::open(&real).map_err(|error| refuse(unreadable(&name, &error).to_string()))?;
         archive::read(BufReader::new(file), label)
     } else {
         Err(refuse("this is not an effect or a pack".into())
@@ -48,10 +57,17 @@ pub(super) fn open(location: &Path, label: &Path) -> Result<Files, Diagnostic> {
 fn folder(root: &Path, label: &Path) -> Result<Files, String> {
     let mut files = Files { label: label.into(), root: Some(root.into()), ..Files::default() };
     let mut allowance = Allowance::default();
+    let mut outside_links = BTreeSet::new();
     let walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
         let path = pack_path(root, entry.path());
-        let is_linked_folder = entry.path_is_symlink() && entry.file_type().is_dir();
-        !path::is_ignored(&path) && (!is_linked_folder || confine(root, &path).is_ok())
+        if path::is_ignored(&path) {
+            return false;
+        }
+        if entry.path_is_symlink() && entry.file_type().is_dir() && leaves_root(root, &path) {
+            outside_links.insert(path);
+            return false;
+        }
+        true
     });
     for (seen, entry) in walk.enumerate() {
         if seen == MAX_ENTRIES {
@@ -65,7 +81,7 @@ fn folder(root: &Path, label: &Path) -> Result<Files, String> {
                     Some(error)
                         if error.kind() != ErrorKind::NotFound && !path::is_ignored(&path) =>
                     {
-                        return Err(unreadable(&files.shown(&path), error));
+                        return Err(unreadable(&files.shown(&path), error).to_string());
                     }
                     // A link that dangles or loops, a file that has just been removed, or scratch.
                     _ => continue,
@@ -78,7 +94,7 @@ fn folder(root: &Path, label: &Path) -> Result<Files, String> {
             files.contents.insert(path, content);
         }
     }
-    Ok(files)
+    Ok(Files { outside_links, ..files })
 }
 
 fn lone(file: &Path, label: &Path) -> Result<Files, String> {
@@ -87,16 +103,22 @@ fn lone(file: &Path, label: &Path) -> Result<Files, String> {
     let is_root =
         |folder: &&Path| Path::new(".").join(folder).canonicalize().is_ok_and(|real| real == root);
     let mut files = Files {
-        contents: Default::default(),
+        contents: BTreeMap::new(),
+        outside_links: BTreeSet::new(),
         label: label.ancestors().find(is_root).unwrap_or(root).into(),
         root: Some(root.into()),
         lone: Some(Lone {
             path: pack_path(root, file),
             label: label.into(),
             needs: BTreeSet::new(),
+            missing: BTreeMap::new(),
+            missing_at_load: BTreeSet::new(),
         }),
     };
     read_needs(&mut files)?;
+    if let Some(lone) = &mut files.lone {
+        lone.missing_at_load = lone.missing.keys().cloned().collect();
+    }
     Ok(files)
 }
 
@@ -113,15 +135,31 @@ pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
     let Files { contents, root: Some(root), lone: Some(lone), .. } = files else { return Ok(()) };
     let mut allowance = Allowance::default();
     let mut pending = vec![lone.path.clone()];
-    pending.extend(settings(root));
+    // The names of the settings are looked up once, when the effect is loaded.
+    if lone.needs.is_empty() {
+        pending.extend(settings(root));
+    } else {
+        pending.extend(lone.needs.iter().filter(|path| path::is_settings(path)).cloned());
+    }
     lone.needs.clear();
+    lone.missing.retain(|path, _| lone.missing_at_load.contains(path));
+
     while let Some(path) = pending.pop() {
         if !lone.needs.insert(path.clone()) {
             continue;
         }
-        if !contents.contains_key(&path) {
-            let content = read(root, &path, &mut allowance)?;
-            contents.extend(content.map(|content| (path.clone(), content)));
+        if !contents.contains_key(&path) && !lone.missing_at_load.contains(&path) {
+            match read(root, &path, &mut allowance)? {
+                Some(content) => {
+                    contents.insert(path.clone(), content);
+                }
+                None => {
+                    // Suggestions are slow to find, and nothing reports absent settings.
+                    let suggests = lone.missing.len() < MAX_SUGGESTED && !path::is_settings(&path);
+                    let beside = if suggests { neighbours(root, &path) } else { Vec::new() };
+                    lone.missing.insert(path.clone(), missing(&path, &beside));
+                }
+            }
         }
         if let Some(Ok(bytes)) = contents.get(&path) {
             let named = named_files(&path, bytes);
@@ -136,48 +174,48 @@ pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
 fn named_files(path: &str, bytes: &[u8]) -> Vec<String> {
     if path::has_extension(path, &[".glb", ".gltf"]) {
         asset::buffer_files(bytes)
-    } else if path::effect_name(path).is_some() && bytes.len() <= MAX_TEXT_BYTES {
+    } else if path::has_extension(path, &[".fx", ".ron"]) && bytes.len() <= MAX_TEXT_BYTES {
         (Source::decode(path, bytes).text.split('"'))
             // In the RON form, a quote inside an expression has a backslash before it.
             .map(|piece| piece.trim_end_matches('\\'))
             .filter(|piece| path::has_extension(piece, &path::EXTENSIONS))
-            .map(String::from)
+            .flat_map(|piece| [Some(piece.to_owned()), unescaped(piece)])
+            .flatten()
             .collect()
     } else {
         Vec::new()
     }
 }
 
+/// What `piece` stands for inside a RON string, if it has escapes.
+fn unescaped(piece: &str) -> Option<String> {
+    if !piece.contains('\\') {
+        return None;
+    }
+    ron::from_str(&format!("\"{piece}\"")).ok()
+}
+
 /// One file, if it exists. Only the pack's limits are an error: a file that cannot be read
 /// matters where something names it.
-pub(super) fn read(
-    root: &Path,
-    path: &str,
-    allowance: &mut Allowance,
-) -> Result<Option<Content>, String> {
+fn read(root: &Path, path: &str, allowance: &mut Allowance) -> Result<Option<Content>, String> {
     let file = path::to_native(root, path);
     let Some(found) = fs::metadata(&file).ok().filter(fs::Metadata::is_file) else {
         return Ok(None);
     };
-    if let Err(message) = confine(root, path) {
-        return Ok(Some(Err(message)));
+    if leaves_root(root, path) {
+        return Ok(Some(Err(FileError::LinkOutside(path.into()))));
     }
     allowance.take(path, found.len())?;
     Ok(Some(fs::read(file).map(Into::into).map_err(|error| unreadable(path, &error))))
 }
 
-/// Refuses a path that a symbolic link takes out of `root`.
-pub(super) fn confine(root: &Path, path: &str) -> Result<(), String> {
-    match path::to_native(root, path).canonicalize() {
-        Ok(real) if !real.starts_with(root) => {
-            Err(format!("a link takes `{path}` outside the pack; copy the file into the pack"))
-        }
-        _ => Ok(()),
-    }
+/// Whether a symbolic link takes `path` out of `root`.
+fn leaves_root(root: &Path, path: &str) -> bool {
+    path::to_native(root, path).canonicalize().is_ok_and(|real| !real.starts_with(root))
 }
 
 /// The paths of the files in the same folder as `path`.
-pub(super) fn neighbours(root: &Path, path: &str) -> Vec<String> {
+fn neighbours(root: &Path, path: &str) -> Vec<String> {
     let folder = path::to_native(root, path).with_file_name("");
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES);
     let mut paths: Vec<_> = entries
@@ -200,6 +238,6 @@ fn pack_path(root: &Path, file: &Path) -> String {
     path::from_native(file.strip_prefix(root).unwrap_or(file))
 }
 
-fn unreadable(path: &str, error: &io::Error) -> String {
-    format!("`{path}` cannot be read: {error}")
+fn unreadable(path: &str, error: &io::Error) -> FileError {
+    FileError::Unreadable { path: path.into(), cause: error.to_string() }
 }

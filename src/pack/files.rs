@@ -6,8 +6,13 @@ use std::{
     sync::Arc,
 };
 
-use super::{disk, path};
-use crate::{Diagnostic, Source, diagnostic::suggestion, syntax::MAX_SOURCE_BYTES};
+use super::path;
+use crate::{
+    Diagnostic, DiagnosticCode, Source,
+    asset::{Content, FileError},
+    diagnostic::{nearest_name, suggestion},
+    syntax::MAX_SOURCE_BYTES,
+};
 
 /// The most that a pack's files may hold together.
 const MAX_BYTES: u64 = 256 << 20;
@@ -15,9 +20,7 @@ const MAX_FILES: usize = 10_000;
 /// No encoding of a text within its limit is longer, so a longer one need not be decoded.
 pub(super) const MAX_TEXT_BYTES: usize = 2 * MAX_SOURCE_BYTES + 2;
 
-/// A file's bytes, or why they could not be read.
-pub(super) type Content = Result<Arc<[u8]>, String>;
-
+/// The files of a pack. No method reads the disk, so the answers never change.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Files {
     pub contents: BTreeMap<String, Content>,
@@ -25,6 +28,8 @@ pub(super) struct Files {
     pub label: PathBuf,
     /// The folder's canonical path, if the files came from one.
     pub root: Option<PathBuf>,
+    /// The folders that were left out because they are symbolic links to somewhere outside `root`.
+    pub outside_links: BTreeSet<String>,
     pub lone: Option<Lone>,
 }
 
@@ -36,6 +41,11 @@ pub(super) struct Lone {
     pub label: PathBuf,
     /// Every file that it depends on, whether or not that exists.
     pub needs: BTreeSet<String>,
+    /// The needed files that did not exist, each with an error that suggests a file beside it.
+    pub missing: BTreeMap<String, FileError>,
+    /// The needed files that did not exist when the effect was loaded. A derived snapshot does not
+    /// look for them again.
+    pub missing_at_load: BTreeSet<String>,
 }
 
 impl Files {
@@ -47,19 +57,21 @@ impl Files {
         }
     }
 
+    /// An error about the whole file at `path`.
     pub fn error_in(&self, path: &str, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::in_file(&self.shown(path), message)
+        Diagnostic::in_file(&self.shown(path), message).code(DiagnosticCode::File)
     }
 
     /// An error about the pack as a whole.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         let label = self.label.display().to_string();
         Diagnostic::in_file(if label.is_empty() { "pack" } else { &label }, message)
+            .code(DiagnosticCode::File)
     }
 
     /// Adds or replaces a file.
     pub fn insert(&mut self, name: &str, bytes: Arc<[u8]>) -> Result<(), Diagnostic> {
-        let path = path::join("", name).map_err(|message| self.error(message))?;
+        let path = path::join("", name).map_err(|error| self.error(error.to_string()))?;
         self.contents.insert(path, Ok(bytes));
         Ok(())
     }
@@ -69,7 +81,7 @@ impl Files {
         self.contents.keys().map(String::as_str).find(|path| path.eq_ignore_ascii_case(name))
     }
 
-    pub fn resolve(&self, from: &str, relative: &str) -> Result<String, String> {
+    pub fn resolve(&self, from: &str, relative: &str) -> Result<String, FileError> {
         let mut path = path::join(from, relative)?;
         if !path.is_ascii() && !self.contents.contains_key(&path) {
             let typed = path::composed(&path);
@@ -80,12 +92,13 @@ impl Files {
                 .cloned()
                 .unwrap_or(path);
         }
-        if let Some(root) = &self.root
-            && !matches!(self.contents.get(&path), Some(Ok(_)))
-        {
-            disk::confine(root, &path)?;
+        let is_behind =
+            |link: &String| path.strip_prefix(link).is_some_and(|rest| rest.starts_with('/'));
+        match self.contents.get(&path) {
+            Some(Err(error @ FileError::LinkOutside(_))) => Err(error.clone()),
+            None if self.outside_links.iter().any(is_behind) => Err(FileError::LinkOutside(path)),
+            _ => Ok(path),
         }
-        Ok(path)
     }
 
     pub fn bytes(&self, path: &str) -> Content {
@@ -93,38 +106,36 @@ impl Files {
         if let Some(content) = self.contents.get(&path) {
             return content.clone();
         }
-        let (Some(root), Some(_)) = (&self.root, &self.lone) else {
-            return Err(missing(&path, self.contents.keys()));
-        };
-        disk::read(root, &path, &mut Allowance::default())?
-            .unwrap_or_else(|| Err(missing(&path, &disk::neighbours(root, &path))))
+        let known = self.lone.as_ref().and_then(|lone| lone.missing.get(&path));
+        Err(known.cloned().unwrap_or_else(|| missing(&path, self.contents.keys())))
     }
 
-    pub fn source(&self, path: &str) -> Result<Source, String> {
+    pub fn source(&self, path: &str) -> Result<Source, FileError> {
         let bytes = self.bytes(path)?;
         if bytes.len() > MAX_TEXT_BYTES {
-            return Err(format!("`{path}` holds {} bytes, over the limit of 1 MiB", bytes.len()));
+            return Err(FileError::TextTooLarge { path: path.into(), bytes: bytes.len() });
         }
         Ok(Source::decode(&self.shown(path), &bytes))
     }
 }
 
-fn missing<'a>(path: &str, known: impl IntoIterator<Item = &'a String>) -> String {
+/// The error for a `path` that is not among the `known` paths.
+pub(super) fn missing<'a>(path: &str, known: impl IntoIterator<Item = &'a String>) -> FileError {
     let extension = path.rfind('.').map_or("", |dot| &path[dot..]);
     let alike: Vec<_> = (known.into_iter().map(String::as_str))
         .filter(|known| path::has_extension(known, &[extension]))
         .collect();
     let name = path::file_name(path);
     let elsewhere = alike.iter().find(|known| path::file_name(known).eq_ignore_ascii_case(name));
-    let hint = match elsewhere {
-        Some(found) => Some(format!("did you mean `{found}`?")),
+    let nearest = elsewhere.copied().or_else(|| nearest_name(path, alike.iter().copied()));
+    let hint = match nearest {
+        Some(nearest) => Some(format!("did you mean `{nearest}`?")),
         None if extension.is_empty() || path::has_extension(path, &path::EXTENSIONS) => {
             suggestion(path, alike).map(|hint| hint.text)
         }
         None => Some(format!("a pack holds only {} files", path::EXTENSIONS.join(", "))),
     };
-    let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
-    format!("there is no file `{path}` in the pack{hint}")
+    FileError::Missing { path: path.into(), nearest: nearest.map(Into::into), hint }
 }
 
 /// Counts files against a pack's limits, before memory is taken for them.

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::{
     Scene,
     data_file::DataFile,
-    files::{Content, Files},
+    files::Files,
     manifest::{self, Manifest},
     path, scene_check, tuning,
 };
-use crate::{Diagnostic, Diagnostics, Tier};
+use crate::{Diagnostic, DiagnosticCode, Diagnostics, Tier, asset::Content};
 
 #[derive(Clone)]
 pub(super) struct Index {
@@ -72,13 +72,13 @@ fn effects(files: &Files, errors: &mut Vec<Diagnostic>) -> BTreeMap<String, Stri
     let mut effects = BTreeMap::<String, String>::new();
     for path in paths {
         let Some(name) = path::effect_name(path) else { continue };
-        if let Err(message) = files.bytes(path) {
-            errors.push(files.error_in(path, message));
+        if let Err(error) = files.bytes(path) {
+            errors.push(error.in_file(&files.shown(path)));
         }
         if let Some(other) = effects.insert(path::composed(name), path.clone()) {
             let message = format!("`{other}` and `{path}` are both the effect `{name}`");
             let hint = "an effect is named after its file, in whatever folder: rename one";
-            errors.push(files.error_in(path, message).hint(hint));
+            errors.push(files.error_in(path, message).code(DiagnosticCode::Duplicate).hint(hint));
         }
     }
     effects

@@ -43,9 +43,25 @@ use self::{
 };
 use crate::{
     Diagnostics, Source, Tier,
-    asset::{Model, Texture},
+    asset::{Content, Inputs, Model, ReadFiles, Texture},
     diagnostic::suggestion,
 };
+
+pub use crate::asset::FileError;
+
+/// The name of a tier that a pack does not have.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "there is no tier named `{name}`{}",
+    hint.as_ref().map_or(String::new(), |hint| format!("; {hint}"))
+)]
+#[non_exhaustive]
+pub struct UnknownTier {
+    /// The name that was asked for.
+    pub name: String,
+    /// The tier that was probably meant, or the pack's tiers, in words.
+    pub hint: Option<String>,
+}
 
 /// A pack as it was at one moment, in memory. Cloning is cheap.
 ///
@@ -132,7 +148,9 @@ impl Pack {
         contents.filter_map(|(path, content)| Some((path.as_str(), content.as_deref().ok()?)))
     }
 
-    /// The paths that an effect could name. For a lone effect, they are looked for on disk.
+    /// The paths to offer when completing a file's name. A lone effect holds only the files that it
+    /// already names, so its folder is listed as it is now. The list is not part of the snapshot:
+    /// [`with_file`](Self::with_file) reads a file once the text names it.
     #[cfg(feature = "tools")]
     pub(crate) fn paths(&self) -> Vec<String> {
         match (self.root(), self.lone()) {
@@ -152,29 +170,29 @@ impl Pack {
     }
 
     /// The path that `relative` means in the file `from`. It cannot leave the pack.
-    pub fn resolve(&self, from: &str, relative: &str) -> Result<String, String> {
+    pub fn resolve(&self, from: &str, relative: &str) -> Result<String, FileError> {
         self.0.files.resolve(from, relative)
     }
 
     /// A file's bytes.
-    pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>, String> {
+    pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
         self.0.files.bytes(path)
     }
 
     /// A file's text, under the name by which the user can open it.
-    pub fn source(&self, path: &str) -> Result<Source, String> {
+    pub fn source(&self, path: &str) -> Result<Source, FileError> {
         self.0.files.source(path)
     }
 
     /// A PNG, decoded once. While its file is unchanged, the snapshots that
     /// [`with_file`](Self::with_file) or a watcher derive from this one give the same `Arc`.
-    pub fn texture(&self, path: &str) -> Result<Arc<Texture>, String> {
-        self.0.assets.texture(&self.0.files, path)
+    pub fn texture(&self, path: &str) -> Result<Arc<Texture>, FileError> {
+        self.0.assets.texture(&self.0.files, path, &mut Inputs::default())
     }
 
     /// A glTF model, decoded once and kept as a [`texture`](Self::texture) is.
-    pub fn model(&self, path: &str) -> Result<Arc<Model>, String> {
-        self.0.assets.model(&self.0.files, path)
+    pub fn model(&self, path: &str) -> Result<Arc<Model>, FileError> {
+        self.0.assets.model(&self.0.files, path, &mut Inputs::default())
     }
 
     /// The name in `pack.ron`, or else that of the folder or file.
@@ -193,11 +211,10 @@ impl Pack {
     }
 
     /// The tier of that name.
-    pub fn tier(&self, name: &str) -> Result<&Tier, String> {
+    pub fn tier(&self, name: &str) -> Result<&Tier, UnknownTier> {
         self.tiers().iter().find(|tier| tier.name == name).ok_or_else(|| {
             let hint = suggestion(name, self.tiers().iter().map(|tier| tier.name.as_str()));
-            let hint = hint.map(|hint| format!("; {}", hint.text)).unwrap_or_default();
-            format!("there is no tier named `{name}`{hint}")
+            UnknownTier { name: name.into(), hint: hint.map(|hint| hint.text) }
         })
     }
 
@@ -248,7 +265,9 @@ impl Pack {
         }
         let mut allowance = Allowance::default();
         for (path, content) in &files.contents {
-            (content.clone().and_then(|bytes| allowance.take(path, bytes.len() as u64)))
+            let bytes = content.as_ref().map_err(|error| error.in_file(&files.shown(path)))?;
+            allowance
+                .take(path, bytes.len() as u64)
                 .map_err(|message| files.error_in(path, message))?;
         }
         archive::write(self.files())
@@ -260,6 +279,29 @@ impl Pack {
     #[cfg(feature = "tools")]
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<(), Diagnostics> {
         write::write_new(folder.as_ref(), self.files())
+    }
+}
+
+impl ReadFiles for Pack {
+    fn resolve(&self, from: &str, relative: &str) -> Result<String, FileError> {
+        self.0.files.resolve(from, relative)
+    }
+
+    fn bytes(&self, path: &str) -> Content {
+        self.0.files.bytes(path)
+    }
+
+    fn read_source(&self, path: &str, inputs: &mut Inputs) -> Result<Source, FileError> {
+        inputs.add(path, self.0.files.bytes(path));
+        self.0.files.source(path)
+    }
+
+    fn read_texture(&self, path: &str, inputs: &mut Inputs) -> Result<Arc<Texture>, FileError> {
+        self.0.assets.texture(&self.0.files, path, inputs)
+    }
+
+    fn read_model(&self, path: &str, inputs: &mut Inputs) -> Result<Arc<Model>, FileError> {
+        self.0.assets.model(&self.0.files, path, inputs)
     }
 }
 

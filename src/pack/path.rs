@@ -4,19 +4,18 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::asset::FileError;
+
 pub(super) const MANIFEST: &str = "pack.ron";
 pub(super) const TIERS: &str = "tiers.ron";
 /// The files that are read from a folder. Others, such as layered originals, may lie beside them.
 pub(super) const EXTENSIONS: [&str; 6] = [".fx", ".ron", ".png", ".glb", ".gltf", ".bin"];
 
 /// The pack path that `relative` means in the file `from`.
-pub(super) fn join(from: &str, relative: &str) -> Result<String, String> {
+pub(super) fn join(from: &str, relative: &str) -> Result<String, FileError> {
     // A colon would make a drive or a URL of it.
     if relative.starts_with(['/', '\\']) || relative.contains(':') {
-        return Err(format!(
-            "`{relative}` is outside the pack; copy the file into the pack and name it relative to \
-             this one, without a `:`"
-        ));
+        return Err(FileError::Absolute(relative.into()));
     }
     let mut parts: Vec<_> = from.split('/').collect();
     parts.pop();
@@ -24,15 +23,13 @@ pub(super) fn join(from: &str, relative: &str) -> Result<String, String> {
         match part {
             "" | "." => {}
             ".." => {
-                parts.pop().ok_or_else(|| {
-                    format!("`{relative}` is outside the pack; copy the file into the pack")
-                })?;
+                parts.pop().ok_or_else(|| FileError::Outside(relative.into()))?;
             }
             _ => parts.push(part),
         }
     }
     if parts.is_empty() || relative.is_empty() {
-        return Err(format!("`{relative}` does not name a file"));
+        return Err(FileError::NotAFile(relative.into()));
     }
     Ok(parts.join("/"))
 }
@@ -60,6 +57,11 @@ fn strip_suffix<'a>(path: &'a str, suffix: &str) -> Option<&'a str> {
 
 pub(super) fn has_extension(path: &str, extensions: &[&str]) -> bool {
     extensions.iter().any(|extension| strip_suffix(path, extension).is_some())
+}
+
+/// Whether `path` is the pack's `pack.ron` or `tiers.ron`, in any case.
+pub(super) fn is_settings(path: &str) -> bool {
+    [MANIFEST, TIERS].iter().any(|name| name.eq_ignore_ascii_case(path))
 }
 
 /// Whether the file, or a folder above it, is hidden or an editor's scratch.

@@ -124,7 +124,7 @@ impl Pack {
                 bytes: text.into(),
             });
         };
-        let original = files.bytes(path).map_err(|message| files.error_in(path, message))?;
+        let original = files.bytes(path).map_err(|error| error.in_file(&files.shown(path)))?;
         let before = Source::decode_whole(path, &original)?.text.to_string();
         let written = tier_spans(&before)
             .ok_or_else(|| files.error_in(path, "its numbers cannot be changed in place"))?;

@@ -11,7 +11,7 @@ use std::{
 use tempfile::NamedTempFile;
 
 use super::path;
-use crate::{Diagnostic, Diagnostics};
+use crate::{Diagnostic, DiagnosticCode, Diagnostics};
 
 const PAUSES_MS: [u64; 4] = [10, 40, 150, 400];
 
@@ -48,7 +48,9 @@ pub(super) fn write_new<'a>(
     folder: &Path,
     files: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
 ) -> Result<(), Diagnostics> {
-    let error = |target: &Path, message| Diagnostic::in_file(&target.to_string_lossy(), message);
+    let error = |target: &Path, message| {
+        Diagnostic::in_file(&target.to_string_lossy(), message).code(DiagnosticCode::File)
+    };
     let targets = files.map(|(path, bytes)| (path::to_native(folder, path), bytes));
     let in_the_way: Vec<_> = (targets.clone())
         .filter(|(target, _)| target.symlink_metadata().is_ok())

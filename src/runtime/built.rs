@@ -37,8 +37,6 @@ pub struct Built {
     /// Whether only a parameter can change each emitter's amounts.
     pub steady: Vec<bool>,
     pub tier_names: Vec<String>,
-    /// The files that it was made from, if they are known.
-    pub sources: Option<Vec<(String, Arc<[u8]>)>>,
 }
 
 pub fn fault(emitter: &Emitter, cause: &str) -> Diagnostic {
@@ -64,14 +62,10 @@ impl Built {
     }
 
     pub fn is_current(&self, pack: &Pack, path: &str, request: Request) -> bool {
-        let unchanged =
-            |(path, bytes): &(String, Arc<[u8]>)| pack.bytes(path).is_ok_and(|now| now == *bytes);
         (&self.tier, self.dt) == (request.tier, request.step)
             && request.tiers.iter().map(|tier| &tier.name).eq(&self.tier_names)
-            && self
-                .sources
-                .as_ref()
-                .is_some_and(|sources| sources[0].0 == path && sources.iter().all(unchanged))
+            && self.ir.path == path
+            && self.ir.inputs.are_unchanged_in(pack)
     }
 }
 

@@ -280,7 +280,7 @@ impl Loader {
             .iter()
             .enumerate()
             .for_each(|(index, emitter)| groups[emitter.group].push(index));
-        let source = |path: &String| Some((path.clone(), pack.bytes(path).ok()?));
+
         Ok(Arc::new(Built {
             name: name.into(),
             tier: request.tier.clone(),
@@ -289,7 +289,7 @@ impl Loader {
             groups,
             steady: ir.emitters.iter().map(|emitter| emitter.amounts.is_steady()).collect(),
             tier_names: request.tiers.iter().map(|tier| tier.name.clone()).collect(),
-            sources: ir.files.as_ref().and_then(|files| files.iter().map(source).collect()),
+
             ir,
         }))
     }

@@ -59,7 +59,7 @@ impl Arena {
         let pack = Pack::from_bytes(&pack)?;
         let governor = tier.is_none().then(|| Governor::new(1.0 / 60.0));
         let tier = match tier {
-            Some(name) => pack.tier(&name).map_err(|message| JsError::new(&message))?.clone(),
+            Some(name) => pack.tier(&name)?.clone(),
             None => Tier::detect(&adapter, &device),
         };
         let target =

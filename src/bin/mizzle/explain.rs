@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{
-    failure::{self, Failure, Outcome},
+    failure::{self, Outcome},
     flags::BackendName,
     output,
 };
@@ -46,7 +46,7 @@ struct Explained<'a> {
 pub fn run(arguments: Arguments) -> Outcome {
     let pack = Pack::load(&arguments.path)?;
     let tiers = match &arguments.tier {
-        Some(name) => std::slice::from_ref(pack.tier(name).map_err(Failure::Failed)?),
+        Some(name) => std::slice::from_ref(pack.tier(name)?),
         None => pack.tiers(),
     };
     let names: Vec<_> = match &arguments.effect {

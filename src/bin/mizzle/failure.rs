@@ -54,6 +54,12 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+impl From<mizzle::pack::UnknownTier> for Failure {
+    fn from(error: mizzle::pack::UnknownTier) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
 impl From<StageError> for Failure {
     fn from(error: StageError) -> Self {
         Self::Failed(error.to_string())

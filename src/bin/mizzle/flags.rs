@@ -72,7 +72,7 @@ impl Play {
         let pack = Pack::load(&self.path)?;
         let mut setup = Setup { params: self.set, fps: self.fps, ..Setup::new(&pack) };
         if let Some(name) = &self.tier {
-            setup.tier = pack.tier(name).map_err(Failure::Failed)?.clone();
+            setup.tier = pack.tier(name)?.clone();
         }
         if self.scene.is_some() && pack.lone().is_some() {
             return Err(Failure::Usage("`--scene` needs a pack: name the effect's folder".into()));

@@ -8,9 +8,10 @@ use super::{
     term::{Numbers, Term},
 };
 use crate::{
-    Pack, Span,
+    Span,
+    asset::{FileError, Inputs, ReadFiles},
     compile::{
-        ValueType,
+        ValueType, file_error,
         lowered::{Deed, triple},
     },
     diagnostic::suggestion,
@@ -78,16 +79,19 @@ impl<'a> Checker<'a> {
     pub(super) fn open<T>(
         &mut self,
         (term, span): &Given,
-        read: impl FnOnce(&Pack, &str) -> Result<T, String>,
+        read: impl FnOnce(&'a dyn ReadFiles, &str, &mut Inputs) -> Result<T, FileError>,
     ) -> Checked<T> {
         let Term::Text(module, relative) = term else {
             let message = format!("expected a file's name in quotes, not {}", term.describe());
             return Err(self.fail(Code::Type, *span, message));
         };
-        self.reads_assets = true;
-        let path = self.files.resolve(&self.module(*module).path, relative);
-        path.and_then(|path| read(self.files, &path))
-            .map_err(|message| self.fail(Code::File, *span, message))
+        let from = &self.module(*module).path;
+        let path = self.files.resolve(from, relative);
+        path.and_then(|path| read(self.files, &path, &mut self.assets)).map_err(|error| {
+            let code = error.code();
+            let (message, hint) = file_error::describe(error, from, relative);
+            self.report(code, *span, message, hint)
+        })
     }
 
     pub(super) fn sample(
@@ -97,7 +101,7 @@ impl<'a> Checker<'a> {
         at: &Given,
         tile: &Given,
     ) -> Checked<Term> {
-        let texture = self.open(image, |files, path| files.texture(path))?;
+        let texture = self.open(image, ReadFiles::read_texture)?;
         if !self.part.draws() || self.particle.draw == Some(DrawKind::Light) {
             let hint = "read it in a `draw` other than `light`, most often in `shade { }`";
             return Err(self.fail_with(
@@ -133,7 +137,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn points(&mut self, name: &Name, model: &Given, count: &Given) -> Checked<Term> {
-        let model = self.open(model, |files, path| files.model(path))?;
+        let model = self.open(model, ReadFiles::read_model)?;
         if self.part != Part::Top || self.lists.len() == MAX_IN_EFFECT {
             let message =
                 format!("lists are declared at the top of a file, at most {MAX_IN_EFFECT}");

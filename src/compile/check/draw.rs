@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Checked, Checker, Code, Part, scope::Changes};
 use crate::{
-    asset::Model,
+    asset::{Model, ReadFiles},
     compile::{
         Builtin, BuiltinKind, ValueType, draw_kinds,
         lowered::{Draw, triple},
@@ -220,7 +220,7 @@ impl<'a> Checker<'a> {
             }
             _ => {
                 let file = (self.evaluate(value)?, value.span);
-                let model = self.open(&file, |files, path| files.model(path))?;
+                let model = self.open(&file, ReadFiles::read_model)?;
                 if model.indices.is_empty() {
                     return Err(self.fail(
                         Code::Asset,

@@ -24,7 +24,8 @@ use super::{
     modules::{LIBRARY, Module, library},
 };
 use crate::{
-    Diagnostic, DiagnosticCode as Code, Diagnostics, Pack, Span,
+    Diagnostic, DiagnosticCode as Code, Diagnostics, Span,
+    asset::{Inputs, ReadFiles},
     diagnostic::Hint,
     ir::{Graph, List, Param, Value, mix},
     syntax::tree::Name,
@@ -82,7 +83,7 @@ struct Frame<'a> {
 
 struct Checker<'a> {
     graph: Graph,
-    files: &'a Pack,
+    files: &'a dyn ReadFiles,
     modules: &'a [Module],
     request: Request<'a>,
     errors: Vec<Diagnostic>,
@@ -112,12 +113,14 @@ struct Checker<'a> {
     steps: usize,
     work_limit: usize,
     exhausted: bool,
-    reads_assets: bool,
+    /// The textures and models that have been read.
+    assets: Inputs,
 }
 
 pub fn check(
-    files: &Pack,
+    files: &dyn ReadFiles,
     modules: &[Module],
+    mut inputs: Inputs,
     request: Request,
 ) -> Result<lowered::Effect, Diagnostics> {
     let mut checker = Checker::run(files, modules, request, FxHashMap::default());
@@ -125,16 +128,17 @@ pub fn check(
     if checker.deposit_widths.values().any(|&width| width != 3) {
         checker = Checker::run(files, modules, request, checker.deposit_widths);
     }
-    let Checker { graph, mut errors, params, lists, grids, emitters, reads_assets, .. } = checker;
+    let Checker { graph, mut errors, params, lists, grids, emitters, assets, .. } = checker;
     if !errors.is_empty() {
         errors.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
         return Err(Diagnostics(errors));
     }
     let grids = grids.into_iter().map(GridShape::into_grid).collect();
     let emitters = emitters.into_iter().flatten().collect();
-    let files = (!reads_assets).then(|| modules.iter().map(|module| module.path.clone()).collect());
+    inputs.add_all(&assets);
+    let path = modules[0].path.clone();
     let warnings = unused::unused_parameters(modules);
-    Ok(lowered::Effect { graph, params, lists, grids, emitters, files, warnings })
+    Ok(lowered::Effect { graph, params, lists, grids, emitters, path, inputs, warnings })
 }
 
 /// A hash of `text` that is the same on every machine and in every release.
@@ -144,7 +148,7 @@ pub fn name_hash(start: u32, text: &str) -> u32 {
 
 impl<'a> Checker<'a> {
     fn run(
-        files: &'a Pack,
+        files: &'a dyn ReadFiles,
         modules: &'a [Module],
         request: Request<'a>,
         deposit_widths: FxHashMap<usize, usize>,
@@ -177,7 +181,7 @@ impl<'a> Checker<'a> {
             steps: 0,
             work_limit: EMITTER_WORK,
             exhausted: false,
-            reads_assets: false,
+            assets: Inputs::default(),
         };
         checker.check_globals();
         checker.check_emitters();

@@ -35,8 +35,16 @@ fn refuse_if_any(errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
 }
 
 pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnostics> {
-    let lowered::Effect { mut graph, params, lists, mut grids, mut emitters, files, warnings } =
-        effect;
+    let lowered::Effect {
+        mut graph,
+        params,
+        lists,
+        mut grids,
+        mut emitters,
+        path,
+        inputs,
+        warnings,
+    } = effect;
     let (declared, endless) = (emitters.len(), emitters.iter().any(lowered::Emitter::is_endless));
     inlet::open(&mut graph, &mut emitters, &mut grids)?;
     let emitters = links::link(&mut graph, emitters)?;
@@ -137,7 +145,8 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
         emitters: planned,
         declared,
         endless,
-        files,
+        path,
+        inputs,
         warnings: Diagnostics(warnings),
     })
 }

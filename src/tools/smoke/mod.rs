@@ -117,7 +117,7 @@ impl<'a> Trial<'a> {
                 let tier = pack.nearest_tier(detected.as_ref().unwrap_or(&pack.tiers()[0]));
                 Ok(Self { name, tier, webgl2: true })
             }
-            Err(cause) => Err(Error::Settings(cause)),
+            Err(cause) => Err(Error::Settings(cause.to_string())),
         }
     }
 

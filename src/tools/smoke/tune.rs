@@ -160,13 +160,16 @@ pub fn tune(
     let mut tracker = Tracker::new(&mut progress, USUAL_MEASUREMENTS * acts.len());
     tracker.enter(0, tier);
     tracker.begin("compiling")?;
-    studio.load(&staged, staged.tier(tier).map_err(Error::Settings)?)?;
+    studio.load(&staged, staged.tier(tier).map_err(|it| Error::Settings(it.to_string()))?)?;
     studio.playback.check()?;
     let cost = |tiers: &[Tier], effort| {
         let TiersEdit { path, bytes, .. } = staged.edit_tiers(tiers)?;
         let trial = staged.with_file(&path, bytes)?;
         // The pack compiled as it was, so these budgets are past the memory limit or the like.
-        if studio.load(&trial, trial.tier(tier).map_err(Error::Settings)?).is_err() {
+        if studio
+            .load(&trial, trial.tier(tier).map_err(|it| Error::Settings(it.to_string()))?)
+            .is_err()
+        {
             return Ok(f64::INFINITY);
         }
         let mut worst = 0.0_f64;
@@ -194,7 +197,7 @@ pub fn tune_with(
     target_ms: f64,
     mut cost: impl FnMut(&[Tier], Effort) -> Result<f64, Error>,
 ) -> Result<Tuning, Error> {
-    pack.tier(tier).map_err(Error::Settings)?;
+    pack.tier(tier).map_err(|it| Error::Settings(it.to_string()))?;
     if !(target_ms > 0.0 && target_ms.is_finite()) {
         return Err(Error::Settings(format!("a target must be above 0 ms, not {target_ms}")));
     }

@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use mizzle::{
     Pack,
-    asset::Model,
+    asset::{DecodeError, FileError, Model},
     glam::{Vec3, vec3},
 };
 use serde_json::{Value, json};
@@ -52,8 +52,8 @@ fn glb(changes: &[(&str, Value)]) -> Vec<u8> {
     [header.as_flattened(), &text, &word(68), b"BIN\0", &buffer()].concat()
 }
 
-fn decode(changes: &[(&str, Value)]) -> Result<Model, String> {
-    Model::decode(&glb(changes), |name| Err(format!("asked for {name}")))
+fn decode(changes: &[(&str, Value)]) -> Result<Model, DecodeError> {
+    Model::decode(&glb(changes), |name| panic!("asked for {name}"))
 }
 
 #[track_caller]
@@ -165,13 +165,16 @@ fn a_small_file_cannot_ask_for_endless_work() {
     ];
     assert_refused(decode(&changes), "too large");
     let nodes = format!(r#"{{"nodes": [{}{{}}]}}"#, "{},".repeat(1_100_000));
-    assert_refused(Model::decode(nodes.as_bytes(), |_| Err(String::new())), "1048576 values");
+    assert_refused(
+        Model::decode(nodes.as_bytes(), |_| Err(FileError::NotAFile(String::new()))),
+        "1048576 values",
+    );
 }
 
 #[test]
 fn no_cut_or_changed_byte_panics() {
     let whole = glb(&[]);
-    let decode = |bytes: &[u8]| Model::decode(bytes, |_| Err(String::new()));
+    let decode = |bytes: &[u8]| Model::decode(bytes, |_| Err(FileError::NotAFile(String::new())));
     for at in 0..whole.len() {
         assert!(decode(&whole[..at]).is_err(), "cut at {at}");
         for byte in [0, b'9', 0xff] {

@@ -135,3 +135,10 @@ fn the_shipped_effects_have_no_warnings() {
         assert_eq!(diagnose(&shipped(name)).0, []);
     }
 }
+
+#[test]
+fn the_fix_for_a_missing_file_names_it_from_the_file_that_needs_it() {
+    let text = |name| format!("use \"{name}\"\nemitter a {{ burst = 1 }}");
+    assert_eq!(fixed("a.fx", &text("puf.fx")), Some(text("puff.fx")));
+    assert_eq!(fixed("combat/hits/a.fx", &text("puff.fx")), Some(text("../../puff.fx")));
+}

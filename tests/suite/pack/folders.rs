@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use mizzle::{Pack, Tier, pack::write_atomically};
+use mizzle::{Pack, Tier, pack::FileError, pack::write_atomically};
 
 use super::{SPARKS, assert_refused, folder, paths, write};
 
@@ -96,7 +96,9 @@ fn paths_are_relative_to_their_file_and_stay_in_the_pack() {
 #[cfg(unix)]
 #[test]
 fn links_are_followed_only_within_the_pack() {
-    let outer = folder(&[("pack/hit.fx", SPARKS), ("pack/in.png", "in"), ("art/out.png", "out")]);
+    // A lone effect holds only the files that it names.
+    let hit = format!("{SPARKS} // \"a.png\", \"b.png\", \"art/out.png\"");
+    let outer = folder(&[("pack/hit.fx", &hit), ("pack/in.png", "in"), ("art/out.png", "out")]);
     let root = outer.path().join("pack");
     let links =
         [("in.png", "a.png"), ("../art/out.png", "b.png"), ("../art", "art"), (".", "loop")];
@@ -184,4 +186,37 @@ fn a_lone_effect_finds_settings_with_upper_case_names() {
     let root = folder(&[("TIERS.RON", ONE_TIER), ("my effects/Sparks.FX", SPARKS)]);
     let pack = Pack::load(root.path().join("my effects/Sparks.FX")).unwrap();
     assert_eq!((pack.lone(), &*pack.tiers()[0].name), (Some("Sparks"), "only"));
+}
+
+#[test]
+fn a_lone_effect_does_not_see_files_that_are_written_after_it_is_loaded() {
+    const TEXT: &str = "use \"shared.fx\"\nemitter a { burst = many }";
+    let root = folder(&[("a.fx", TEXT), ("shard.fx", "let many = 1")]);
+    let pack = Pack::load(root.path().join("a.fx")).unwrap();
+    let tiers = r#"[(name: "only", compute: false, burst_cap: 9)]"#;
+    for (path, text) in
+        [("shared.fx", "let many = 2"), ("other.fx", "let many = 3"), ("tiers.ron", tiers)]
+    {
+        fs::write(root.path().join(path), text).unwrap();
+    }
+    for snapshot in [&pack, &pack.with_file("a.fx", format!("{TEXT}\n")).unwrap()] {
+        for path in ["shared.fx", "other.fx", "tiers.ron"] {
+            assert!(matches!(snapshot.bytes(path), Err(FileError::Missing { .. })), "{path}");
+        }
+        assert_refused(mizzle::check(snapshot), "did you mean `shard.fx`?");
+        assert_eq!(snapshot.tiers().len(), 4);
+    }
+
+    // Unsaved text may name a file for the first time, and a new load sees everything.
+    mizzle::check(&pack.with_file("a.fx", TEXT.replace("shared", "other")).unwrap()).unwrap();
+    let reloaded = Pack::load(root.path().join("a.fx")).unwrap();
+    mizzle::check(&reloaded).unwrap();
+    assert_eq!(reloaded.tiers().len(), 1);
+}
+
+#[test]
+fn a_lone_effect_holds_a_file_whose_name_is_written_with_an_escape() {
+    let text = r#"[Use("\u{5b57}.fx"), Emitter(name: "a", burst: many)]"#;
+    let root = folder(&[("a.fx.ron", text), ("字.fx", "let many = 1")]);
+    mizzle::check(&Pack::load(root.path().join("a.fx.ron")).unwrap()).unwrap();
 }
