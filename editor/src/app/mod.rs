@@ -214,7 +214,8 @@ impl Editor {
         }
     }
 
-    /// What a click in the viewport fires: the chosen event, or else what starts the selected effect.
+    /// What a click in the viewport fires: the chosen event, or else what starts the selected
+    /// effect.
     fn event_to_fire(&self) -> Option<String> {
         let pack = self.project.pack();
         let effect = self.selected_effect();

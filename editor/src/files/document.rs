@@ -82,7 +82,8 @@ impl Document {
         self.text.replace("\r\n", "\n")
     }
 
-    /// The splice that turns [`lf_text`](Self::lf_text) into `new`. Untouched lines keep their endings.
+    /// The splice that turns [`lf_text`](Self::lf_text) into `new`. Untouched lines keep their
+    /// endings.
     pub fn splice_from_lf_text(&self, new: &str) -> Splice {
         let Splice { range, text } = Splice::between(&self.lf_text(), new);
         Splice::new(

@@ -26,12 +26,14 @@ impl Encoding {
 
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let unicode = Source::encode_like(&self.original, text);
-        let legacy = str::from_utf8(&unicode).ok().filter(|_| self.is_windows_1252);
-        match legacy.map(|text| WINDOWS_1252.encode(text)) {
-            Some((bytes, _, false)) => bytes.into(),
-            // A Windows-1252 file also becomes UTF-8 once it holds a character that the code page
-            // lacks.
-            _ => unicode,
+        if self.is_windows_1252
+            && let Ok(text) = str::from_utf8(&unicode)
+            && let (bytes, _, false) = WINDOWS_1252.encode(text)
+        {
+            return bytes.into();
         }
+        // A Windows-1252 file also becomes UTF-8 once it holds a character that the code page
+        // lacks.
+        unicode
     }
 }

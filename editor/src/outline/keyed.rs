@@ -187,8 +187,8 @@ pub struct Tiered {
 }
 
 impl Tiered {
-    /// The index in [`named`](Self::named) of the value that the tier `tiers[index]` takes: its own,
-    /// else that of the nearest tier above, else that of the nearest below.
+    /// The index in [`named`](Self::named) of the value that the tier `tiers[index]` takes: its
+    /// own, else that of the nearest tier above, else that of the nearest below.
     pub fn source(&self, tiers: &[String], index: usize) -> Option<usize> {
         let mut nearest = tiers[..=index].iter().rev().chain(&tiers[index + 1..]);
         nearest.find_map(|tier| self.named.iter().position(|(name, _)| name == tier))

@@ -98,7 +98,7 @@ pub enum Piece {
     Color(Color),
     /// `true` or `false`.
     Switch(Switch),
-    /// One of a few words.
+    /// One of the fixed words that a setting accepts.
     Choice(Choice),
     /// `curve(...)`.
     Curve(Curve),

@@ -98,8 +98,8 @@ impl Timeline {
         player.lone().map_or(Ok(()), |lone| fx.teleport(lone, self.pose(0.0)))
     }
 
-    /// Plays on to `time`. `fired_count` counts the events fired so far. Playback continues after an
-    /// error, and the first error is returned.
+    /// Plays on to `time`. `fired_count` counts the events fired so far. Playback continues after
+    /// an error, and the first error is returned.
     pub(super) fn play_to(
         &self,
         fx: &mut Effects,

@@ -60,7 +60,7 @@ pub fn command_button(
     }
 }
 
-/// The one button of a dialog or notice that is most likely wanted.
+/// The default button of a dialog or notice.
 pub fn primary_button(ui: &mut Ui, text: &str) -> Response {
     ui.add(Button::new(theme::strong(text).color(theme::WELL)).fill(theme::ACCENT))
 }

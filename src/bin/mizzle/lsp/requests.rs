@@ -98,7 +98,8 @@ fn error(code: ErrorCode, message: impl ToString) -> ResponseError {
     ResponseError { code: code as i32, message: message.to_string(), data: None }
 }
 
-/// A request whose parameters have yet to be decoded. Every request that is served names a document.
+/// A request whose parameters have yet to be decoded. Every request that is served names a
+/// document.
 struct Call<'a> {
     workspace: &'a Workspace,
     params: &'a serde_json::Value,
