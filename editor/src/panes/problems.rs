@@ -1,6 +1,6 @@
 //! The list of errors and warnings, each of which leads to its code and may offer a fix.
 
-use egui::{RichText, ScrollArea, Sense, Ui, UiBuilder};
+use egui::{Button, RichText, ScrollArea, Sense, Ui, UiBuilder};
 use mizzle::{Diagnostic, Severity, assist::QuickFix};
 
 use crate::{
@@ -64,7 +64,7 @@ pub fn entry(ui: &mut Ui, project: &Project, diagnostic: &Diagnostic, actions: &
         });
         if let Some((path, text)) = file
             && let Some(fix) = QuickFix::new(diagnostic, text)
-            && ui.button(fix.title.replace('`', "")).clicked()
+            && ui.add(Button::new(fix.title.replace('`', "")).stroke((1.0, color))).clicked()
         {
             let splice = Splice::new(fix.span.range(), fix.replacement);
             actions.push(Action::Edit(path.into(), vec![splice]));
