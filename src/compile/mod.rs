@@ -7,6 +7,8 @@ mod file_error;
 pub(crate) mod lowered;
 mod modules;
 mod plan;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 
 #[cfg(feature = "tools")]
@@ -44,5 +46,7 @@ pub struct Request<'a> {
 pub fn compile(files: &dyn ReadFiles, path: &str, request: Request) -> Result<Effect, Diagnostics> {
     let mut inputs = Inputs::default();
     let modules = modules::load(files, path, &mut inputs)?;
-    plan::plan(check::check(files, &modules, inputs, request)?, request)
+    let effect = plan::plan(check::check(files, &modules, inputs, request)?, request)?;
+    effect.validate()?;
+    Ok(effect)
 }

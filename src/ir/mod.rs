@@ -9,8 +9,11 @@ mod graph;
 mod input;
 mod interval;
 mod op;
+mod print;
+mod programs;
 mod room;
 mod simplify;
+mod validate;
 mod walk;
 
 pub use code::{Code, Program, UniformProgram};
@@ -23,6 +26,7 @@ pub use graph::{Graph, Node, Value};
 pub use input::{Input, InstanceInput, Varies, ViewInput};
 pub use interval::Interval;
 pub use op::{GOLDEN, Op, Type, mix, word};
+pub use programs::ProgramKind;
 pub use room::{Amounts, Demand, horizon};
 
 /// The life of an immortal particle, and the end of an interval that has none.

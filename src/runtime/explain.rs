@@ -47,6 +47,8 @@ pub struct EmitterPlan {
     pub wgsl: Vec<Listing>,
     /// Its recipes, if it runs on the CPU.
     pub recipes: Vec<Listing>,
+    /// The programs that both back ends are made from, in the compiler's intermediate form.
+    pub ir: Vec<Listing>,
 }
 
 pub(super) fn compile_for(
@@ -171,6 +173,7 @@ pub fn explain(
             last_birth,
             end,
             wgsl: listings(wgsl(emitter).map_err(|cause| super::built::fault(emitter, &cause))?),
+            ir: listings(emitter.listings()),
             recipes: listings(if emitter.backend == Backend::Cpu {
                 Recipes::new(emitter).listings()
             } else {

@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Print the CPU's recipes
     #[arg(long)]
     recipe: bool,
+    /// Print the programs in the compiler's intermediate form
+    #[arg(long)]
+    ir: bool,
     /// Print it all as JSON
     #[arg(long)]
     json: bool,
@@ -92,7 +95,11 @@ impl Arguments {
         &self,
         plan: &'a EmitterPlan,
     ) -> impl Iterator<Item = (&'static str, &'a [Listing])> {
-        let all = [(self.wgsl, "wgsl", &plan.wgsl), (self.recipe, "recipes", &plan.recipes)];
+        let all = [
+            (self.ir, "ir", &plan.ir),
+            (self.wgsl, "wgsl", &plan.wgsl),
+            (self.recipe, "recipes", &plan.recipes),
+        ];
         all.into_iter().filter(|(is_wanted, ..)| *is_wanted).map(|(_, key, code)| (key, &code[..]))
     }
 

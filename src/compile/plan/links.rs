@@ -28,7 +28,8 @@ pub fn link(graph: &mut Graph, mut emitters: Vec<Emitter>) -> Result<Vec<Emitter
             continue;
         }
         emitter.emits().for_each(|emit| fed[emit.child] = true);
-        if has_amount && fed[index] {
+        // An emitter that reads `parent` needs one even on a tier where no `emit` reaches it.
+        if has_amount && (fed[index] || !emitter.parent_reads.is_empty()) {
             linked.push(relay(graph, emitter));
         }
         places[index] = Some(linked.len());

@@ -146,3 +146,17 @@ fn check_shows_a_warning_and_succeeds() {
         json!([true, [], "warning", "unused-parameter"])
     );
 }
+
+#[test]
+fn explain_prints_the_intermediate_form() {
+    let desk = Desk::without_adapter(&[("a.fx", "emitter a { burst = 7; draw sprite {} }")]);
+    let text = desk.ok("explain a.fx --ir --tier low");
+    assert!(text.contains("// a.a on low: amounts\nv0: number = 7.0\n"), "{text}");
+    assert!(text.contains("\nout burst = v0\n"), "{text}");
+    let listings = desk.json("explain a.fx --ir --json")["emitters"][0]["ir"].take();
+    let names: Value = listings.as_array().unwrap().iter().map(|it| it["name"].clone()).collect();
+    assert_eq!(
+        names,
+        json!(["amounts", "born", "is_alive", "inspect", "feed 1", "vertex 1", "pixel 1"])
+    );
+}

@@ -167,3 +167,14 @@ fn children_have_room_after_their_parents_have_ceased_to_come() {
         });
     }
 }
+
+#[test]
+fn an_emitters_own_births_have_a_default_parent_whether_or_not_an_emit_reaches_it() {
+    for children in [0, 1] {
+        let text = format!(
+            "emitter child {{ burst = 1; born {{ size = parent.size * 2 }} }}
+            emitter parent {{ burst = 1; died {{ emit(child, {children}) }} }}"
+        );
+        on_both(&text, |rig| assert_near(rig.steps(1).particles("child")[0].size, 0.2, 1e-6));
+    }
+}
