@@ -68,7 +68,7 @@ impl<T: Send + 'static> Job<T> {
     /// The job's result or error message, or `None` while it is still running.
     pub fn finished(&self) -> Option<Result<T, String>> {
         match self.result.try_recv() {
-            Ok(Err(ExportError::Faulty(errors))) => Some(Err(first_error(errors))),
+            Ok(Err(ExportError::Diagnostics(errors))) => Some(Err(first_error(errors))),
             Ok(result) => Some(result.map_err(|error| error.to_string())),
             Err(TryRecvError::Disconnected) => Some(Err("The work ended unexpectedly.".into())),
             Err(TryRecvError::Empty) => None,

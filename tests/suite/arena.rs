@@ -3,11 +3,11 @@
 use mizzle::glam::Vec3;
 use mizzle::syntax::tokens;
 use mizzle::vocabulary::{Builtin, BuiltinKind, draw_kinds};
-use mizzle::{Backend, Pack, Player, Report, Script, Spawn, check};
+use mizzle::{Backend, Options, Pack, Player, Report, Script, Spawn, check};
 
-use crate::rig::{BOTH, Rig, assert_near, gpu, shipped};
+use crate::rig::{ARENA_LIGHTS, BOTH, Rig, assert_near, gpu, load_except, shipped};
 
-/// The arena with thin ambient layers, which a debug build steps quickly.
+/// The arena with few ambient particles, which a debug build steps quickly.
 fn small_arena() -> Pack {
     let tiers = shipped("arena")
         .source("tiers.ron")
@@ -18,15 +18,21 @@ fn small_arena() -> Pack {
     shipped("arena").with_file("tiers.ron", tiers).unwrap()
 }
 
+/// As [`Rig::undrawn`], but the arena's lights may stay on the CPU.
+fn undrawn(pack: &Pack, backend: Option<Backend>) -> Rig {
+    let options = Options { backend, ambient: false, ..Options::default() };
+    Rig::around(gpu(), load_except(&gpu(), pack, None, options, ARENA_LIGHTS))
+}
+
 fn play(pack: &Pack, script: Script, backend: Option<Backend>, fps: u32, seconds: f64) -> Report {
-    let mut rig = Rig::undrawn(pack, backend);
+    let mut rig = undrawn(pack, backend);
     let mut player = Player::new(&mut rig.fx, script, 7, Vec::new()).unwrap();
     (0..(seconds * f64::from(fps)) as u32)
         .for_each(|_| player.advance(&mut rig.fx, 1.0 / f64::from(fps)).unwrap());
     rig.report()
 }
 
-/// The same counts, and the same places but for the few that rounding sends another way at a bounce.
+/// The same counts, and the same positions but for the few that rounding sends another way at a bounce.
 fn assert_agree(pack: &Pack, effect: &str, seconds: f64) {
     let [cpu, gpu] =
         BOTH.map(|backend| play(pack, Script::Effect(effect.into()), Some(backend), 60, seconds));
@@ -88,7 +94,7 @@ fn the_brawl_is_the_same_at_any_frame_rate_and_after_a_seek() {
         [24, 60, 144].map(|fps| plain(play(&pack, brawl.clone(), None, fps, 2.0)));
     assert!(usual.emitters.iter().any(|it| it.effect == "hit_sparks" && it.born > 0));
     assert!(slow == usual && usual == fast);
-    let mut rig = Rig::undrawn(&pack, None);
+    let mut rig = undrawn(&pack, None);
     let mut player = Player::new(&mut rig.fx, brawl, 7, Vec::new()).unwrap();
     [2.5, 0.5, 2.0].into_iter().for_each(|time| player.seek(&mut rig.fx, time).unwrap());
     assert!(plain(rig.report()) == usual);
@@ -102,7 +108,7 @@ fn in_a_knockout_debris_comes_to_rest_smoke_slows_and_all_of_it_ends() {
             .unwrap()
             .text
             .replace("budget.burst_cap", "60");
-        let mut rig = Rig::undrawn(
+        let mut rig = undrawn(
             &shipped("arena/ko_blowout.fx").with_file("ko_blowout.fx", text).unwrap(),
             Some(backend),
         );
@@ -136,7 +142,7 @@ fn one_number_makes_a_knockout_of_two_hundred_thousand_on_the_gpu() {
         })
         .collect::<Vec<_>>()
         .join("\n");
-    let mut rig = Rig::undrawn(&pack.with_file("ko_blowout.fx", text).unwrap(), None);
+    let mut rig = undrawn(&pack.with_file("ko_blowout.fx", text).unwrap(), None);
     rig.fx.trigger("ko_blowout", Spawn::at(Vec3::Y)).unwrap();
     let report = gpu().report(&mut rig.steps(2).fx, mizzle::Detail::Counts).unwrap();
     let largest = report.emitters.iter().max_by_key(|it| it.alive).unwrap();

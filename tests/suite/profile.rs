@@ -8,7 +8,7 @@ use mizzle::{
 use crate::rig::{Rig, assert_near, front_view, on_both};
 
 /// In the front view, squares of 20 by 20 pixels, side by side. `place` keeps each a whole quad.
-const LAYERS: &str = "
+const SQUARES: &str = "
 fn square(corner) { position += (corner, 0) }
 emitter clear {
     count = 4
@@ -24,7 +24,7 @@ emitter coarse {
 
 #[test]
 fn overdraw_counts_shaded_pixels_and_can_be_switched_off() {
-    on_both(LAYERS, |rig| {
+    on_both(SQUARES, |rig| {
         let plain = rig.picture();
         rig.fx.set_overdraw(true);
         let counts = rig.picture();
@@ -36,14 +36,10 @@ fn overdraw_counts_shaded_pixels_and_can_be_switched_off() {
 
 #[test]
 fn the_heat_map_has_the_colours_of_its_scale() {
-    let Rig { gpu, mut fx, .. } = Rig::started(LAYERS, Backend::Cpu);
+    let Rig { gpu, mut fx, .. } = Rig::started(SQUARES, Backend::Cpu);
     let mut stage = Stage::new(&gpu.device, Backdrop::Overdraw);
-    let mut encoder = gpu.device.create_command_encoder(&Default::default());
     fx.set_overdraw(true);
-    fx.prepare(&gpu.queue, &mut encoder);
-    let draw = |encoder: &mut _, view: &mizzle::View| fx.render(&gpu.queue, encoder, view).unwrap();
-    stage.render(&gpu.device, &gpu.queue, &mut encoder, &front_view(), draw).unwrap();
-    gpu.queue.submit([encoder.finish()]);
+    stage.submit_frame(&gpu, &mut fx, &front_view(), None).unwrap();
     let picture = stage.capture(&gpu).unwrap();
     let row = [16, 32, 48].map(|x| picture.get_pixel(x, 32).0[..3].to_vec());
     assert_eq!(row, [HEAT_SCALE[2], [0; 3], HEAT_SCALE[1]]);
@@ -51,7 +47,7 @@ fn the_heat_map_has_the_colours_of_its_scale() {
 
 #[test]
 fn each_emitter_is_measured_alone() {
-    on_both(LAYERS, |rig| {
+    on_both(SQUARES, |rig| {
         rig.fx.set_shown("test", "coarse", false);
         let mut profiler = Profiler::new(&rig.gpu);
         let costs =

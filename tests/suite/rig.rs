@@ -5,12 +5,14 @@ use std::sync::LazyLock;
 use mizzle::glam::{DVec3, Vec3};
 use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET};
 use mizzle::{
-    Backend, Detail, Effects, EmitterReport, Handle, Loader, Options, Pack, Particle, Report,
-    Spawn, Target,
+    Backend, Detail, Effects, EmitterPlan, EmitterReport, Handle, Loader, Options, Pack, Particle,
+    Report, Spawn, Target, explain,
 };
 
 pub const BOTH: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
 pub const DT: f64 = 1.0 / 60.0;
+/// The arena's emitters that give the game a light, and so always run on the CPU.
+pub const ARENA_LIGHTS: &[&str] = &["block_sparks.shield", "hit_sparks.flash", "ko_blowout.flash"];
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap_or_else(|error| panic!("{error}")));
 
@@ -29,11 +31,43 @@ pub fn shipped(path: &str) -> Pack {
     Pack::load(format!("{}/effects/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-/// The pack's best tier, none of whose layers may fail.
-pub fn load(gpu: &Gpu, pack: &Pack, target: Target, options: Options) -> Effects {
-    let loader = Loader::new(Some(&gpu.device), Some(target), options);
-    let fx = Effects::from_loaded(loader.load(pack, &pack.tiers()[0]).strict().unwrap());
+/// Loads the pack's best tier. No emitter may fail, or run elsewhere than on a forced back end.
+pub fn load(
+    gpu: &Gpu,
+    pack: &Pack,
+    target: impl Into<Option<Target>>,
+    options: Options,
+) -> Effects {
+    let fx = load_except(gpu, pack, target.into(), options, &[]);
     assert_eq!(fx.faults().next(), None);
+    fx
+}
+
+/// Loads the pack's best tier. If the GPU is forced, every emitter but `cpu_only` must run there.
+///
+/// A forced back end falls to the CPU in silence for a signal, a light, a tier without compute or
+/// a weak device. Without this check, a test "on both back ends" could test the CPU twice.
+pub fn load_except(
+    gpu: &Gpu,
+    pack: &Pack,
+    target: Option<Target>,
+    options: Options,
+    cpu_only: &[&str],
+) -> Effects {
+    let forced = options.backend;
+    let loader = Loader::new(Some(&gpu.device), target, options);
+    let fx = Effects::from_loaded(loader.load(pack, &pack.tiers()[0]).strict().unwrap());
+    if forced == Some(Backend::Gpu) {
+        assert_eq!(loader.lack(), None, "the device cannot run kernels");
+        for effect in pack.effects().keys() {
+            for plan in explain(pack, effect, &pack.tiers()[0], forced).unwrap() {
+                let EmitterPlan { name, backend, reason, .. } = plan;
+                let name = format!("{effect}.{name}");
+                let expected = if cpu_only.contains(&&*name) { Backend::Cpu } else { Backend::Gpu };
+                assert_eq!(backend, expected, "`{name}`: {reason}");
+            }
+        }
+    }
     fx
 }
 
@@ -72,9 +106,9 @@ pub struct Rig {
 }
 
 impl Rig {
+    /// Emitters may fail on this device.
     pub fn on(gpu: Gpu, pack: &Pack, options: Options) -> Self {
-        let loader = Loader::new(Some(&gpu.device), Some(TARGET), options);
-        let fx = Effects::from_loaded(loader.load(pack, &pack.tiers()[0]).strict().unwrap());
+        let fx = load_except(&gpu, pack, Some(TARGET), options, &[]);
         Self::around(gpu, fx)
     }
 
@@ -84,16 +118,20 @@ impl Rig {
 
     /// With no instance yet. A `backend` of `None` leaves the choice to the compiler.
     pub fn new(pack: &Pack, backend: impl Into<Option<Backend>>) -> Self {
-        let (gpu, options) = (gpu(), Options { backend: backend.into(), ..Options::default() });
-        let fx = load(&gpu, pack, TARGET, options);
-        Self::around(gpu, fx)
+        let options = Options { backend: backend.into(), ..Options::default() };
+        Self::around(gpu(), load(&gpu(), pack, TARGET, options))
+    }
+
+    /// As [`Rig::new`], for a pack whose emitters named in `cpu_only` cannot run on the GPU.
+    pub fn except(pack: &Pack, backend: Backend, cpu_only: &[&str]) -> Self {
+        let options = Options { backend: Some(backend), ..Options::default() };
+        Self::around(gpu(), load_except(&gpu(), pack, Some(TARGET), options, cpu_only))
     }
 
     /// Without pipelines to draw with, which take the longest to build.
     pub fn undrawn(pack: &Pack, backend: Option<Backend>) -> Self {
-        let (gpu, options) = (gpu(), Options { backend, ambient: false, ..Options::default() });
-        let loaded = Loader::new(Some(&gpu.device), None, options).load(pack, &pack.tiers()[0]);
-        Self::around(gpu, Effects::from_loaded(loaded.strict().unwrap()))
+        let options = Options { backend, ambient: false, ..Options::default() };
+        Self::around(gpu(), load(&gpu(), pack, None, options))
     }
 
     pub fn started(text: &str, backend: impl Into<Option<Backend>>) -> Self {
@@ -125,7 +163,9 @@ impl Rig {
 
     /// Takes this many steps, each as one frame.
     pub fn steps(&mut self, steps: u32) -> &mut Self {
-        (0..steps).for_each(|_| self.fx.update(DT));
+        for _ in 0..steps {
+            self.fx.update(DT);
+        }
         self
     }
 
@@ -154,16 +194,8 @@ impl Rig {
     }
 
     pub fn shoot(&mut self, shot: &Shot) -> Picture {
-        let Gpu { device, queue, .. } = &self.gpu;
-        let stage = self.stage.get_or_insert_with(|| Stage::new(device, Backdrop::Black));
-        let mut encoder = device.create_command_encoder(&Default::default());
-        self.fx.prepare(queue, &mut encoder);
-        stage
-            .render(device, queue, &mut encoder, shot, |encoder, view| {
-                self.fx.render(queue, encoder, view).unwrap()
-            })
-            .unwrap();
-        queue.submit([encoder.finish()]);
+        let stage = self.stage.get_or_insert_with(|| Stage::new(&self.gpu.device, Backdrop::Black));
+        stage.submit_frame(&self.gpu, &mut self.fx, shot, None).unwrap();
         Picture(stage.capture_linear(&self.gpu).unwrap())
     }
 }
@@ -193,17 +225,17 @@ impl Picture {
 
     /// How many pixels are not black.
     pub fn lit(&self) -> usize {
-        self.lit_places().count()
+        self.lit_pixels().count()
     }
 
-    fn lit_places(&self) -> impl Iterator<Item = (u32, u32)> {
+    fn lit_pixels(&self) -> impl Iterator<Item = (u32, u32)> {
         let is_lit = |pixel: &image::Rgba<f32>| pixel.0[..3].iter().any(|&channel| channel > 1e-3);
         self.0.enumerate_pixels().filter(move |it| is_lit(it.2)).map(|(x, y, _)| (x, y))
     }
 
     /// The first and last lit column, then row.
     pub fn bounds(&self) -> [u32; 4] {
-        self.lit_places().fold([u32::MAX, 0, u32::MAX, 0], |[left, right, top, bottom], (x, y)| {
+        self.lit_pixels().fold([u32::MAX, 0, u32::MAX, 0], |[left, right, top, bottom], (x, y)| {
             [left.min(x), right.max(x), top.min(y), bottom.max(y)]
         })
     }

@@ -1,4 +1,4 @@
-//! Tiers, the burst cap, reloading, failing layers and long runs.
+//! Tiers, the burst cap, reloading, failing emitters and long runs.
 
 mod endurance;
 mod pitfalls;

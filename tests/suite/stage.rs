@@ -4,17 +4,19 @@ mod arena;
 
 use mizzle::glam::Vec3;
 use mizzle::stage::export::{Framing, Playback, Setup};
-use mizzle::stage::{Backdrop, Fighter, Gpu, Shot, Stage, StageError, TARGET, Timer};
+use mizzle::stage::{Backdrop, Fighter, FrameTimer, Gpu, Shot, Stage, StageError, TARGET, Timer};
 use mizzle::{Backend, Detail, Light, View, wgpu};
+
+use crate::rig::{DT, Rig};
 
 const BACKDROPS: [Backdrop; 3] = [Backdrop::Black, Backdrop::Grid, Backdrop::Arena];
 
-struct Studio {
+struct Harness {
     gpu: Gpu,
     stage: Stage,
 }
 
-impl Studio {
+impl Harness {
     fn new(backdrop: Backdrop) -> Self {
         Self::on(Gpu::open(), backdrop)
     }
@@ -108,23 +110,23 @@ fn head_on() -> Shot<'static> {
 
 #[test]
 fn black_is_the_clamped_linear_image_in_srgb() {
-    let mut studio = Studio::new(Backdrop::Black);
+    let mut harness = Harness::new(Backdrop::Black);
     let cases = [([0.5, 0.25, 8.0], [188, 137, 255]), ([-1.0, 0.001953125, 1.0], [0, 6, 255])];
     for (linear, encoded) in cases {
-        let draw = dot(&studio.gpu, Vec3::new(0.0, 0.1, 0.0), linear.into());
-        let picture = studio.shoot(&head_on(), draw).unwrap();
+        let draw = dot(&harness.gpu, Vec3::new(0.0, 0.1, 0.0), linear.into());
+        let picture = harness.shoot(&head_on(), draw).unwrap();
         assert_eq!(picture[(75, 49)].0[..3], encoded);
         assert_eq!(picture.pixels().filter(|pixel| pixel.0 != [0, 0, 0, 255]).count(), 1);
-        assert_eq!(studio.stage.capture_linear(&studio.gpu).unwrap()[(75, 49)].0[..3], linear);
+        assert_eq!(harness.stage.capture_linear(&harness.gpu).unwrap()[(75, 49)].0[..3], linear);
     }
 }
 
 #[test]
 fn a_world_point_lands_on_its_pixel() {
-    let mut studio = Studio::new(Backdrop::Black);
+    let mut harness = Harness::new(Backdrop::Black);
     let orthographic = Shot { orthographic_height: Some(20.0), ..head_on() };
     for (shot, point) in [(head_on(), [8.0, 4.2, -10.0]), (orthographic, [4.0, 2.1, -10.0])] {
-        let picture = studio.shoot(&shot, dot(&studio.gpu, point.into(), Vec3::ONE)).unwrap();
+        let picture = harness.shoot(&shot, dot(&harness.gpu, point.into(), Vec3::ONE)).unwrap();
         assert_eq!(picture[(95, 39)].0, [255; 4]);
     }
 }
@@ -132,14 +134,14 @@ fn a_world_point_lands_on_its_pixel() {
 #[test]
 fn every_backdrop_takes_any_size_under_webgl2_limits() {
     let gpu = Gpu::open_with(wgpu::Limits::downlevel_webgl2_defaults());
-    let mut studio = Studio::on(gpu, Backdrop::Black);
+    let mut harness = Harness::on(gpu, Backdrop::Black);
     let fighters = &[Fighter::default(); 6];
     let lights = &[Light { position: Vec3::Y, radius: 3.0, color: Vec3::ONE }; 40];
     for backdrop in BACKDROPS {
-        studio.stage.set_backdrop(backdrop);
+        harness.stage.set_backdrop(backdrop);
         let mut size_of = |size| {
             let shot = Shot { size, fighters, lights, ..Shot::default() };
-            studio.shoot(&shot, |_, _| {}).map(|picture| picture.dimensions().into())
+            harness.shoot(&shot, |_, _| {}).map(|picture| picture.dimensions().into())
         };
         for size in [[1, 1], [1, 37], [67, 1], [131, 77]] {
             assert_eq!(size_of(size), Ok(size));
@@ -162,19 +164,20 @@ fn a_shot_that_is_refused_loses_none_of_the_simulation() {
     let too_wide = Framing { size: [u32::MAX, 1], ..Framing::default() };
     assert!(playback.submit(Some(&too_wide), None).is_err());
     let report = playback.report(Detail::Particles).unwrap();
+    assert_eq!(report.emitters[0].backend, Backend::Gpu);
     assert_eq!(report.emitters[0].particles.iter().map(|it| it.size).collect::<Vec<_>>(), [6.0]);
 }
 
 #[test]
 fn a_validation_error_is_a_value() {
-    let Studio { gpu, .. } = Studio::new(Backdrop::Black);
+    let Harness { gpu, .. } = Harness::new(Backdrop::Black);
     let _unusable = crate::plumbing::buffer(&gpu.device, 4, wgpu::BufferUsages::empty());
     assert!(matches!(gpu.check(), Err(StageError::Device(_))));
 }
 
 #[test]
 fn the_timer_gives_one_span_between_each_pair_of_marks() {
-    let Studio { gpu, mut stage } = Studio::new(Backdrop::Black);
+    let Harness { gpu, mut stage } = Harness::new(Backdrop::Black);
     let Some(mut timer) = Timer::new(&gpu.device, &gpu.queue) else {
         return assert!(!gpu.adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY));
     };
@@ -187,4 +190,20 @@ fn the_timer_gives_one_span_between_each_pair_of_marks() {
     let frames = timer.wait(&gpu).unwrap();
     assert_eq!(frames.iter().map(Vec::len).collect::<Vec<_>>(), [2]);
     assert!(frames[0].iter().sum::<f64>() > 0.0);
+}
+
+#[test]
+fn the_frame_timer_tells_simulation_from_drawing() {
+    let text = "emitter a { count = 100; update { size = sin(age + size) }; draw sprite {} }";
+    let Rig { gpu, mut fx, .. } = Rig::started(text, Backend::Gpu);
+    let Some(mut timer) = FrameTimer::new(&gpu) else {
+        return assert!(!gpu.adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY));
+    };
+    fx.update(DT);
+    gpu.submit_steps(&mut fx, Some(&mut timer));
+    let mut stage = Stage::new(&gpu.device, Backdrop::Black);
+    stage.submit_frame(&gpu, &mut fx, &head_on(), Some(&mut timer)).unwrap();
+    let [stepped, drawn] = timer.wait(&gpu).unwrap()[..] else { panic!("two frames were timed") };
+    assert!(stepped.simulation_ms > 0.0 && stepped.drawing_ms == 0.0, "{stepped:?}");
+    assert!(drawn.drawing_ms > 0.0, "{drawn:?}");
 }

@@ -86,8 +86,11 @@ impl Editor {
     ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         let graphics =
             creation.wgpu_render_state.clone().ok_or("the window does not draw with wgpu")?;
-        let gpu =
-            Gpu::adopt(graphics.adapter.clone(), graphics.device.clone(), graphics.queue.clone());
+        let gpu = Gpu::from_device(
+            graphics.adapter.clone(),
+            graphics.device.clone(),
+            graphics.queue.clone(),
+        );
         let context = creation.egui_ctx.clone();
         theme::install(&context);
         let settings =

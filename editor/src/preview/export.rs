@@ -57,7 +57,7 @@ impl Preview {
                 });
                 timeline.play_to(effects, player, fired_count, time).ok();
             };
-            export.save_directed(&gpu, &pack, &path, progress, direct)
+            export.save_with(&gpu, &pack, &path, progress, direct)
         }
     }
 }

@@ -58,11 +58,9 @@ impl FrameStats {
         }
         if let Some(timer) = &mut view.timer {
             self.in_flight.extend(is_typical);
-            for spans in timer.finished() {
-                // The first span is the simulation. The stage's and the effects' drawing then
-                // alternate.
+            for times in timer.finished() {
                 if self.in_flight.pop_front() == Some(true) {
-                    self.gpu.push_back(spans.iter().step_by(2).sum());
+                    self.gpu.push_back(times.total_ms());
                 }
             }
         }

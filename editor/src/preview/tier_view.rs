@@ -8,7 +8,7 @@ use std::{
 
 use mizzle::{
     Detail, Diagnostic, Effects, Loaded, Loader, Options, Pack, Player, Report,
-    stage::{Backdrop, Gpu, Shot, Stage, StageError, TARGET, Timer},
+    stage::{Backdrop, FrameTimer, Gpu, Shot, Stage, StageError, TARGET},
 };
 
 use super::{
@@ -46,7 +46,7 @@ pub struct TierView {
     pub(super) script_error: Option<String>,
     is_report_stale: bool,
     stage: Stage,
-    pub(super) timer: Option<Timer>,
+    pub(super) timer: Option<FrameTimer>,
     /// The CPU time spent on the effects since the frame statistics last collected it.
     pub(super) cpu_time: Duration,
 }
@@ -78,7 +78,7 @@ impl TierView {
             script_error: None,
             is_report_stale: false,
             stage: Stage::new(&gpu.device, backdrop),
-            timer: Timer::new(&gpu.device, &gpu.queue),
+            timer: FrameTimer::new(gpu),
             cpu_time: Duration::ZERO,
         }
     }
@@ -191,11 +191,9 @@ impl TierView {
             while player.time() + stride < time {
                 result =
                     result.and(timeline.play_to(fx, player, fired_count, player.time() + stride));
-                let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-                fx.prepare(&self.gpu.queue, &mut encoder);
                 let submitting = Instant::now();
-                self.gpu.queue.submit([encoder.finish()]);
-                started += submitting.elapsed();
+                let submission = self.gpu.submit_steps(fx, None);
+                started += submitting.elapsed().saturating_sub(submission.prepare_time);
             }
             result = result.and(timeline.play_to(fx, player, fired_count, time));
         }
@@ -222,51 +220,21 @@ impl TierView {
         backdrop: Backdrop,
         solo_mute: &SoloMute,
     ) -> Result<(), StageError> {
-        let Self { gpu: Gpu { device, queue, .. }, effects, stage, timer, cpu_time, .. } = self;
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let mut mark = |encoder: &mut _| {
-            if let Some(timer) = timer {
-                timer.mark(encoder);
-            }
-        };
-        mark(&mut encoder);
-        let started = Instant::now();
+        let Self { gpu, effects, stage, timer, cpu_time, .. } = self;
         if let Some(fx) = effects {
             solo_mute.apply(fx, &self.plans);
             fx.set_overdraw(backdrop == Backdrop::Overdraw);
             if !fx.is_reporting() && std::mem::take(&mut self.is_report_stale) {
                 fx.request_report(Detail::Counts);
             }
-            fx.prepare(queue, &mut encoder);
         }
-        *cpu_time += started.elapsed();
-        mark(&mut encoder);
-
         let fighters =
             self.player.as_ref().map(|(player, _)| player.fighters()).unwrap_or_default();
-        let lights = effects.as_ref().map(|fx| fx.lights().to_vec()).unwrap_or_default();
-        let mut drawn = Ok(());
+        let shot = Shot { fighters: &fighters, ..shot };
         stage.set_backdrop(backdrop);
-        let staged = stage.render(
-            device,
-            queue,
-            &mut encoder,
-            &Shot { fighters: &fighters, lights: &lights, ..shot },
-            |encoder, stage_view| {
-                mark(encoder);
-                let started = Instant::now();
-                if let Some(fx) = effects {
-                    drawn = drawn.clone().and(fx.render(queue, encoder, stage_view));
-                }
-                *cpu_time += started.elapsed();
-                mark(encoder);
-            },
-        );
-        if let Some(timer) = timer {
-            timer.resolve(&mut encoder);
-        }
-        queue.submit([encoder.finish()]);
-        staged.and(drawn.map_err(|error| StageError::Device(error.to_string())))
+        let submission = stage.submit_frame(gpu, effects.as_mut(), &shot, timer.as_mut())?;
+        *cpu_time += submission.prepare_time + submission.render_time;
+        Ok(())
     }
 
     /// Collects the report if it has arrived. Returns whether one is still pending, and whether a

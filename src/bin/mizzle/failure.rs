@@ -69,7 +69,7 @@ impl From<StageError> for Failure {
 impl From<ExportError> for Failure {
     fn from(error: ExportError) -> Self {
         match error {
-            ExportError::Faulty(errors) => Self::Faulty(errors),
+            ExportError::Diagnostics(errors) => Self::Faulty(errors),
             ExportError::Settings(cause) => Self::Usage(cause),
             other => Self::Failed(other.to_string()),
         }

@@ -36,7 +36,7 @@ impl Act {
     pub fn all(pack: &Pack, names: &[String]) -> Result<(Pack, Vec<Self>), Error> {
         if pack.effects().is_empty() {
             let error = crate::Diagnostic::in_file(pack.name(), "there are no effects in it");
-            return Err(Error::Faulty(error.into()));
+            return Err(Error::Diagnostics(error.into()));
         }
         let pack = match pack.lone() {
             None if pack.scenes().is_empty() => with_made_up_scene(pack)?,

@@ -106,10 +106,10 @@ impl Failure {
     /// The failures that an error stands for, unless it is no fault of the pack or the device.
     pub(super) fn of(error: Error) -> Result<Vec<Self>, Error> {
         Ok(match error {
-            Error::Faulty(errors) => {
+            Error::Diagnostics(errors) => {
                 errors.0.into_iter().map(|it| Self::at(FailureKind::Compile, it)).collect()
             }
-            Error::Refused(cause) => vec![Self::new(FailureKind::Compile, cause.to_string())],
+            Error::Runtime(cause) => vec![Self::new(FailureKind::Compile, cause.to_string())],
             Error::Stage(cause) => vec![Self::new(FailureKind::Device, cause.to_string())],
             Error::Settings(_) | Error::Cancelled => return Err(error),
         })

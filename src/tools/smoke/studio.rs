@@ -99,7 +99,7 @@ impl Studio {
             let slice = LONGEST_SLICE.min(time - self.time());
             self.playback.player.advance(&mut self.playback.effects, slice)?;
             self.playback.submit(None, None)?;
-            self.playback.keep_pace()?;
+            self.playback.limit_frames_in_flight()?;
         }
         Ok(())
     }

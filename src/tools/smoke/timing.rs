@@ -8,7 +8,7 @@ use super::{
     studio::Studio,
     tracker::Tracker,
 };
-use crate::stage::{Timer, percentile};
+use crate::stage::{FrameTimer, percentile};
 
 /// Untimed frames come first, for textures to be made and the device's clocks to rise.
 const RUN_UP: Duration = Duration::from_millis(100);
@@ -52,11 +52,11 @@ pub fn take(
     for _ in (0..act.frames.min(MAX_RUN_UP_FRAMES)).take_while(|_| started.elapsed() < RUN_UP) {
         studio.advance()?;
         studio.playback.submit(Some(&framing), None)?;
-        studio.playback.keep_pace()?;
+        studio.playback.limit_frames_in_flight()?;
     }
     gpu.wait()?;
     studio.start(&act.script)?;
-    let (mut timer, mut frames) = (Timer::new(&gpu.device, &gpu.queue), Vec::new());
+    let (mut timer, mut frames) = (FrameTimer::new(&gpu), Vec::new());
     for nth in (stride..=act.frames).step_by(stride) {
         tracker.tell(nth as f64 / act.frames as f64)?;
         studio.skip_to((nth - 1) as f64 * FRAME, |_| Ok(()))?;
@@ -65,23 +65,16 @@ pub fn take(
         studio.playback.submit(Some(&framing), timer.as_mut())?;
         let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
         match timer {
-            Some(_) => studio.playback.keep_pace()?,
+            Some(_) => studio.playback.limit_frames_in_flight()?,
             None => gpu.wait()?,
         }
         let ms = started.elapsed().as_secs_f64() * 1e3;
         frames.push(Frame { time: nth as f64 * FRAME, ms, cpu_ms, gpu_ms: None });
     }
     if let Some(timer) = &mut timer {
-        let mut spans = Vec::new();
-        // Another thread's poll may be the one that delivers the last of them.
-        while spans.len() < frames.len() {
-            tracker.tell(1.0)?;
-            spans.extend(timer.wait(&gpu)?);
-        }
-        for (frame, spans) in frames.iter_mut().zip(spans) {
-            // Between the effects' spans are the stage's.
-            let gpu_ms = spans.iter().step_by(2).sum();
-            (frame.gpu_ms, frame.ms) = (Some(gpu_ms), frame.cpu_ms.max(gpu_ms));
+        for (frame, times) in frames.iter_mut().zip(timer.wait(&gpu)?) {
+            frame.gpu_ms = Some(times.total_ms());
+            frame.ms = frame.cpu_ms.max(times.total_ms());
         }
     }
     studio.find_faults();

@@ -3,7 +3,12 @@
 use super::{Gpu, Stage, StageError};
 
 impl Stage {
-    /// Waits for the last shot, whose encoder must have been submitted, and returns it, opaque.
+    /// Waits for the last shot, whose encoder must have been submitted, and returns its sRGB
+    /// pixels. They are opaque.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no picture yet, or if the device has reported an error or is lost.
     pub fn capture(&self, gpu: &Gpu) -> Result<image::RgbaImage, StageError> {
         let texture = self.output().ok_or(StageError::NoPicture)?.texture();
         let bytes = read_texture(gpu, texture, 4)?;
@@ -11,11 +16,15 @@ impl Stage {
             .ok_or(StageError::NoPicture)
     }
 
-    /// As [`capture`](Stage::capture), but the linear light before bloom and the tone curve.
+    /// Waits for the last shot, and returns its linear light, before bloom and tone mapping.
     ///
     /// The backdrop's alpha is 1, and effects change it as their blending does.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no picture yet, or if the device has reported an error or is lost.
     pub fn capture_linear(&self, gpu: &Gpu) -> Result<image::Rgba32FImage, StageError> {
-        let texture = self.canvas.get().ok_or(StageError::NoPicture)?.linear.view.texture();
+        let texture = self.targets.get().ok_or(StageError::NoPicture)?.linear.view.texture();
         let channels = read_texture(gpu, texture, 8)?
             .chunks_exact(2)
             .map(|bytes| half::f16::from_le_bytes([bytes[0], bytes[1]]).to_f32())
@@ -25,8 +34,8 @@ impl Stage {
     }
 }
 
-/// Returns the rows without padding. They come in bands, since a picture that fits in a texture
-/// need not fit in a buffer.
+/// Reads a texture's rows, without padding. They are copied in bands, since a picture that fits in
+/// a texture need not fit in a buffer.
 pub(super) fn read_texture(
     gpu: &Gpu,
     texture: &wgpu::Texture,

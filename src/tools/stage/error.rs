@@ -1,4 +1,4 @@
-//! What can go wrong on the stage.
+//! The stage's errors.
 
 /// What to install when there is no usable graphics adapter.
 pub const INSTALL_HINT: &str = "\
@@ -8,6 +8,7 @@ If WGPU_BACKEND or WGPU_ADAPTER_NAME is set, try without it.";
 
 /// A failure to open a device, to draw or to read a result back.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum StageError {
     /// No adapter was found. The message ends with [`INSTALL_HINT`].
     #[error("no usable graphics adapter: {0}\n{INSTALL_HINT}")]
@@ -17,7 +18,7 @@ pub enum StageError {
     NoDevice {
         /// The adapter's name.
         adapter: String,
-        /// What wgpu said.
+        /// wgpu's error message.
         reason: String,
     },
     /// The device reported an error that no error scope caught.
@@ -29,11 +30,14 @@ pub enum StageError {
     /// The picture does not fit in one of this device's textures.
     #[error("a {}x{} picture is too large: this device allows {limit} pixels a side", size[0], size[1])]
     TooLarge {
-        /// The size asked for.
+        /// The width and height that were asked for.
         size: [u32; 2],
-        /// The longest side allowed.
+        /// The longest side that the device allows, in pixels.
         limit: u32,
     },
+    /// The effects refused to draw into the stage's view.
+    #[error(transparent)]
+    Effects(#[from] crate::Error),
     /// A capture was asked for, but the last shot was empty or there was none.
     #[error("there is no picture to capture")]
     NoPicture,

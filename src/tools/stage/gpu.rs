@@ -1,4 +1,4 @@
-//! A headless device whose failures are values.
+//! A headless device that returns its errors where wgpu would panic.
 
 use std::sync::{Arc, OnceLock, mpsc};
 
@@ -15,7 +15,7 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     /// The device.
     pub device: wgpu::Device,
-    /// Its queue.
+    /// The device's queue.
     pub queue: wgpu::Queue,
     first_error: Arc<OnceLock<StageError>>,
 }
@@ -25,6 +25,10 @@ impl Gpu {
     ///
     /// wgpu's environment variables, such as `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and
     /// `WGPU_POWER_PREF`, are honoured.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no adapter, or if the adapter refuses to open a device.
     pub fn open() -> Result<Self, StageError> {
         let adapter = find_adapter()?;
         let descriptor = Self::descriptor(&adapter);
@@ -32,11 +36,15 @@ impl Gpu {
     }
 
     /// Opens the same adapter with these limits and no features, to stand in for a weaker device.
+    ///
+    /// # Errors
+    ///
+    /// As [`open`](Self::open), and also if the adapter does not reach the limits.
     pub fn open_with(limits: wgpu::Limits) -> Result<Self, StageError> {
         Self::open_limited(limits, wgpu::Features::empty())
     }
 
-    /// As [`open_with`](Self::open_with), but it keeps timestamps.
+    /// As [`open_with`](Self::open_with), but with timestamp queries if the adapter has them.
     pub(crate) fn open_timed_with(limits: wgpu::Limits) -> Result<Self, StageError> {
         Self::open_limited(limits, TIMESTAMPS)
     }
@@ -51,7 +59,7 @@ impl Gpu {
         Self::request(adapter, &descriptor)
     }
 
-    /// Asks for the adapter's own limits, and for timestamps and 64-bit atomics where it has them.
+    /// A descriptor with the adapter's own limits, and timestamps and 64-bit atomics if supported.
     pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let wanted = TIMESTAMPS
             | wgpu::Features::SHADER_INT64
@@ -65,43 +73,61 @@ impl Gpu {
         }
     }
 
-    /// Whether the CPU stands in for a graphics card, so that times say little about a player's machine.
+    /// Whether the adapter is a software rasterizer, whose times say little about a real GPU.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
+    /// Checks that the device is still sound.
+    ///
+    /// # Errors
+    ///
     /// Returns the first uncaptured error or device loss since the device was opened.
     pub fn check(&self) -> Result<(), StageError> {
         self.first_error.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Blocks until all submitted work is done, then [checks](Gpu::check) the device.
+    /// Blocks until all submitted work is done.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the device has reported an error or is lost.
     pub fn wait(&self) -> Result<(), StageError> {
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         polled.map(drop).map_err(readback_error)
     }
 
-    /// Runs the effects' waiting GPU work, and blocks for a report of this moment.
+    /// Submits the simulation steps that are due, and blocks for a report of this moment.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the device has reported an error or is lost.
     pub fn report(&self, effects: &mut Effects, detail: Detail) -> Result<Report, StageError> {
-        // The first round takes any report that was asked for earlier.
-        let mut report = None;
-        for _ in 0..1 + usize::from(effects.is_reporting()) {
-            effects.request_report(detail);
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            effects.prepare(&self.queue, &mut encoder);
-            self.queue.submit([encoder.finish()]);
-            report = None;
-            while report.is_none() {
-                self.wait()?;
-                // Another thread's poll may be the one that delivers it.
-                report = effects.report();
+        if effects.is_reporting() {
+            // A report that was asked for earlier describes an earlier moment, so it is discarded.
+            self.next_report(effects, detail)?;
+        }
+        self.next_report(effects, detail)
+    }
+
+    fn next_report(&self, effects: &mut Effects, detail: Detail) -> Result<Report, StageError> {
+        effects.request_report(detail);
+        self.submit_steps(effects, None);
+        // One wait may not be enough, since another thread's poll may be delivering the report.
+        loop {
+            self.wait()?;
+            if let Some(report) = effects.report() {
+                return Ok(report);
             }
         }
-        report.ok_or_else(|| readback_error("no report came"))
     }
 
     /// Waits for all submitted work and returns the bytes of a `MAP_READ` buffer.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the buffer cannot be mapped, or if the device has reported an error or is lost.
     pub fn read_buffer(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>, StageError> {
         // wgpu panics on an empty slice.
         if buffer.size() == 0 {
@@ -125,11 +151,12 @@ impl Gpu {
             pollster::block_on(adapter.request_device(descriptor)).map_err(|error| {
                 StageError::NoDevice { adapter: adapter.get_info().name, reason: error.to_string() }
             })?;
-        Ok(Self::adopt(adapter, device, queue))
+        Ok(Self::from_device(adapter, device, queue))
     }
 
-    /// Takes over the errors of a device that was opened elsewhere, such as for a window.
-    pub fn adopt(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+    /// Wraps a device that was opened elsewhere, such as for a window, and replaces its handlers
+    /// for uncaptured errors and device loss.
+    pub fn from_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let first_error = Arc::new(OnceLock::new());
         let on_error = Arc::clone(&first_error);
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {

@@ -1,21 +1,22 @@
 //! A neutral floor, ruled in metres.
 
-use super::frame::{Frame, FrameBuffer};
-use super::kit::{self, Kit, Recipe, shader};
-use super::{Canvas, Shot};
+use super::context::{self, PipelineOptions, StageContext, shader};
+use super::uniforms::{ViewBuffer, ViewUniforms};
+use super::{Shot, Targets};
 
 /// `grid.wgsl` fades the floor into this.
 const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.008, g: 0.008, b: 0.01, a: 1.0 };
 
 pub struct Grid {
     pipeline: wgpu::RenderPipeline,
-    frame: FrameBuffer,
+    uniforms: ViewBuffer,
 }
 
 impl Grid {
-    pub fn new(kit: &Kit) -> Self {
-        let pipeline = kit.pipeline(shader!("frame", "pattern"; "grid"), Recipe::SOLID);
-        Self { pipeline, frame: FrameBuffer::new(kit) }
+    pub fn new(context: &StageContext) -> Self {
+        let pipeline =
+            context.pipeline(shader!("frame", "pattern"; "grid"), PipelineOptions::OPAQUE);
+        Self { pipeline, uniforms: ViewBuffer::new(context) }
     }
 
     pub fn draw(
@@ -23,13 +24,17 @@ impl Grid {
         queue: &wgpu::Queue,
         encoder: &mut wgpu::CommandEncoder,
         shot: &Shot,
-        canvas: &Canvas,
+        targets: &Targets,
     ) {
-        self.frame.write(queue, &Frame::new(shot.camera(), shot.size, shot.time));
-        let mut pass =
-            kit::begin(encoder, &canvas.linear.view, Some(&canvas.depth), Some(BACKGROUND));
+        self.uniforms.write(queue, &ViewUniforms::new(shot.camera(), shot.size, shot.time));
+        let mut pass = context::begin_pass(
+            encoder,
+            &targets.linear.view,
+            Some(&targets.depth),
+            Some(BACKGROUND),
+        );
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.frame.binding, &[]);
+        pass.set_bind_group(0, &self.uniforms.binding, &[]);
         pass.draw(0..6, 0..1);
     }
 }

@@ -1,4 +1,4 @@
-//! A world to see effects in: the arena, post-processing and off-screen capture.
+//! An off-screen renderer to preview effects in: backdrops, post-processing and capture.
 //!
 //! ```no_run
 //! use mizzle::stage::{Backdrop, Gpu, Shot, Stage};
@@ -16,36 +16,38 @@
 
 mod arena;
 mod capture;
+mod context;
 mod error;
 pub mod export;
-mod film;
-mod frame;
 mod gpu;
 mod grid;
-mod kit;
 mod palette;
+mod post_process;
 mod profile;
 mod shot;
+mod submit;
 mod timer;
+mod uniforms;
 
 pub use error::{INSTALL_HINT, StageError};
 pub use gpu::Gpu;
 pub use profile::{EmitterCost, Profiler};
 pub use shot::{Fighter, Shot};
+pub use submit::{FrameTimer, GpuTimes, Submission};
 pub use timer::{Timer, percentile};
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fmt};
 
 use crate::{Lighting, Target, View};
 use arena::Arena;
-use film::Film;
+use context::{PerSize, PipelineOptions, SampledTexture, StageContext, shader};
 use grid::Grid;
-use kit::{Image, Kit, PerSize, Recipe, shader};
+use post_process::PostProcess;
 
-/// The formats of every view that the stage hands out.
+/// The formats of every view that a [`Stage`] draws. Load effects for this target.
 pub const TARGET: Target = Target {
     color: wgpu::TextureFormat::Rgba16Float,
-    depth: Some(kit::DEPTH_FORMAT),
+    depth: Some(context::DEPTH_FORMAT),
     samples: 1,
     reversed_depth: false,
 };
@@ -54,11 +56,12 @@ const OUTPUT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// What stands behind the effects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Backdrop {
     /// A ring on a wet rooftop in a neon city, with bloom and a tone curve.
     #[default]
     Arena,
-    /// Nothing. The picture is exactly the clamped linear image, sRGB-encoded.
+    /// No scenery or post-processing. The picture is exactly the clamped linear image, sRGB-encoded.
     Black,
     /// A neutral dark floor, ruled in metres, with bloom and a tone curve.
     Grid,
@@ -67,7 +70,7 @@ pub enum Backdrop {
     Overdraw,
 }
 
-/// The heat map's sRGB colours for 1, 2, 4 and so on up to 64 layers or more.
+/// The overdraw heat map's sRGB colours, for a pixel shaded 1, 2, 4 and so on up to 64 times.
 pub const HEAT_SCALE: [[u8; 3]; 7] = [
     [32, 28, 104],
     [28, 96, 200],
@@ -79,51 +82,57 @@ pub const HEAT_SCALE: [[u8; 3]; 7] = [
 ];
 
 /// The textures that every backdrop draws into.
-struct Canvas {
+struct Targets {
     size: [u32; 2],
-    linear: Image,
+    linear: SampledTexture,
     depth: wgpu::TextureView,
     output: wgpu::TextureView,
 }
 
-impl Canvas {
-    fn new(kit: &Kit, size: [u32; 2]) -> Self {
+impl Targets {
+    fn new(context: &StageContext, size: [u32; 2]) -> Self {
         Self {
             size,
-            linear: kit.image("stage linear", size),
-            depth: kit.texture("stage depth", size, kit::DEPTH_FORMAT),
-            output: kit.texture("stage output", size, OUTPUT_FORMAT),
+            linear: context.sampled_texture("stage linear", size),
+            depth: context.texture("stage depth", size, context::DEPTH_FORMAT),
+            output: context.texture("stage output", size, OUTPUT_FORMAT),
         }
     }
 }
 
 /// The pipelines of one backdrop.
-enum Set {
-    Arena(Box<Arena>, Film),
+enum BackdropRenderer {
+    Arena(Box<Arena>, PostProcess),
     /// No scenery: one pass turns the linear image into the picture.
     Bare {
         encode: wgpu::RenderPipeline,
     },
-    Grid(Grid, Film),
+    Grid(Grid, PostProcess),
 }
 
-impl Set {
-    fn new(kit: &Kit, backdrop: Backdrop) -> Self {
+impl BackdropRenderer {
+    fn new(context: &StageContext, backdrop: Backdrop) -> Self {
         match backdrop {
-            Backdrop::Arena => Self::Arena(Box::new(Arena::new(kit)), Film::new(kit)),
-            Backdrop::Grid => Self::Grid(Grid::new(kit), Film::new(kit)),
+            Backdrop::Arena => {
+                Self::Arena(Box::new(Arena::new(context)), PostProcess::new(context))
+            }
+            Backdrop::Grid => Self::Grid(Grid::new(context), PostProcess::new(context)),
             Backdrop::Overdraw => {
                 let stops = HEAT_SCALE.map(|[r, g, b]| format!("vec3f({r}, {g}, {b})")).join(", ");
                 let files = [shader!("screen"), shader!("heat")].concat();
                 let source = format!("const SCALE = array({stops});\n{files}");
                 let source = wgpu::ShaderSource::Wgsl(source.into());
                 let module = wgpu::ShaderModuleDescriptor { label: Some("heat"), source };
-                let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
-                Self::Bare { encode: kit.pipeline(module, recipe) }
+                let options =
+                    PipelineOptions { format: OUTPUT_FORMAT, ..PipelineOptions::FULLSCREEN };
+                Self::Bare { encode: context.pipeline(module, options) }
             }
             Backdrop::Black => {
-                let recipe = Recipe { format: OUTPUT_FORMAT, ..Recipe::FILTER };
-                Self::Bare { encode: kit.pipeline(shader!("screen", "../srgb"; "encode"), recipe) }
+                let options =
+                    PipelineOptions { format: OUTPUT_FORMAT, ..PipelineOptions::FULLSCREEN };
+                Self::Bare {
+                    encode: context.pipeline(shader!("screen", "../srgb"; "encode"), options),
+                }
             }
         }
     }
@@ -131,19 +140,25 @@ impl Set {
 
 /// Draws a backdrop, lets the caller add effects, and finishes the picture.
 pub struct Stage {
-    kit: Kit,
+    context: StageContext,
     backdrop: Backdrop,
     /// Each backdrop is built when it is first shown, and then kept.
-    sets: HashMap<Backdrop, Set>,
-    canvas: PerSize<Canvas>,
+    renderers: HashMap<Backdrop, BackdropRenderer>,
+    targets: PerSize<Targets>,
+}
+
+impl fmt::Debug for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Stage").field("backdrop", &self.backdrop).finish_non_exhaustive()
+    }
 }
 
 impl Stage {
-    /// Builds the pipelines of this backdrop only.
+    /// Creates a stage. Another backdrop's pipelines are built only when that backdrop is shown.
     pub fn new(device: &wgpu::Device, backdrop: Backdrop) -> Self {
-        let kit = Kit::new(device);
-        let sets = HashMap::from([(backdrop, Set::new(&kit, backdrop))]);
-        Self { kit, backdrop, sets, canvas: PerSize::EMPTY }
+        let context = StageContext::new(device);
+        let renderers = HashMap::from([(backdrop, BackdropRenderer::new(&context, backdrop))]);
+        Self { context, backdrop, renderers, targets: PerSize::EMPTY }
     }
 
     /// The backdrop of the next shot.
@@ -161,6 +176,10 @@ impl Stage {
     /// `draw` is called once for each view, over the scenery, and last for the main one. The arena
     /// first asks for the floor's reflection: a smaller view from an ordinary right-handed camera
     /// under the floor. A shot with no pixels draws nothing and leaves no picture.
+    ///
+    /// # Errors
+    ///
+    /// [`StageError::TooLarge`] if the shot does not fit in one of the device's textures.
     pub fn render(
         &mut self,
         device: &wgpu::Device,
@@ -169,42 +188,45 @@ impl Stage {
         shot: &Shot,
         mut draw: impl FnMut(&mut wgpu::CommandEncoder, &View),
     ) -> Result<(), StageError> {
-        let Self { kit, backdrop, sets, canvas } = self;
+        let Self { context, backdrop, renderers, targets } = self;
         let limit = device.limits().max_texture_dimension_2d;
         if shot.size.iter().any(|&side| side > limit) {
             return Err(StageError::TooLarge { size: shot.size, limit });
         }
         if shot.size.contains(&0) {
-            *canvas = PerSize::EMPTY;
+            *targets = PerSize::EMPTY;
             return Ok(());
         }
-        let canvas = canvas.fit(shot.size, || Canvas::new(kit, shot.size));
-        let (color, depth) = (&canvas.linear.view, Some(&canvas.depth));
+        let targets = targets.get_or_create(shot.size, || Targets::new(context, shot.size));
+        let (color, depth) = (&targets.linear.view, Some(&targets.depth));
         let view = View { camera: shot.camera(), color, depth, lighting: &Lighting::default() };
-        match sets.entry(*backdrop).or_insert_with(|| Set::new(kit, *backdrop)) {
-            Set::Arena(arena, film) => {
-                arena.prepare(kit, queue, shot);
-                arena.draw(kit, encoder, shot, canvas, &mut draw);
-                film.develop(kit, encoder, canvas);
+        match renderers
+            .entry(*backdrop)
+            .or_insert_with(|| BackdropRenderer::new(context, *backdrop))
+        {
+            BackdropRenderer::Arena(arena, post_process) => {
+                arena.prepare(context, queue, shot);
+                arena.draw(context, encoder, shot, targets, &mut draw);
+                post_process.apply(context, encoder, targets);
             }
-            Set::Grid(grid, film) => {
-                grid.draw(queue, encoder, shot, canvas);
+            BackdropRenderer::Grid(grid, post_process) => {
+                grid.draw(queue, encoder, shot, targets);
                 draw(encoder, &view);
-                film.develop(kit, encoder, canvas);
+                post_process.apply(context, encoder, targets);
             }
-            Set::Bare { encode } => {
-                kit::begin(encoder, color, depth, Some(wgpu::Color::BLACK));
+            BackdropRenderer::Bare { encode } => {
+                context::begin_pass(encoder, color, depth, Some(wgpu::Color::BLACK));
                 draw(encoder, &view);
-                kit::filter(encoder, encode, &[&canvas.linear], &canvas.output);
+                context::fullscreen_pass(encoder, encode, &[&targets.linear], &targets.output);
             }
         }
         Ok(())
     }
 
-    /// The last shot, as `Rgba8Unorm` holding gamma-encoded colour, which is what egui shows.
+    /// The last shot, as an `Rgba8Unorm` texture of sRGB codes, which is what egui expects.
     ///
-    /// It is a different texture after the size changes.
+    /// The texture is replaced whenever the size changes.
     pub fn output(&self) -> Option<&wgpu::TextureView> {
-        self.canvas.get().map(|canvas| &canvas.output)
+        self.targets.get().map(|targets| &targets.output)
     }
 }

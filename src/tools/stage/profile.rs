@@ -8,7 +8,7 @@ use std::{
 use super::{
     Backdrop, Gpu, Shot, Stage, StageError, Timer,
     capture::read_texture,
-    kit::{self, Image, PerSize, Recipe, shader},
+    context::{self, PerSize, PipelineOptions, SampledTexture, shader},
 };
 use crate::Effects;
 
@@ -38,7 +38,7 @@ pub struct EmitterCost {
 pub struct Profiler {
     stage: Stage,
     total: wgpu::RenderPipeline,
-    blocks: PerSize<Image>,
+    blocks: PerSize<SampledTexture>,
     timer: Option<Arc<Mutex<Stopwatch>>>,
 }
 
@@ -61,7 +61,7 @@ impl Profiler {
     /// For effects that were loaded for [`TARGET`](super::TARGET).
     pub fn new(gpu: &Gpu) -> Self {
         let stage = Stage::new(&gpu.device, Backdrop::Black);
-        let total = stage.kit.pipeline(shader!("screen"; "total"), Recipe::FILTER);
+        let total = stage.context.pipeline(shader!("screen"; "total"), PipelineOptions::FULLSCREEN);
         let timer = Timer::new(&gpu.device, &gpu.queue);
         let timer = timer.map(|timer| Arc::new(Mutex::new(Stopwatch { timer, is_running: false })));
         Self { stage, total, blocks: PerSize::EMPTY, timer }
@@ -159,11 +159,13 @@ impl Profiler {
     }
 
     fn sum_of_counts(&mut self, gpu: &Gpu) -> Result<f64, StageError> {
-        let canvas = self.stage.canvas.get().ok_or(StageError::NoPicture)?;
-        let size = canvas.size.map(|side| side.div_ceil(BLOCK));
-        let blocks = self.blocks.fit(size, || self.stage.kit.image("overdraw", size));
+        let targets = self.stage.targets.get().ok_or(StageError::NoPicture)?;
+        let size = targets.size.map(|side| side.div_ceil(BLOCK));
+        let blocks = self
+            .blocks
+            .get_or_create(size, || self.stage.context.sampled_texture("overdraw", size));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        kit::filter(&mut encoder, &self.total, &[&canvas.linear], &blocks.view);
+        context::fullscreen_pass(&mut encoder, &self.total, &[&targets.linear], &blocks.view);
         gpu.queue.submit([encoder.finish()]);
         let bytes = read_texture(gpu, blocks.view.texture(), 8)?;
         let means =

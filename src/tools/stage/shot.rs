@@ -22,15 +22,15 @@ pub struct Shot<'a> {
     pub eye: Vec3,
     /// The point in the middle of the picture.
     pub look: Vec3,
-    /// The vertical field of view of a perspective camera.
+    /// The vertical field of view of a perspective camera, in degrees.
     pub fov_degrees: f32,
     /// Makes the camera orthographic, showing this many metres from top to bottom.
     pub orthographic_height: Option<f32>,
-    /// Seconds; moves the ripples and the fighters' idle bob.
+    /// The time in seconds, which animates the floor's ripples and the fighters' idle bob.
     pub time: f64,
     /// The stand-in fighters, of which the arena shows the first four.
     pub fighters: &'a [Fighter],
-    /// The effects' point lights. The arena takes the first 16.
+    /// The effects' point lights. The first 16 light the arena.
     pub lights: &'a [Light],
 }
 
@@ -71,7 +71,7 @@ impl Shot<'_> {
     }
 }
 
-/// A stand-in boxer, about 1.8 tall. The default stands at the origin, facing +Z.
+/// A stand-in boxer, about 1.8 metres tall. The default stands at the origin, facing +Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fighter {
     /// The point between the feet.

@@ -10,6 +10,7 @@ const MAX_MARKS: u32 = 32;
 ///
 /// A frame is any number of calls to [`mark`](Timer::mark), then one to
 /// [`resolve`](Timer::resolve). Its result holds the milliseconds from each mark to the next.
+/// To time whole frames of effects, use [`FrameTimer`](super::FrameTimer).
 #[derive(Debug)]
 pub struct Timer {
     device: wgpu::Device,
@@ -22,7 +23,7 @@ pub struct Timer {
 }
 
 impl Timer {
-    /// Returns `None` if the device has no timestamp queries.
+    /// Creates a timer, or returns `None` if the device has no timestamp queries.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Option<Self> {
         if !device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return None;
@@ -69,13 +70,13 @@ impl Timer {
         self.marks += 1;
     }
 
-    /// Ends the frame. One with fewer than two marks has no spans and gives no result.
+    /// Ends the frame. A frame with fewer than two marks has no spans and gives no result.
     pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let marks = std::mem::take(&mut self.marks);
         if marks < 2 {
             return;
         }
-        // Each frame has its own few bytes, so that any number of frames can be in flight.
+        // Each frame has its own readback buffer, so that any number of frames can be in flight.
         let readback = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("timer readback"),
             size: u64::from(marks * wgpu::QUERY_SIZE),
@@ -103,13 +104,17 @@ impl Timer {
     }
 
     /// Waits for every submitted frame, then takes them as [`finished`](Timer::finished) does.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the device has reported an error or is lost.
     pub fn wait(&mut self, gpu: &Gpu) -> Result<Vec<Vec<f64>>, StageError> {
         gpu.wait()?;
         Ok(self.finished())
     }
 }
 
-/// The least sample that this many in a hundred do not exceed.
+/// The nearest-rank percentile of `samples`, or 0 if there are none. The samples are sorted in place.
 pub fn percentile(samples: &mut [f64], percent: usize) -> f64 {
     samples.sort_by(f64::total_cmp);
     let rank = (samples.len() * percent).div_ceil(100);

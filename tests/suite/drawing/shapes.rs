@@ -171,7 +171,9 @@ fn meshes_are_solid_turned_and_scaled() {
 fn a_light_goes_to_the_game_and_shines_on_lit_particles() {
     let text = "emitter lamp { burst = 1; born { position = (-2, 0, 1) }; draw light { size = 4; color = (0, 0, 8); alpha = 0.5 } }
         emitter wall { burst = 1; born { position.z = -0.5 }; draw mesh { lit = true; size = 1; scale = (6, 6, 1); color = (0.5, 0, 0.5) } }";
-    on_both(text, |rig| {
+    for backend in BOTH {
+        let mut rig = Rig::except(&pack(text), backend, &["test.lamp"]);
+        rig.start(Spawn::default());
         let picture = rig.picture();
         let [light] = rig.fx.lights() else { panic!() };
         assert_eq!(
@@ -181,7 +183,7 @@ fn a_light_goes_to_the_game_and_shines_on_lit_particles() {
         let daylight = 0.5 * (0.25 + 0.75 * 8.0 / 296f64.sqrt());
         assert_at(picture.at(2.0, 0.0), [daylight, 0.0, daylight], 2e-3);
         assert_at(picture.at(-2.0, 0.0), [daylight, 0.0, daylight + 0.5 * 4.0 * 0.75 * 0.75], 0.02);
-    });
+    }
 }
 
 #[test]

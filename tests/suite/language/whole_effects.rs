@@ -16,6 +16,7 @@ fn run(text: &str, backend: Backend, vector_bits: u32, rewrites: bool) -> [Repor
     let loader = Loader::new(Some(&gpu.device).filter(|_| backend == Backend::Gpu), None, options);
     let loaded = loader.load(&pack, &pack.tiers()[0]).strict();
     let mut fx = Effects::from_loaded(loaded.unwrap_or_else(|errors| panic!("{text}\n{errors}")));
+    assert!(backend == Backend::Cpu || loader.lack().is_none(), "the device cannot run kernels");
     let moved = fx.spawn("test", Spawn::at([1.0, 2.0, 0.5]).with("flood", 0).seed(1)).unwrap();
     let stopped =
         fx.spawn("test", Spawn::default().with("p", 0.83).with("flood", 0).seed(2)).unwrap();

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use mizzle::stage::Gpu;
 use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Particle, Spawn, Usage};
 
-use crate::rig::{BOTH, DT, Rig, assert_near, gpu, shipped};
+use crate::rig::{ARENA_LIGHTS, BOTH, DT, Rig, assert_near, gpu, load_except, shipped};
 
 fn hours() -> Option<u32> {
     std::env::var("MIZZLE_SOAK").ok().map(|hours| hours.parse().unwrap())
@@ -95,9 +95,9 @@ fn play(rig: &mut Rig, seconds: u32) -> [[f64; 5]; 2] {
 
 fn stays_as_it_began(backend: Option<Backend>) {
     let (gpu, pack) = (Gpu::open().unwrap(), arena());
-    let loader = Loader::new(Some(&gpu.device), None, Options { backend, ..Options::default() });
-    let mut rig = Rig::around(gpu, Effects::from_loaded(loader.load(&pack, &pack.tiers()[0])));
-    drop(loader);
+    let options = Options { backend, ..Options::default() };
+    let fx = load_except(&gpu, &pack, None, options, ARENA_LIGHTS);
+    let mut rig = Rig::around(gpu, fx);
     let (first, bytes) = (play(&mut rig, amount(12, 60)), rig.fx.usage().simulation_bytes);
     println!("at first: {first:.5?}, {bytes} bytes");
     for period in 1..=hours().unwrap_or(1) {

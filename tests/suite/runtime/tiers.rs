@@ -114,7 +114,7 @@ fn a_tier_change_keeps_ambient_layers_running_builds_nothing_and_frees_memory() 
 }
 
 #[test]
-fn a_layer_that_fails_on_the_device_is_switched_off_alone() {
+fn an_emitter_that_fails_on_the_device_is_switched_off_alone() {
     let png = png(image::RgbaImage::new(4096, 1));
     let text = "emitter good { count = 1; draw sprite { size = 1; shade {} } }
         emitter bad { burst = 1; draw sprite { shade { alpha = sample_alpha(\"wide.png\", uv) } } }";

@@ -99,7 +99,7 @@ fn each_instance_keeps_its_own_children_when_others_are_killed() {
 #[test]
 fn a_signal_reaches_the_game_with_its_place() {
     let text = "emitter a { count = 2; born { position.x = index; life = 0.5 + index }; died { signal(\"clink\") } }";
-    let mut rig = Rig::new(&pack(text), Backend::Gpu);
+    let mut rig = Rig::except(&pack(text), Backend::Gpu, &["test.a"]);
     let handle = rig.start(Spawn::at([0.0, 3.0, 0.0]));
     assert_eq!(rig.emitter("a").backend, Backend::Cpu);
     assert_eq!(rig.steps(29).fx.signals().count(), 0);

@@ -4,7 +4,7 @@ use mizzle::Light;
 use mizzle::glam::{Vec3, vec3};
 use mizzle::stage::{Backdrop, Fighter, Shot};
 
-use super::{Studio, dot};
+use super::{Harness, dot};
 
 fn small() -> Shot<'static> {
     Shot { size: [320, 180], ..Shot::default() }
@@ -17,7 +17,7 @@ fn pixel_of(shot: &Shot, point: Vec3) -> (u32, u32) {
     (((1.0 + ndc.x) * width) as u32, ((1.0 - ndc.y) * height) as u32)
 }
 
-impl Studio {
+impl Harness {
     fn linear(&self) -> image::Rgba32FImage {
         self.stage.capture_linear(&self.gpu).unwrap()
     }
@@ -31,8 +31,8 @@ impl Studio {
 #[test]
 fn effects_get_a_right_handed_reflection_and_then_the_main_view() {
     let mut views = Vec::new();
-    let mut studio = Studio::new(Backdrop::Arena);
-    studio.shoot(&small(), |_, view| views.push((view.camera, view.lighting.clone()))).unwrap();
+    let mut harness = Harness::new(Backdrop::Arena);
+    harness.shoot(&small(), |_, view| views.push((view.camera, view.lighting.clone()))).unwrap();
     let [(below, reflected_lighting), (main, lighting)] = &views[..] else { panic!("{views:?}") };
     assert_eq!(*main, small().camera());
     let eye = below.view.inverse().transform_point3(Vec3::ZERO);
@@ -44,11 +44,11 @@ fn effects_get_a_right_handed_reflection_and_then_the_main_view() {
 
 #[test]
 fn an_effect_is_reflected_under_itself() {
-    let mut studio = Studio::new(Backdrop::Arena);
+    let mut harness = Harness::new(Backdrop::Arena);
     let (spark, image) = (vec3(2.5, 1.5, 1.0), vec3(2.5, -1.5, 1.0));
-    let before = studio.scenery(&small());
-    studio.shoot(&small(), dot(&studio.gpu, spark, Vec3::Y * 200.0)).unwrap();
-    let after = studio.linear();
+    let before = harness.scenery(&small());
+    harness.shoot(&small(), dot(&harness.gpu, spark, Vec3::Y * 200.0)).unwrap();
+    let after = harness.linear();
     let gain = |point| after[pixel_of(&small(), point)][1] - before[pixel_of(&small(), point)][1];
     assert!(gain(spark) > 199.0);
     assert!(gain(image) > 0.05, "{}", gain(image));
@@ -57,27 +57,27 @@ fn an_effect_is_reflected_under_itself() {
 
 #[test]
 fn the_floor_is_dark_until_an_effect_lights_it() {
-    let mut studio = Studio::new(Backdrop::Arena);
+    let mut harness = Harness::new(Backdrop::Arena);
     let spot = vec3(0.0, 0.0, 3.0);
     let lights = &[Light { position: spot + Vec3::Y, radius: 4.0, color: Vec3::Y * 5.0 }];
     let [unlit, lit] = [small(), Shot { lights, ..small() }]
-        .map(|shot| studio.scenery(&shot)[pixel_of(&shot, spot)]);
+        .map(|shot| harness.scenery(&shot)[pixel_of(&shot, spot)]);
     assert!(unlit.0[..3].iter().all(|&channel| channel < 0.05), "{unlit:?}");
     assert!(lit[1] > 0.1, "{lit:?}");
 }
 
 #[test]
 fn time_alone_moves_the_ripples() {
-    let mut studio = Studio::new(Backdrop::Arena);
+    let mut harness = Harness::new(Backdrop::Arena);
     let [first, later, again] =
-        [1e6, 1e6 + 0.2, 1e6].map(|time| studio.scenery(&Shot { time, ..small() }));
+        [1e6, 1e6 + 0.2, 1e6].map(|time| harness.scenery(&Shot { time, ..small() }));
     assert!(first != later && first == again);
 }
 
 #[test]
 fn each_amount_poses_a_fighter_and_nonsense_is_harmless() {
-    let mut studio = Studio::new(Backdrop::Arena);
-    let mut picture = |fighter| studio.scenery(&Shot { fighters: &[fighter], ..small() });
+    let mut harness = Harness::new(Backdrop::Arena);
+    let mut picture = |fighter| harness.scenery(&Shot { fighters: &[fighter], ..small() });
     let idle = Fighter::default();
     let standing = picture(idle);
     for posed in [

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use mizzle::{
     Detail,
     stage::{
-        Gpu, Timer,
+        FrameTimer, Gpu,
         export::{ExportError, Framing},
         percentile,
     },
@@ -67,25 +67,29 @@ impl Meter {
             self.workload.rewind_if_over()?;
             self.workload.advance()?;
             self.workload.playback.submit(None, None)?;
-            self.workload.playback.keep_pace()?;
+            self.workload.playback.limit_frames_in_flight()?;
         }
         Ok(frames * self.workload.slice)
     }
 
     /// Returns the milliseconds until the next frame can start, or with `alone`, those that the
     /// CPU worked: that device is then let finish, so that no submit has to wait for it.
-    fn frame(&mut self, timer: Option<&mut Timer>, alone: Option<&Gpu>) -> Measured<f64> {
+    fn frame(&mut self, timer: Option<&mut FrameTimer>, alone: Option<&Gpu>) -> Measured<f64> {
         self.workload.rewind_if_over()?;
         let start = Instant::now();
         self.workload.advance()?;
         self.workload.playback.submit(self.framing.as_ref(), timer)?;
         let busy = start.elapsed();
         alone.map_or(Ok(()), Gpu::wait)?;
-        self.workload.playback.keep_pace()?;
+        self.workload.playback.limit_frames_in_flight()?;
         Ok(if alone.is_some() { busy } else { start.elapsed() }.as_secs_f64() * 1e3)
     }
 
-    fn pass(&mut self, mut timer: Option<&mut Timer>, alone: Option<&Gpu>) -> Measured<Vec<f64>> {
+    fn pass(
+        &mut self,
+        mut timer: Option<&mut FrameTimer>,
+        alone: Option<&Gpu>,
+    ) -> Measured<Vec<f64>> {
         let start = Instant::now();
         for done in 0..USUAL_FRAMES {
             if done > 3 && start.elapsed() > RUN_UP {
@@ -122,12 +126,11 @@ impl Meter {
     }
 
     /// The median milliseconds of simulation, and of the effects' drawing in all views.
-    pub fn time_on_the_device(&mut self, gpu: &Gpu, mut timer: Timer) -> Measured<[f64; 2]> {
+    pub fn time_on_the_device(&mut self, gpu: &Gpu, mut timer: FrameTimer) -> Measured<[f64; 2]> {
         self.pass(Some(&mut timer), None)?;
-        let split =
-            |spans: Vec<f64>| (spans[0], spans.iter().skip(2).step_by(2).fold(0.0, |a, b| a + b));
-        let (mut simulation, mut drawing): (Vec<_>, Vec<_>) =
-            timer.wait(gpu)?.into_iter().map(split).unzip();
+        let frames = timer.wait(gpu)?;
+        let mut simulation: Vec<_> = frames.iter().map(|times| times.simulation_ms).collect();
+        let mut drawing: Vec<_> = frames.iter().map(|times| times.drawing_ms).collect();
         Ok([percentile(&mut simulation, 50), percentile(&mut drawing, 50)])
     }
 

@@ -5,7 +5,7 @@ mod workload;
 
 use mizzle::{
     Script,
-    stage::{Backdrop, Gpu, Timer, percentile},
+    stage::{Backdrop, FrameTimer, Gpu, percentile},
 };
 use serde::Serialize;
 use serde_json::json;
@@ -86,14 +86,13 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut cpu =
         gpu.as_ref().map_or_else(|| Ok(frame.clone()), |gpu| meter.time_on_the_cpu(gpu))?;
     _ = progress.show(0.7);
-    let (gpu_sim_ms, gpu_draw_ms) =
-        match gpu.as_ref().map(|gpu| (gpu, Timer::new(&gpu.device, &gpu.queue))) {
-            Some((gpu, Some(timer))) => {
-                meter.time_on_the_device(gpu, timer).map(|[sim, draw]| (Some(sim), Some(draw)))?
-            }
-            Some((_, None)) => (None, None),
-            None => (Some(0.0), Some(0.0)),
-        };
+    let (gpu_sim_ms, gpu_draw_ms) = match gpu.as_ref().map(|gpu| (gpu, FrameTimer::new(gpu))) {
+        Some((gpu, Some(timer))) => {
+            meter.time_on_the_device(gpu, timer).map(|[sim, draw]| (Some(sim), Some(draw)))?
+        }
+        Some((_, None)) => (None, None),
+        None => (Some(0.0), Some(0.0)),
+    };
     _ = progress.show(0.9);
     let usage = meter.workload.playback.effects.usage();
     let figures = Figures {

@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::dice::Dice;
-use super::pieces::{Finish, IRON, Pieces, Site};
-use super::{Lot, sign};
+use super::rng::Rng;
+use super::shapes::{IRON, Shapes, Surface, Transform};
+use super::{Building, sign};
 use crate::Light;
 use crate::stage::palette::{CYAN, GOLD, MINT, ORANGE, PINK, VIOLET};
 
@@ -24,7 +24,7 @@ enum Mount {
 /// Bearing, distance, mount, height of the lower edge, character size and count, and colours.
 type Advert = (f32, f32, Mount, f32, f32, u8, [Vec3; 2]);
 
-/// Composed for the default camera. They hang low, since the game's camera looks down.
+/// The signs, composed for the default camera. They hang low, since the game's camera looks down.
 const ADVERTS: [Advert; 14] = [
     (-17.0, 18.0, Mount::Corner, 1.5, 1.15, 4, [CYAN, VIOLET]),
     (9.0, 19.5, Mount::Roof, 3.6, 1.5, 4, [PINK, GOLD]),
@@ -42,10 +42,10 @@ const ADVERTS: [Advert; 14] = [
     (-170.0, 18.0, Mount::Roof, 2.2, 1.1, 3, [CYAN, GOLD]),
 ];
 
-pub fn build() -> Vec<Lot> {
-    let mut dice = Dice(11);
-    let mut lots: Vec<_> = ADVERTS.iter().map(|advert| tenement(advert, &mut dice)).collect();
-    let mut dice = Dice(3);
+pub fn build() -> Vec<Building> {
+    let mut rng = Rng(11);
+    let mut buildings: Vec<_> = ADVERTS.iter().map(|advert| tenement(advert, &mut rng)).collect();
+    let mut rng = Rng(3);
     // How many, how far out, how wide and how tall.
     let rings = [
         (18u8, [26.0, 30.0], [4.5, 6.5], [8.0, 19.0]),
@@ -56,138 +56,158 @@ pub fn build() -> Vec<Lot> {
     for (count, [near, far], [thin, wide], [low, high]) in rings {
         for index in 0..count {
             let bearing =
-                (f32::from(index) + dice.range(0.25, 0.75)) * 360.0 / f32::from(count) - 180.0;
-            let distance = dice.range(near, far);
-            let (width, height) = (dice.range(thin, wide), dice.range(low, high));
+                (f32::from(index) + rng.range(0.25, 0.75)) * 360.0 / f32::from(count) - 180.0;
+            let distance = rng.range(near, far);
+            let (width, height) = (rng.range(thin, wide), rng.range(low, high));
             // A valley behind the ring lets the sky and the far skyline show.
             let valley = (bearing.abs() / 45.0).clamp(0.0, 1.0);
             if distance > 40.0 || valley > 0.4 {
                 let height = (height * (0.55 + 0.45 * valley)).max(8.0);
-                let site = Site::around(bearing, distance).turned(dice.range(-35.0, 35.0));
-                lots.push(tower(site, width, height, &mut dice));
+                let transform = Transform::around(bearing, distance).turned(rng.range(-35.0, 35.0));
+                buildings.push(tower(transform, width, height, &mut rng));
             }
         }
     }
-    lots
+    buildings
 }
 
-/// The glow that each sign throws into the air before it, those of the default view first.
+/// A light in front of each sign. The signs in the default view come first.
 pub fn sign_lights() -> impl Iterator<Item = Light> {
     ADVERTS.iter().map(|&(bearing, distance, _, y, size, _, [color, _])| Light {
-        position: Site::around(bearing, distance).at(0.0, y + size * 1.5, 4.5),
-        // Any wider and neighbours would mix to white. The tone curve pales them too, so they start deep.
+        position: Transform::around(bearing, distance).at(0.0, y + size * 1.5, 4.5),
+        // A larger radius would mix neighbouring lights to white. Squaring the colour makes up for the
+        // saturation that tone mapping removes.
         radius: 8.0,
         color: color * color * 13.0,
     })
 }
 
 /// A building from the street up to `top`, lit by a lamp of this colour.
-fn building(
-    pieces: &mut Pieces,
-    site: Site,
+fn walls_and_cornice(
+    shapes: &mut Shapes,
+    transform: Transform,
     [width, top, depth]: [f32; 3],
-    (finish, storey): (Finish, f32),
+    (surface, storey): (Surface, f32),
     (lamp, radius, color): (Vec3, f32, Vec3),
-    dice: &mut Dice,
+    rng: &mut Rng,
 ) {
     let walls =
-        pieces.block(site.moved(0.0, -DEPTH, 0.0), [width, top + DEPTH, depth], finish, WALL);
+        shapes.block(transform.moved(0.0, -DEPTH, 0.0), [width, top + DEPTH, depth], surface, WALL);
     walls.lit_by(lamp, radius, color);
-    (walls.storey, walls.seed) = (storey, dice.range(0.0, 1000.0));
+    (walls.storey, walls.seed) = (storey, rng.range(0.0, 1000.0));
     let cornice = [width + 0.25, 0.2, depth + 0.25];
-    pieces
-        .block(site.moved(0.0, top, 0.0), cornice, Finish::Concrete, WALL)
+    shapes
+        .block(transform.moved(0.0, top, 0.0), cornice, Surface::Concrete, WALL)
         .lit_by(lamp, radius, color);
 }
 
-fn tenement(advert: &Advert, dice: &mut Dice) -> Lot {
+fn tenement(advert: &Advert, rng: &mut Rng) -> Building {
     let &(bearing, distance, mount, y, size, length, colors) = advert;
-    let mut pieces = Pieces::default();
-    let site = Site::around(bearing, distance);
-    // Those near the default view turn a little towards it.
-    let site = site.turned(if bearing.abs() < 70.0 { bearing * 0.45 } else { 0.0 });
-    let style = (Finish::Flats, 0.85);
+    let mut shapes = Shapes::default();
+    let transform = Transform::around(bearing, distance);
+    // Signs near the default view turn a little towards the camera.
+    let transform = transform.turned(if bearing.abs() < 70.0 { bearing * 0.45 } else { 0.0 });
+    let style = (Surface::Flats, 0.85);
     match mount {
         Mount::Roof => {
-            let board =
-                sign::build(&mut pieces, site.moved(0.0, y, 0.0), size, [length, 1], colors, dice);
+            let board = sign::build(
+                &mut shapes,
+                transform.moved(0.0, y, 0.0),
+                size,
+                [length, 1],
+                colors,
+                rng,
+            );
             let roof = y - 2.6;
             let stilts = [-0.45, -0.15, 0.15, 0.45].map(|share| share * board.x);
             for x in stilts {
-                pieces.line(&[roof, y].map(|y| site.at(x, y, -0.1)), 0.045, IRON);
+                shapes.line(&[roof, y].map(|y| transform.at(x, y, -0.1)), 0.045, IRON);
             }
             for pair in stilts.windows(2) {
                 for [low, high] in [[pair[0], pair[1]], [pair[1], pair[0]]] {
-                    pieces.line(&[site.at(low, roof, -0.1), site.at(high, y, -0.1)], 0.02, IRON);
+                    shapes.line(
+                        &[transform.at(low, roof, -0.1), transform.at(high, y, -0.1)],
+                        0.02,
+                        IRON,
+                    );
                 }
             }
-            let lamp = (site.at(0.0, y, 2.5), 8.0, colors[0] * 3.5);
-            building(
-                &mut pieces,
-                site.moved(0.0, 0.0, -1.3),
+            let lamp = (transform.at(0.0, y, 2.5), 8.0, colors[0] * 3.5);
+            walls_and_cornice(
+                &mut shapes,
+                transform.moved(0.0, 0.0, -1.3),
                 [board.x, roof, 4.0],
                 style,
                 lamp,
-                dice,
+                rng,
             );
         }
         Mount::Corner => {
-            let board =
-                sign::build(&mut pieces, site.moved(0.0, y, 0.0), size, [1, length], colors, dice);
+            let board = sign::build(
+                &mut shapes,
+                transform.moved(0.0, y, 0.0),
+                size,
+                [1, length],
+                colors,
+                rng,
+            );
             let outwards = bearing.signum();
-            let lamp = (site.at(0.0, y + board.y / 2.0, 1.0), 7.0, colors[0] * 3.0);
-            let walls = [3.8, y + board.y + dice.range(0.3, 2.0), 3.8];
-            let plot = site.moved(outwards * 1.7, 0.0, -2.6);
-            building(&mut pieces, plot, walls, style, lamp, dice);
-            clutter(&mut pieces, plot.moved(0.0, walls[1], 0.0), walls[0], dice);
+            let lamp = (transform.at(0.0, y + board.y / 2.0, 1.0), 7.0, colors[0] * 3.0);
+            let walls = [3.8, y + board.y + rng.range(0.3, 2.0), 3.8];
+            let plot = transform.moved(outwards * 1.7, 0.0, -2.6);
+            walls_and_cornice(&mut shapes, plot, walls, style, lamp, rng);
+            clutter(&mut shapes, plot.moved(0.0, walls[1], 0.0), walls[0], rng);
         }
     }
-    Lot { center: site.origin.xz(), radius: 3.5, pieces }
+    Building { center: transform.origin.xz(), radius: 3.5, shapes }
 }
 
-fn tower(site: Site, width: f32, height: f32, dice: &mut Dice) -> Lot {
-    let mut pieces = Pieces::default();
-    let accent = dice.pick(&[PINK, CYAN, CYAN, VIOLET, PINK, ORANGE]);
-    let style = (dice.pick(&[Finish::Flats, Finish::Offices]), dice.range(0.55, 0.75));
-    let lamp = (site.at(0.0, -3.0, width), 17.0, accent * 1.2);
-    let shoulder = height * dice.pick(&[0.7, 0.85, 1.0]);
-    building(&mut pieces, site, [width, shoulder, width], style, lamp, dice);
+fn tower(transform: Transform, width: f32, height: f32, rng: &mut Rng) -> Building {
+    let mut shapes = Shapes::default();
+    let accent = rng.pick(&[PINK, CYAN, CYAN, VIOLET, PINK, ORANGE]);
+    let style = (rng.pick(&[Surface::Flats, Surface::Offices]), rng.range(0.55, 0.75));
+    let lamp = (transform.at(0.0, -3.0, width), 17.0, accent * 1.2);
+    let shoulder = height * rng.pick(&[0.7, 0.85, 1.0]);
+    walls_and_cornice(&mut shapes, transform, [width, shoulder, width], style, lamp, rng);
     let top_width = if shoulder < height { width * 0.66 } else { width };
     if shoulder < height {
-        building(&mut pieces, site, [top_width, height, top_width], style, lamp, dice);
+        walls_and_cornice(&mut shapes, transform, [top_width, height, top_width], style, lamp, rng);
     }
-    clutter(&mut pieces, site.moved(0.0, height, 0.0), top_width, dice);
+    clutter(&mut shapes, transform.moved(0.0, height, 0.0), top_width, rng);
 
     let half = width / 2.0 + 0.2;
-    match dice.pick(&[0, 1, 2, 2, 3, 3]) {
+    match rng.pick(&[0, 1, 2, 2, 3, 3]) {
         0 => {
             let corners = [[-half, -half], [half, -half], [half, half], [-half, half]];
-            pieces.outline(corners.map(|[x, z]| site.at(x, shoulder, z)), 0.05, accent * 2.2);
+            shapes.outline(corners.map(|[x, z]| transform.at(x, shoulder, z)), 0.05, accent * 2.2);
         }
         1 => {
             for x in [-half, half] {
-                pieces.line(&[0.0, shoulder].map(|y| site.at(x, y, half)), 0.04, accent * 0.8);
+                shapes.line(&[0.0, shoulder].map(|y| transform.at(x, y, half)), 0.04, accent * 0.8);
             }
         }
         2 => {
-            let wall =
-                site.moved(dice.pick(&[-0.3, 0.3]) * width, dice.range(0.1, 0.5) * shoulder, half);
-            let colors = [dice.pick(&NEON) * 0.6, accent * 0.5];
-            sign::build(&mut pieces, wall, 0.85, [1, 4], colors, dice);
+            let wall = transform.moved(
+                rng.pick(&[-0.3, 0.3]) * width,
+                rng.range(0.1, 0.5) * shoulder,
+                half,
+            );
+            let colors = [rng.pick(&NEON) * 0.6, accent * 0.5];
+            sign::build(&mut shapes, wall, 0.85, [1, 4], colors, rng);
         }
         _ => {}
     }
-    Lot { center: site.origin.xz(), radius: width * 0.7, pieces }
+    Building { center: transform.origin.xz(), radius: width * 0.7, shapes }
 }
 
 /// A machine room and an aerial with a warning light, to break a roof's straight edge.
-fn clutter(pieces: &mut Pieces, roof: Site, width: f32, dice: &mut Dice) {
-    let room = roof.moved(dice.range(-0.2, 0.2) * width, 0.0, 0.0);
-    let height = dice.range(0.7, 1.5);
-    pieces.block(room, [width * 0.45, height, width * 0.5], Finish::Concrete, WALL);
-    if dice.chance(0.6) {
-        let tip = room.at(0.0, height + dice.range(1.5, 4.0), 0.0);
-        pieces.line(&[tip, tip + Vec3::Y * 0.05], 0.06, Vec3::new(6.0, 0.15, 0.1));
-        pieces.line(&[room.at(0.0, height, 0.0), tip], 0.035, IRON);
+fn clutter(shapes: &mut Shapes, roof: Transform, width: f32, rng: &mut Rng) {
+    let machine_room = roof.moved(rng.range(-0.2, 0.2) * width, 0.0, 0.0);
+    let height = rng.range(0.7, 1.5);
+    shapes.block(machine_room, [width * 0.45, height, width * 0.5], Surface::Concrete, WALL);
+    if rng.chance(0.6) {
+        let tip = machine_room.at(0.0, height + rng.range(1.5, 4.0), 0.0);
+        shapes.line(&[tip, tip + Vec3::Y * 0.05], 0.06, Vec3::new(6.0, 0.15, 0.1));
+        shapes.line(&[machine_room.at(0.0, height, 0.0), tip], 0.035, IRON);
     }
 }

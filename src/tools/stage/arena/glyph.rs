@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::dice::Dice;
+use super::rng::Rng;
 
 /// Strokes as `[x, y, x, y]` on a grid from 0 to 8, with y upwards.
 type Part = &'static [[u8; 4]];
@@ -33,22 +33,17 @@ const SQUARE: [Part; 7] = [
 ];
 
 /// The strokes of one character, inside the unit square.
-pub fn strokes(dice: &mut Dice) -> Vec<[Vec2; 2]> {
-    let parts = if dice.chance(0.55) {
-        vec![
-            (dice.pick(&NARROW), [0.0, 0.0, 0.3, 1.0]),
-            (dice.pick(&SQUARE), [0.44, 0.0, 1.0, 1.0]),
-        ]
+pub fn strokes(rng: &mut Rng) -> Vec<[Vec2; 2]> {
+    let parts = if rng.chance(0.55) {
+        vec![(rng.pick(&NARROW), [0.0, 0.0, 0.3, 1.0]), (rng.pick(&SQUARE), [0.44, 0.0, 1.0, 1.0])]
     } else {
-        vec![
-            (dice.pick(&FLAT), [0.0, 0.74, 1.0, 1.0]),
-            (dice.pick(&SQUARE), [0.04, 0.0, 0.96, 0.6]),
-        ]
+        vec![(rng.pick(&FLAT), [0.0, 0.74, 1.0, 1.0]), (rng.pick(&SQUARE), [0.04, 0.0, 0.96, 0.6])]
     };
     let placed = parts.into_iter().flat_map(|(part, [left, bottom, right, top])| {
         let (low, high) = (Vec2::new(left, bottom), Vec2::new(right, top));
-        let place = move |x: u8, y: u8| low + (high - low) * Vec2::new(x.into(), y.into()) / 8.0;
-        part.iter().map(move |&[x0, y0, x1, y1]| [place(x0, y0), place(x1, y1)])
+        let to_square =
+            move |x: u8, y: u8| low + (high - low) * Vec2::new(x.into(), y.into()) / 8.0;
+        part.iter().map(move |&[x0, y0, x1, y1]| [to_square(x0, y0), to_square(x1, y1)])
     });
     placed.collect()
 }

@@ -2,39 +2,39 @@
 
 mod body;
 mod city;
-mod dice;
 mod glyph;
-mod mirror;
-mod painter;
-mod pieces;
 mod pose;
+mod reflection;
 mod ring;
+mod rng;
 mod rooftop;
+mod scenery_renderer;
+mod shapes;
 mod sign;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::frame::{Frame, FrameBuffer};
-use super::kit::{Image, Kit, PerSize};
+use super::context::{PerSize, SampledTexture, StageContext};
 use super::palette::{CYAN, HAZE, PINK};
-use super::{Canvas, Shot};
+use super::uniforms::{ViewBuffer, ViewUniforms};
+use super::{Shot, Targets};
 use crate::{Haze, Light, Lighting, View};
-use mirror::Mirror;
-use painter::Painter;
-use pieces::Pieces;
 use pose::Pose;
+use reflection::Reflection;
+use scenery_renderer::SceneryRenderer;
+use shapes::Shapes;
 
 const MAX_FIGHTERS: usize = 4;
 
-/// Scenery that is shown or hidden as a whole.
-struct Lot {
+/// A building of the city, with its signs. It is shown or hidden as a whole.
+struct Building {
     center: Vec2,
     radius: f32,
-    pieces: Pieces,
+    shapes: Shapes,
 }
 
-impl Lot {
-    /// Whether it would stand between this eye and the ring.
+impl Building {
+    /// Whether the building would stand between this eye and the ring.
     fn hides_ring_from(&self, eye: Vec2) -> bool {
         const SIGHT_HALF_WIDTH: f32 = 6.0;
         let along = self.center.dot(eye.normalize_or_zero()).clamp(0.0, eye.length());
@@ -43,77 +43,79 @@ impl Lot {
 }
 
 pub struct Arena {
-    rooftop: Pieces,
-    city: Vec<Lot>,
+    rooftop: Shapes,
+    city: Vec<Building>,
     lighting: Lighting,
-    painter: Painter,
-    mirror: Mirror,
-    frame: FrameBuffer,
+    scenery: SceneryRenderer,
+    reflection: Reflection,
+    uniforms: ViewBuffer,
     /// The solid scenery, before its edges are smoothed.
-    jagged: PerSize<Image>,
+    aliased: PerSize<SampledTexture>,
 }
 
 impl Arena {
-    pub fn new(kit: &Kit) -> Self {
-        let mut rooftop = Pieces::default();
+    pub fn new(context: &StageContext) -> Self {
+        let mut rooftop = Shapes::default();
         rooftop::build(&mut rooftop);
         ring::build(&mut rooftop);
         Self {
             rooftop,
             city: city::build(),
             lighting: lighting(),
-            painter: Painter::new(kit),
-            mirror: Mirror::new(kit),
-            frame: FrameBuffer::new(kit),
-            jagged: PerSize::EMPTY,
+            scenery: SceneryRenderer::new(context),
+            reflection: Reflection::new(context),
+            uniforms: ViewBuffer::new(context),
+            aliased: PerSize::EMPTY,
         }
     }
 
     /// Uploads what both views of the shot need.
-    pub fn prepare(&mut self, kit: &Kit, queue: &wgpu::Queue, shot: &Shot) {
-        let mut frame = Frame::new(shot.camera(), shot.size, shot.time);
-        frame.focus = shot.eye.distance(shot.look);
-        frame.key_direction = self.lighting.sun_direction;
-        frame.key_color = self.lighting.sun_color;
-        frame.ambient = self.lighting.ambient;
+    pub fn prepare(&mut self, context: &StageContext, queue: &wgpu::Queue, shot: &Shot) {
+        let mut uniforms = ViewUniforms::new(shot.camera(), shot.size, shot.time);
+        uniforms.focus_distance = shot.eye.distance(shot.look);
+        uniforms.sun_direction = self.lighting.sun_direction;
+        uniforms.sun_color = self.lighting.sun_color;
+        uniforms.ambient = self.lighting.ambient;
         for light in lamps().iter().chain(shot.lights) {
-            frame.add_light(light);
+            uniforms.add_light(light);
         }
 
-        let mut pieces = self.rooftop.clone();
-        for (seat, fighter) in shot.fighters.iter().take(MAX_FIGHTERS).enumerate() {
-            let Some(pose) = Pose::new(fighter, shot.time, seat) else { continue };
-            body::build(&mut pieces, &pose, fighter.color, seat);
+        let mut shapes = self.rooftop.clone();
+        for (fighter_index, fighter) in shot.fighters.iter().take(MAX_FIGHTERS).enumerate() {
+            let Some(pose) = Pose::new(fighter, shot.time, fighter_index) else { continue };
+            body::build(&mut shapes, &pose, fighter.color, fighter_index);
             for line in pose.shadows(self.lighting.sun_direction) {
-                frame.add_shadow(line);
+                uniforms.add_shadow(line);
             }
         }
         // Nearest first, so that the depth test spares the shading of hidden walls.
         let eye = shot.eye.xz();
         self.city.sort_by(|a, b| a.center.distance(eye).total_cmp(&b.center.distance(eye)));
-        for lot in self.city.iter().filter(|lot| !lot.hides_ring_from(eye)) {
-            pieces.extend(&lot.pieces);
+        for building in self.city.iter().filter(|building| !building.hides_ring_from(eye)) {
+            shapes.extend(&building.shapes);
         }
 
-        self.painter.upload(kit, queue, pieces);
-        self.frame.write(queue, &frame);
-        self.mirror.prepare(queue, shot, frame);
+        self.scenery.upload(context, queue, shapes);
+        self.uniforms.write(queue, &uniforms);
+        self.reflection.prepare(queue, shot, uniforms);
     }
 
     /// Records the reflection and the main view, with the effects over each.
     pub fn draw(
         &mut self,
-        kit: &Kit,
+        context: &StageContext,
         encoder: &mut wgpu::CommandEncoder,
         shot: &Shot,
-        canvas: &Canvas,
+        targets: &Targets,
         effects: &mut dyn FnMut(&mut wgpu::CommandEncoder, &View),
     ) {
-        let Self { painter, lighting, .. } = self;
-        let reflection = self.mirror.draw(kit, encoder, shot, painter, lighting, effects);
-        let jagged = self.jagged.fit(shot.size, || kit.image("arena scenery", shot.size));
-        painter.draw_main(encoder, &self.frame, reflection, jagged, canvas);
-        let (color, depth) = (&canvas.linear.view, Some(&canvas.depth));
+        let Self { scenery, lighting, .. } = self;
+        let reflection = self.reflection.draw(context, encoder, shot, scenery, lighting, effects);
+        let aliased = self
+            .aliased
+            .get_or_create(shot.size, || context.sampled_texture("arena scenery", shot.size));
+        scenery.draw_main(encoder, &self.uniforms, reflection, aliased, targets);
+        let (color, depth) = (&targets.linear.view, Some(&targets.depth));
         effects(encoder, &View { camera: shot.camera(), color, depth, lighting });
     }
 }
@@ -124,7 +126,7 @@ fn lamps() -> [Light; 2] {
     [lamp(Vec3::new(-8.0, 6.0, -4.0), CYAN), lamp(Vec3::new(8.0, 6.0, 4.0), PINK)]
 }
 
-/// What lights the effects. The scenery shares all but the signs, which it has painted on.
+/// The lighting of the effects. The scenery uses the same, except that its signs' light is baked in.
 fn lighting() -> Lighting {
     Lighting {
         sun_direction: Vec3::new(6.0, 14.0, 8.0).normalize(),

@@ -1,4 +1,4 @@
-//! From a fighter's four amounts to the places of its joints.
+//! The positions of a fighter's joints, from its punch, guard, recoil and fall.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -17,7 +17,7 @@ pub type Chain = [Vec3; 3];
 /// A fighter in the world. In each frame +Z is forwards and +X is the fighter's left.
 pub struct Pose {
     pub pelvis: Affine3A,
-    /// Its origin is between the shoulders.
+    /// The chest's origin is between the shoulders.
     pub chest: Affine3A,
     pub head: Affine3A,
     pub arms: [Chain; 2],
@@ -26,15 +26,15 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// Returns `None` for a fighter who is nowhere. `seat` keeps fighters from bobbing in step.
-    pub fn new(fighter: &Fighter, time: f64, seat: usize) -> Option<Self> {
+    /// Returns `None` if the position is not finite. `fighter_index` offsets the phase of the idle bob.
+    pub fn new(fighter: &Fighter, time: f64, fighter_index: usize) -> Option<Self> {
         let &Fighter { position, facing, punch, guard, recoil, fallen, .. } = fighter;
         let amount = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };
         let fallen = amount(fallen);
         let standing = 1.0 - fallen;
         let [punch, guard, recoil] = [punch, guard, recoil].map(|value| amount(value) * standing);
-        let beat = (time * BOB_RATE + seat as f64 * 0.37).rem_euclid(1.0) as f32;
-        let bob = (beat * 2.0 * PI).sin() * 0.016 * standing;
+        let phase = (time * BOB_RATE + fighter_index as f64 * 0.37).rem_euclid(1.0) as f32;
+        let bob = (phase * 2.0 * PI).sin() * 0.016 * standing;
 
         // An orthodox stance: the left side leads, and the right hand throws a cross.
         let crouch = (0.06 + 0.07 * guard + 0.04 * punch) * standing;
@@ -58,14 +58,14 @@ impl Pose {
                 .lerp(face + thrown, punch)
                 .lerp(shoulder + vec3(0.25 * side, -0.12 + 0.12 * side, 0.4), recoil)
                 .lerp(shoulder + vec3(0.48 * side, 0.1 + 0.25 * side, -0.03), fallen);
-            reach(shoulder, wrist, ARM_BONE, vec3(0.35 * side, -1.0, -0.1 * standing))
+            two_bone_ik(shoulder, wrist, ARM_BONE, vec3(0.35 * side, -1.0, -0.1 * standing))
         });
         let legs = [1.0, -1.0].map(|side: f32| {
             let hip = pelvis.transform_point3(vec3(0.095 * side, -0.03, 0.0));
             let heel = if side > 0.0 { 0.0 } else { 0.03 + 0.06 * punch };
             let ankle = vec3(0.19 * side, 0.085 + heel, 0.26 * side)
                 .lerp(vec3(0.22 * side, 0.12 + 0.07 * side, -0.06), fallen);
-            reach(hip, ankle, LEG_BONE, vec3(0.25 * side, 0.0, 1.0))
+            two_bone_ik(hip, ankle, LEG_BONE, vec3(0.25 * side, 0.0, 1.0))
         });
         let toes = legs.map(|[.., ankle]| {
             let toe = ankle + vec3(ankle.x.signum() * 0.04, 0.0, 0.15);
@@ -76,14 +76,14 @@ impl Pose {
         let yaw = if facing.is_finite() { facing.x.atan2(facing.z) } else { 0.0 };
         let world = joint(position + Vec3::Y * 0.13 * fallen, 0.0, yaw)
             * Affine3A::from_rotation_x(-FRAC_PI_2 * fallen);
-        let place = |point| world.transform_point3(point);
-        (position.is_finite() && beat.is_finite()).then(|| Self {
+        let to_world = |point| world.transform_point3(point);
+        (position.is_finite() && phase.is_finite()).then(|| Self {
             pelvis: world * pelvis,
             chest: world * chest,
             head: world * head,
-            arms: arms.map(|chain| chain.map(place)),
-            legs: legs.map(|chain| chain.map(place)),
-            toes: toes.map(place),
+            arms: arms.map(|chain| chain.map(to_world)),
+            legs: legs.map(|chain| chain.map(to_world)),
+            toes: toes.map(to_world),
         })
     }
 
@@ -100,8 +100,8 @@ fn joint(origin: Vec3, lean: f32, turn: f32) -> Affine3A {
     Affine3A::from_rotation_translation(rotation, origin)
 }
 
-/// Two equal bones from `root` towards `target`, with the joint bent towards `bend`.
-fn reach(root: Vec3, target: Vec3, bone: f32, bend: Vec3) -> Chain {
+/// Two-bone inverse kinematics: equal bones from `root` towards `target`, bent towards `bend`.
+fn two_bone_ik(root: Vec3, target: Vec3, bone: f32, bend: Vec3) -> Chain {
     let span = (target - root).clamp_length_max(bone * 1.99);
     let outwards = bend.reject_from(span).normalize_or_zero();
     let bulge = (bone * bone - span.length_squared() / 4.0).sqrt();

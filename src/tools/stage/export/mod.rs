@@ -13,7 +13,7 @@
 //! ```
 
 mod playback;
-mod reel;
+mod writer;
 
 use std::{
     ops::ControlFlow,
@@ -22,19 +22,20 @@ use std::{
 
 pub use playback::{Framing, Playback, Setup};
 
-use self::reel::Reel;
+use self::writer::FrameWriter;
 use super::{Backdrop, Gpu, StageError};
 use crate::{Diagnostics, Pack};
 
 /// Why a playback, an export or a smoke run ended early.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ExportError {
-    /// Errors in the pack's files, a layer that failed on the device, or a file not written.
+    /// Errors in the pack's files, an emitter that failed on the device, or a failed write.
     #[error(transparent)]
-    Faulty(#[from] Diagnostics),
+    Diagnostics(#[from] Diagnostics),
     /// A scene, effect, parameter or cue that the runtime refused.
     #[error(transparent)]
-    Refused(#[from] crate::Error),
+    Runtime(#[from] crate::Error),
     /// A failure of the device.
     #[error(transparent)]
     Stage(#[from] StageError),
@@ -46,14 +47,14 @@ pub enum ExportError {
     Cancelled,
 }
 
-/// Which moments are shot, from [`Export::time`] on.
+/// Which moments are rendered, from [`Export::time`] on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Frames {
-    /// That moment alone.
+    /// One picture.
     Still,
-    /// Frames in turn.
+    /// A sequence of frames.
     Animation {
-        /// Seconds.
+        /// The length of the animation, in seconds.
         duration: f64,
         /// Frames a second.
         rate: f64,
@@ -61,7 +62,7 @@ pub enum Frames {
     /// Evenly spaced frames in one picture, in reading order. The end of the duration is left out,
     /// so that a loop has no frame twice.
     Sheet {
-        /// Seconds.
+        /// The seconds that the sheet covers.
         duration: f64,
         /// Columns and rows, each as large as the [`Framing`] says.
         cells: [u32; 2],
@@ -69,7 +70,7 @@ pub enum Frames {
 }
 
 impl Frames {
-    /// How many there are.
+    /// The number of frames.
     pub fn count(self) -> u64 {
         match self {
             Self::Still => 1,
@@ -87,38 +88,52 @@ impl Frames {
     }
 }
 
-/// What to shoot.
+/// A picture, animation or sprite sheet to render and save.
 #[derive(Clone, Debug)]
 pub struct Export {
-    /// What plays.
+    /// The script to play, and its tier and options.
     pub setup: Setup,
-    /// What stands behind it.
+    /// What stands behind the effects.
     pub backdrop: Backdrop,
     /// The picture's size and the camera.
     pub framing: Framing,
     /// The seconds that pass before the first frame.
     pub time: f64,
-    /// The frames from then on.
+    /// The frames to render from `time` on.
     pub frames: Frames,
 }
 
 impl Export {
     /// A still of the first moment, in the arena.
     pub fn new(setup: Setup) -> Self {
-        let (backdrop, framing) = Default::default();
-        Self { setup, backdrop, framing, time: 0.0, frames: Frames::Still }
+        Self {
+            setup,
+            backdrop: Backdrop::default(),
+            framing: Framing::default(),
+            time: 0.0,
+            frames: Frames::Still,
+        }
     }
 
-    /// Refuses what [`save`](Self::save) would refuse of these settings, without a device.
+    /// Validates the settings as [`save`](Self::save) does, without needing a device.
+    ///
+    /// # Errors
+    ///
+    /// [`ExportError::Settings`] if the frames cannot be saved in the format that `path` names.
     pub fn check(&self, path: &Path) -> Result<(), ExportError> {
-        Reel::new(path, self.frames, self.framing.size).map(drop)
+        FrameWriter::new(path, self.frames, self.framing.size).map(drop)
     }
 
-    /// Plays, shoots and saves, and returns the files written. Each is written whole or not at all.
+    /// Plays, renders and saves, and returns the files written. Each file is written atomically.
     ///
     /// The ending of `path` gives the format: `.png` or `.gif` as the stage shows it, or `.exr` for
     /// linear light. An animation goes into one `.gif` or `.png`, or, if the name has a run of `#`,
     /// into files numbered there from 0. `progress` is told the share that is done, from 0 to 1.
+    ///
+    /// # Errors
+    ///
+    /// Fails on invalid settings, errors in the pack, a failure of the device or a failed write,
+    /// and when `progress` asks to stop.
     pub fn save(
         &self,
         gpu: &Gpu,
@@ -126,35 +141,40 @@ impl Export {
         path: &Path,
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Vec<PathBuf>, ExportError> {
-        self.save_directed(gpu, pack, path, progress, |_, _| {})
+        self.save_with(gpu, pack, path, progress, |_, _| {})
     }
 
-    /// As [`save`](Self::save), but `direct` is first given the playback and the time of each frame.
-    /// It may play up to that time itself, to add events or motion that the script does not have.
-    pub fn save_directed(
+    /// As [`save`](Self::save), but calls `before_frame` with the playback and each frame's time.
+    /// The callback may play up to that time itself, to add events or motion that the script lacks.
+    ///
+    /// # Errors
+    ///
+    /// The same as those of [`save`](Self::save).
+    pub fn save_with(
         &self,
         gpu: &Gpu,
         pack: &Pack,
         path: &Path,
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
-        mut direct: impl FnMut(&mut Playback, f64),
+        mut before_frame: impl FnMut(&mut Playback, f64),
     ) -> Result<Vec<PathBuf>, ExportError> {
-        /// About how many seconds can be played in the time that one frame takes to shoot and encode.
-        const SECONDS_PER_SHOT: f64 = 2.0;
-        let mut reel = Reel::new(path, self.frames, self.framing.size)?;
+        /// About how many seconds can be played in the time that one frame takes to render and encode.
+        const SECONDS_PER_FRAME: f64 = 2.0;
+        let mut writer = FrameWriter::new(path, self.frames, self.framing.size)?;
         let mut playback = Playback::new(Some(gpu), pack, &self.setup, Some(self.backdrop))?;
-        reel.make_folder()?;
+        writer.make_folder()?;
         let time_of = |frame: u64| self.time + frame as f64 * self.frames.interval();
         let count = self.frames.count();
-        let whole = time_of(count - 1) + count as f64 * SECONDS_PER_SHOT;
+        let total_work = time_of(count - 1) + count as f64 * SECONDS_PER_FRAME;
         for frame in 0..count {
-            let shot_so_far = frame as f64 * SECONDS_PER_SHOT;
-            direct(&mut playback, time_of(frame));
-            playback.play_to(time_of(frame), |time| progress((time + shot_so_far) / whole))?;
+            let rendering_done = frame as f64 * SECONDS_PER_FRAME;
+            before_frame(&mut playback, time_of(frame));
+            playback
+                .play_to(time_of(frame), |time| progress((time + rendering_done) / total_work))?;
             playback.submit(Some(&self.framing), None)?;
             playback.check()?;
-            reel.add(playback.stage().ok_or(StageError::NoPicture)?, gpu)?;
+            writer.add(playback.stage().ok_or(StageError::NoPicture)?, gpu)?;
         }
-        reel.finish()
+        writer.finish()
     }
 }

@@ -1,6 +1,6 @@
 //! A host with no window: it owns the effects, the player and the stage, and submits their frames.
 
-use std::{collections::VecDeque, ops::ControlFlow};
+use std::{collections::VecDeque, fmt, ops::ControlFlow};
 
 use glam::Vec3;
 
@@ -8,24 +8,24 @@ use super::ExportError;
 use crate::{
     Backend, Detail, Diagnostic, Diagnostics, Effects, EmitterPlan, Loader, Options, Pack, Player,
     Report, Script, Tier, Value,
-    stage::{Backdrop, Gpu, Shot, Stage, StageError, TARGET, Timer},
+    stage::{Backdrop, FrameTimer, Gpu, Shot, Stage, StageError, TARGET},
 };
 
 /// How far the CPU may run ahead of the device, as in a game.
 const FRAMES_IN_FLIGHT: usize = 3;
 
-/// What plays, and how.
+/// What a [`Playback`] plays, and with which settings.
 #[derive(Clone, Debug)]
 pub struct Setup {
-    /// The tier.
+    /// The tier to load the pack for.
     pub tier: Tier,
     /// The ambient effects, one effect or a scene.
     pub script: Script,
     /// Values for every effect that has a parameter of the name.
     pub params: Vec<(String, Value)>,
-    /// Among others, the seed and a forced back end.
+    /// The loader's options, which include the seed and a forced back end.
     pub options: Options,
-    /// How many slices a second of time passes in. It does not change the result.
+    /// The frames simulated for each second. The frame rate does not change the result.
     pub fps: f64,
     /// The time at which every running instance is stopped, as a game would stop it.
     pub stop: Option<f64>,
@@ -34,10 +34,9 @@ pub struct Setup {
 impl Setup {
     /// The pack's lone effect or its ambient ones, on its best tier.
     pub fn new(pack: &Pack) -> Self {
-        let (tier, script) = (pack.tiers()[0].clone(), Script::of(pack));
         Self {
-            tier,
-            script,
+            tier: pack.tiers()[0].clone(),
+            script: Script::of(pack),
             params: Vec::new(),
             options: Options::default(),
             fps: 60.0,
@@ -62,12 +61,16 @@ impl Setup {
         names.into_iter().map(String::as_str).collect()
     }
 
-    /// How the emitters of one effect would run.
+    /// How the emitters of one effect would run with these settings.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the pack has no such effect, or if the effect does not compile.
     pub fn plans(&self, pack: &Pack, effect: &str) -> Result<Vec<EmitterPlan>, Diagnostics> {
         crate::explain(pack, effect, &self.tier, self.options.backend)
     }
 
-    /// Whether any of the script's emitters is meant for the GPU.
+    /// Whether any of the script's emitters is planned for the GPU.
     pub fn needs_device(&self, pack: &Pack) -> bool {
         let plans = self.effects(pack).into_iter().flat_map(|effect| self.plans(pack, effect));
         plans.flatten().any(|plan| plan.backend == Backend::Gpu)
@@ -95,7 +98,7 @@ pub struct Framing {
     pub eye: Option<Vec3>,
     /// The point in the middle of the picture.
     pub look: Option<Vec3>,
-    /// The vertical field of view.
+    /// The vertical field of view, in degrees.
     pub fov_degrees: Option<f32>,
     /// Makes the camera orthographic, showing this many metres from top to bottom.
     pub orthographic_height: Option<f32>,
@@ -112,7 +115,7 @@ impl Default for Framing {
 pub struct Playback {
     /// The running effects.
     pub effects: Effects,
-    /// What drives them.
+    /// The player that drives the effects through the script.
     pub player: Player,
     gpu: Option<Gpu>,
     stage: Option<Stage>,
@@ -120,9 +123,20 @@ pub struct Playback {
     in_flight: VecDeque<wgpu::SubmissionIndex>,
 }
 
+impl fmt::Debug for Playback {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Playback").field("player", &self.player).finish_non_exhaustive()
+    }
+}
+
 impl Playback {
-    /// Compiles the script's effects, and no others, and starts it. Without `gpu` everything runs
-    /// on the CPU; without that or a backdrop, nothing can be drawn.
+    /// Compiles the script's effects, and no others, and starts the script. Without `gpu`,
+    /// everything runs on the CPU. Drawing needs both `gpu` and `backdrop`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an effect does not compile or has no emitter, or if the setup names a scene, effect
+    /// or parameter that the pack lacks.
     pub fn new(
         gpu: Option<&Gpu>,
         pack: &Pack,
@@ -132,7 +146,7 @@ impl Playback {
         let options = Options { ambient: false, ..setup.options.clone() };
         let loader = Loader::new(gpu.map(|gpu| &gpu.device), backdrop.map(|_| TARGET), options);
         let played = setup.effects(pack);
-        // A misspelt name needs the others, for its hint.
+        // The hint for a misspelt name needs the names of all effects.
         let is_known = played.iter().all(|&name| pack.effects().contains_key(name));
         let pack = if is_known { &pack.narrowed_to(&played) } else { pack };
         let mut effects = Effects::from_loaded(loader.load(pack, &setup.tier).strict()?);
@@ -164,7 +178,11 @@ impl Playback {
         })
     }
 
-    /// Plays on to `time`, without drawing. `progress` is told the time before each slice.
+    /// Plays on to `time`, without drawing. `progress` is told the time before each frame.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a cue is refused, if the device fails, or if `progress` asks to stop.
     pub fn play_to(
         &mut self,
         time: f64,
@@ -174,53 +192,48 @@ impl Playback {
             if progress(self.player.time()).is_break() {
                 return Err(ExportError::Cancelled);
             }
-            let (left, slice) = (time - self.player.time(), 1.0 / self.fps);
-            self.player.advance(&mut self.effects, left.min(slice))?;
-            if left > slice {
+            let remaining = time - self.player.time();
+            let frame_seconds = 1.0 / self.fps;
+            self.player.advance(&mut self.effects, remaining.min(frame_seconds))?;
+            if remaining > frame_seconds {
                 self.submit(None, None)?;
-                self.keep_pace()?;
+                self.limit_frames_in_flight()?;
             } else {
                 return Ok(());
             }
         }
     }
 
-    /// Submits the simulation that is due and, with a framing, a shot of the result.
+    /// Submits the simulation steps that are due and, with a framing, renders the result.
     ///
-    /// A timer's first span is the simulation. After it, the stage's own drawing and the effects'
-    /// take turns, a pair for each view.
+    /// # Errors
+    ///
+    /// Fails if the picture is too large for the device. The steps are submitted even then.
     pub fn submit(
         &mut self,
         framing: Option<&Framing>,
-        mut timer: Option<&mut Timer>,
+        timer: Option<&mut FrameTimer>,
     ) -> Result<(), ExportError> {
-        let Self { effects, player, gpu: Some(Gpu { device, queue, .. }), stage, .. } = self else {
+        let Self { effects, player, gpu: Some(gpu), stage, .. } = self else {
             return Ok(());
         };
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let mut mark = |encoder: &mut _| timer.iter_mut().for_each(|timer| timer.mark(encoder));
-        mark(&mut encoder);
-        effects.prepare(queue, &mut encoder);
-        mark(&mut encoder);
-        let (mut staged, mut drawn) = (Ok(()), Ok(()));
-        if let Some((stage, framing)) = stage.as_mut().zip(framing) {
-            let (fighters, lights) = (player.fighters(), effects.lights().to_vec());
-            let shot = Shot { fighters: &fighters, lights: &lights, ..framing.shot(player) };
-            staged = stage.render(device, queue, &mut encoder, &shot, |encoder, view| {
-                mark(encoder);
-                drawn = drawn.clone().and(effects.render(queue, encoder, view));
-                mark(encoder);
-            });
-        }
-        // The steps are in the encoder, so it is submitted even if the shot was refused.
-        timer.iter_mut().for_each(|timer| timer.resolve(&mut encoder));
-        self.in_flight.push_back(queue.submit([encoder.finish()]));
-        staged?;
-        Ok(drawn?)
+        let submission = match (stage, framing) {
+            (Some(stage), Some(framing)) => {
+                let shot = Shot { fighters: &player.fighters(), ..framing.shot(player) };
+                stage.submit_frame(gpu, effects, &shot, timer)?
+            }
+            _ => gpu.submit_steps(effects, timer),
+        };
+        self.in_flight.push_back(submission.index);
+        Ok(())
     }
 
-    /// Waits until the device has room for another frame in flight.
-    pub fn keep_pace(&mut self) -> Result<(), StageError> {
+    /// Blocks until the device is at most two frames behind, as a swap chain would.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the device has reported an error or is lost.
+    pub fn limit_frames_in_flight(&mut self) -> Result<(), StageError> {
         let Some(gpu) = &self.gpu else { return Ok(()) };
         let surplus = self.in_flight.len().saturating_sub(FRAMES_IN_FLIGHT - 1);
         if let submission_index @ Some(_) = self.in_flight.drain(..surplus).next_back() {
@@ -231,7 +244,11 @@ impl Playback {
         Ok(())
     }
 
-    /// Fails if the device has, or if a layer has been switched off.
+    /// Checks that everything is still running.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the device has reported an error, or if an emitter has been switched off by a fault.
     pub fn check(&self) -> Result<(), ExportError> {
         self.gpu.as_ref().map_or(Ok(()), Gpu::check)?;
         let faults: Vec<_> = self.effects.faults().cloned().collect();
@@ -239,6 +256,10 @@ impl Playback {
     }
 
     /// Waits for a report of this moment.
+    ///
+    /// # Errors
+    ///
+    /// The same as those of [`check`](Self::check).
     pub fn report(&mut self, detail: Detail) -> Result<Report, ExportError> {
         let report = match &self.gpu {
             Some(gpu) => gpu.report(&mut self.effects, detail)?,
@@ -252,7 +273,9 @@ impl Playback {
 
     /// Changes what stands behind the next shots.
     pub fn set_backdrop(&mut self, backdrop: Backdrop) {
-        self.stage.iter_mut().for_each(|stage| stage.set_backdrop(backdrop));
+        if let Some(stage) = &mut self.stage {
+            stage.set_backdrop(backdrop);
+        }
     }
 
     /// The stage, which holds the last shot.
@@ -263,15 +286,16 @@ impl Playback {
 
 impl Framing {
     pub(crate) fn shot(&self, player: &Player) -> Shot<'static> {
-        let (usual, key) = (Shot::default(), player.scene().camera(player.time()));
+        let default = Shot::default();
+        let key = player.scene().camera(player.time());
         Shot {
             size: self.size,
-            eye: self.eye.or(key.map(|key| key.eye)).unwrap_or(usual.eye),
-            look: self.look.or(key.map(|key| key.look)).unwrap_or(usual.look),
-            fov_degrees: self.fov_degrees.or(key.map(|key| key.fov)).unwrap_or(usual.fov_degrees),
+            eye: self.eye.or(key.map(|key| key.eye)).unwrap_or(default.eye),
+            look: self.look.or(key.map(|key| key.look)).unwrap_or(default.look),
+            fov_degrees: self.fov_degrees.or(key.map(|key| key.fov)).unwrap_or(default.fov_degrees),
             orthographic_height: self.orthographic_height,
             time: player.time(),
-            ..usual
+            ..default
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The few kinds of texture, pipeline and pass that the stage is made of.
+//! Helpers that create the stage's textures, pipelines and passes.
 
 use super::TARGET;
 
@@ -8,7 +8,7 @@ macro_rules! shader {
         wgpu::ShaderModuleDescriptor {
             label: Some($main),
             source: wgpu::ShaderSource::Wgsl(
-                concat!($($crate::stage::kit::shader!($shared),)* $crate::stage::kit::shader!($main)).into(),
+                concat!($($crate::stage::context::shader!($shared),)* $crate::stage::context::shader!($main)).into(),
             ),
         }
     };
@@ -19,7 +19,7 @@ macro_rules! shader {
 pub(super) use shader;
 
 /// A texture that one pass draws and another samples.
-pub struct Image {
+pub struct SampledTexture {
     pub view: wgpu::TextureView,
     pub binding: wgpu::BindGroup,
 }
@@ -27,8 +27,8 @@ pub struct Image {
 /// What a bind group of a pipeline holds.
 #[derive(Clone, Copy)]
 pub enum Group {
-    Frame,
-    Image,
+    View,
+    Texture,
 }
 
 /// How a pipeline uses the depth buffer.
@@ -41,7 +41,7 @@ pub enum Depth {
 
 /// The choices in which the stage's pipelines differ.
 #[derive(Clone)]
-pub struct Recipe<'a> {
+pub struct PipelineOptions<'a> {
     pub fragment: &'a str,
     pub groups: &'a [Group],
     pub instances: Option<wgpu::VertexBufferLayout<'a>>,
@@ -50,29 +50,30 @@ pub struct Recipe<'a> {
     pub depth: Depth,
 }
 
-impl Recipe<'_> {
+impl PipelineOptions<'_> {
     /// A full-screen pass from one HDR image to another.
-    pub const FILTER: Self = Self {
+    pub const FULLSCREEN: Self = Self {
         fragment: "fragment",
-        groups: &[Group::Image],
+        groups: &[Group::Texture],
         instances: None,
         format: TARGET.color,
         blend: None,
         depth: Depth::None,
     };
     /// Opaque scenery.
-    pub const SOLID: Self = Self { groups: &[Group::Frame], depth: Depth::Write, ..Self::FILTER };
+    pub const OPAQUE: Self =
+        Self { groups: &[Group::View], depth: Depth::Write, ..Self::FULLSCREEN };
 }
 
 /// A device with the layouts and the sampler that every pass shares.
-pub struct Kit {
+pub struct StageContext {
     pub device: wgpu::Device,
-    pub frame_layout: wgpu::BindGroupLayout,
-    image_layout: wgpu::BindGroupLayout,
+    pub view_layout: wgpu::BindGroupLayout,
+    texture_layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
 }
 
-impl Kit {
+impl StageContext {
     pub fn new(device: &wgpu::Device) -> Self {
         let layout = |label, visibility, types: &[wgpu::BindingType]| {
             let entries: Vec<_> = (0..)
@@ -102,8 +103,12 @@ impl Kit {
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         Self {
             device: device.clone(),
-            frame_layout: layout("stage frame", wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
-            image_layout: layout("stage image", wgpu::ShaderStages::FRAGMENT, &[texture, sampler]),
+            view_layout: layout("stage view", wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
+            texture_layout: layout(
+                "stage texture",
+                wgpu::ShaderStages::FRAGMENT,
+                &[texture, sampler],
+            ),
             sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
@@ -134,11 +139,11 @@ impl Kit {
         texture.create_view(&Default::default())
     }
 
-    pub fn image(&self, label: &str, size: [u32; 2]) -> Image {
+    pub fn sampled_texture(&self, label: &str, size: [u32; 2]) -> SampledTexture {
         let view = self.texture(label, size, TARGET.color);
         let binding = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(label),
-            layout: &self.image_layout,
+            layout: &self.texture_layout,
             entries: &[
                 wgpu::BindGroupEntry {
                     binding: 0,
@@ -150,7 +155,7 @@ impl Kit {
                 },
             ],
         });
-        Image { view, binding }
+        SampledTexture { view, binding }
     }
 
     pub fn buffer(&self, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -165,14 +170,14 @@ impl Kit {
     pub fn pipeline(
         &self,
         shader: wgpu::ShaderModuleDescriptor,
-        recipe: Recipe,
+        options: PipelineOptions,
     ) -> wgpu::RenderPipeline {
         let label = shader.label;
         let module = &self.device.create_shader_module(shader);
-        let groups: Vec<_> = (recipe.groups.iter())
+        let groups: Vec<_> = (options.groups.iter())
             .map(|group| match group {
-                Group::Frame => Some(&self.frame_layout),
-                Group::Image => Some(&self.image_layout),
+                Group::View => Some(&self.view_layout),
+                Group::Texture => Some(&self.texture_layout),
             })
             .collect();
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -180,7 +185,7 @@ impl Kit {
             bind_group_layouts: &groups,
             immediate_size: 0,
         });
-        let buffers: Vec<_> = recipe.instances.into_iter().map(Some).collect();
+        let buffers: Vec<_> = options.instances.into_iter().map(Some).collect();
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&layout),
@@ -194,9 +199,9 @@ impl Kit {
                 cull_mode: Some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: (recipe.depth != Depth::None).then(|| wgpu::DepthStencilState {
+            depth_stencil: (options.depth != Depth::None).then(|| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(recipe.depth == Depth::Write),
+                depth_write_enabled: Some(options.depth == Depth::Write),
                 depth_compare: Some(wgpu::CompareFunction::LessEqual),
                 stencil: Default::default(),
                 bias: Default::default(),
@@ -204,11 +209,11 @@ impl Kit {
             multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {
                 module,
-                entry_point: Some(recipe.fragment),
+                entry_point: Some(options.fragment),
                 compilation_options: Default::default(),
                 targets: &[Some(wgpu::ColorTargetState {
-                    format: recipe.format,
-                    blend: recipe.blend,
+                    format: options.format,
+                    blend: options.blend,
                     write_mask: wgpu::ColorWrites::ALL,
                 })],
             }),
@@ -220,8 +225,8 @@ impl Kit {
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// Begins a pass. With a `clear` colour, it clears the depth too; without, it keeps both.
-pub fn begin<'e>(
+/// Begins a render pass. A `clear` colour clears the depth too; `None` keeps colour and depth.
+pub fn begin_pass<'e>(
     encoder: &'e mut wgpu::CommandEncoder,
     color: &wgpu::TextureView,
     depth: Option<&wgpu::TextureView>,
@@ -249,13 +254,13 @@ pub fn begin<'e>(
 }
 
 /// Runs a full-screen pipeline, with one source in each bind group.
-pub fn filter(
+pub fn fullscreen_pass(
     encoder: &mut wgpu::CommandEncoder,
     pipeline: &wgpu::RenderPipeline,
-    sources: &[&Image],
+    sources: &[&SampledTexture],
     target: &wgpu::TextureView,
 ) {
-    let mut pass = begin(encoder, target, None, None);
+    let mut pass = begin_pass(encoder, target, None, None);
     pass.set_pipeline(pipeline);
     for (group, source) in (0..).zip(sources) {
         pass.set_bind_group(group, &source.binding, &[]);
@@ -268,13 +273,13 @@ pub fn halved(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.div_ceil(2))
 }
 
-/// Halves a size at least once, and then until it is no higher than `height`.
+/// The sizes of a downsampling chain: at least one halving, and more until `height` is reached.
 pub fn halvings(size: [u32; 2], height: u32) -> Vec<[u32; 2]> {
     let next = |size: &[u32; 2]| (size[1] > height).then(|| halved(*size));
     std::iter::successors(Some(halved(size)), next).collect()
 }
 
-/// Something made for one picture size, and made again when the size changes.
+/// A resource that is recreated whenever the picture's size changes.
 pub struct PerSize<T>(Option<([u32; 2], T)>);
 
 impl<T> PerSize<T> {
@@ -284,7 +289,7 @@ impl<T> PerSize<T> {
         self.0.as_ref().map(|(_, value)| value)
     }
 
-    pub fn fit(&mut self, size: [u32; 2], make: impl FnOnce() -> T) -> &T {
+    pub fn get_or_create(&mut self, size: [u32; 2], make: impl FnOnce() -> T) -> &T {
         self.0.take_if(|(made_for, _)| *made_for != size);
         &self.0.get_or_insert_with(|| (size, make())).1
     }

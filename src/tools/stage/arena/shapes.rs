@@ -5,11 +5,11 @@ use glam::{Quat, Vec3};
 
 /// What a block's sides look like; `block.wgsl` has the same numbers.
 #[derive(Clone, Copy)]
-pub enum Finish {
+pub enum Surface {
     Concrete = 0,
     Louvres = 1,
-    /// Gives off its colour.
-    Lit = 2,
+    /// Emits its colour.
+    Emissive = 2,
     Flats = 3,
     Offices = 4,
 }
@@ -18,11 +18,11 @@ pub enum Finish {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Block {
-    /// The middle of its underside.
+    /// The middle of the block's underside.
     base: Vec3,
     yaw: f32,
     size: Vec3,
-    finish: f32,
+    surface: f32,
     color: Vec3,
     /// The height of a row of windows.
     pub storey: f32,
@@ -35,17 +35,19 @@ pub struct Block {
 
 impl Block {
     pub fn lit_by(&mut self, lamp: Vec3, radius: f32, color: Vec3) -> &mut Self {
-        (self.lamp, self.lamp_radius, self.lamp_color) = (lamp, radius, color);
+        self.lamp = lamp;
+        self.lamp_radius = radius;
+        self.lamp_color = color;
         self
     }
 }
 
-/// How a limb takes light.
+/// A limb's material.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Material {
     pub color: Vec3,
-    /// How much of its colour it gives off.
+    /// The share of `color` that is emitted.
     pub glow: f32,
     pub rim: Vec3,
     pub gloss: f32,
@@ -74,9 +76,10 @@ pub struct Limb {
 }
 
 impl Limb {
-    /// Flattens it to this share of its thickness along a unit vector.
+    /// Flattens the limb to this share of its thickness along a unit vector.
     pub fn squash(&mut self, axis: Vec3, share: f32) {
-        (self.squash_axis, self.squash) = (axis, share);
+        self.squash_axis = axis;
+        self.squash = share;
     }
 }
 
@@ -84,20 +87,20 @@ impl Limb {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Tube {
-    /// Its ends, between the points before and after it. A line's last point is repeated.
+    /// The previous point, the two ends, and the next point. At a line's end, the end is repeated.
     points: [Vec3; 4],
     color: Vec3,
     radius: f32,
 }
 
-/// A position and a heading to build from: +Z is its front.
+/// A position and a heading to build from, with +Z as the front.
 #[derive(Clone, Copy)]
-pub struct Site {
+pub struct Transform {
     pub origin: Vec3,
     pub yaw: f32,
 }
 
-impl Site {
+impl Transform {
     pub const CENTER: Self = Self { origin: Vec3::ZERO, yaw: 0.0 };
 
     /// On the floor's level, facing the ring. Bearings run from -Z towards +X.
@@ -119,19 +122,25 @@ impl Site {
 }
 
 #[derive(Clone, Default)]
-pub struct Pieces {
+pub struct Shapes {
     pub blocks: Vec<Block>,
     pub limbs: Vec<Limb>,
     pub tubes: Vec<Tube>,
 }
 
-impl Pieces {
-    pub fn block(&mut self, site: Site, size: [f32; 3], finish: Finish, color: Vec3) -> &mut Block {
+impl Shapes {
+    pub fn block(
+        &mut self,
+        transform: Transform,
+        size: [f32; 3],
+        surface: Surface,
+        color: Vec3,
+    ) -> &mut Block {
         self.blocks.push_mut(Block {
-            base: site.origin,
-            yaw: site.yaw,
+            base: transform.origin,
+            yaw: transform.yaw,
             size: size.into(),
-            finish: f32::from(finish as u8),
+            surface: f32::from(surface as u8),
             color,
             storey: 1.0,
             lamp_radius: 1.0,

@@ -1,8 +1,8 @@
-//! Repeatable chance, so that the city is the same everywhere.
+//! A seeded random number generator, so that the city is the same on every machine.
 
-pub struct Dice(pub u64);
+pub struct Rng(pub u64);
 
-impl Dice {
+impl Rng {
     /// A number in `low..high`.
     pub fn range(&mut self, low: f32, high: f32) -> f32 {
         // Knuth's 64-bit congruential generator, whose top bits are the good ones.
@@ -10,8 +10,8 @@ impl Dice {
         low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
     }
 
-    pub fn chance(&mut self, odds: f32) -> bool {
-        self.range(0.0, 1.0) < odds
+    pub fn chance(&mut self, probability: f32) -> bool {
+        self.range(0.0, 1.0) < probability
     }
 
     pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
