@@ -1,4 +1,6 @@
-// Bloom: halve the picture again and again, then blend each level back into the one above.
+// Bloom: downsample the picture repeatedly, then blend each level back into the next larger one.
+
+// #import stage/fullscreen
 
 // The share of a level that comes from the coarser ones. More makes a wider glow.
 const SCATTER = 0.72;
@@ -13,14 +15,14 @@ fn weighted(uv: vec2f) -> vec4f {
 }
 
 // Four bilinear taps, which together make a smooth 4x4 kernel.
-fn tent(uv: vec2f, reach: f32) -> vec3f {
-    let d = texel() * reach;
+fn tent(uv: vec2f, offset: f32) -> vec3f {
+    let d = texel() * offset;
     let e = vec2f(d.x, -d.y);
     return (tap(uv - d) + tap(uv + d) + tap(uv - e) + tap(uv + e)) * 0.25;
 }
 
 @fragment
-fn extract(in: Screen) -> @location(0) vec4f {
+fn extract(in: Fullscreen) -> @location(0) vec4f {
     let d = texel() * 0.75;
     let e = vec2f(d.x, -d.y);
     let sum = weighted(in.uv - d) + weighted(in.uv + d) + weighted(in.uv - e) + weighted(in.uv + e);
@@ -30,11 +32,11 @@ fn extract(in: Screen) -> @location(0) vec4f {
 }
 
 @fragment
-fn shrink(in: Screen) -> @location(0) vec4f {
+fn downsample(in: Fullscreen) -> @location(0) vec4f {
     return vec4f(tent(in.uv, 1.0), 1.0);
 }
 
 @fragment
-fn spread(in: Screen) -> @location(0) vec4f {
+fn upsample(in: Fullscreen) -> @location(0) vec4f {
     return vec4f(tent(in.uv, 0.7), SCATTER);
 }

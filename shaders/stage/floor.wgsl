@@ -1,11 +1,15 @@
 // The wet roof, and the ring's disc and markings on it.
 
+// #import stage/pattern
+// #import stage/uniforms
+// #import stage/water
+
 @group(1) @binding(0) var sharp: texture_2d<f32>;
 @group(1) @binding(1) var sharp_sampler: sampler;
 @group(2) @binding(0) var streaked: texture_2d<f32>;
 @group(2) @binding(1) var streaked_sampler: sampler;
 
-// `rooftop.rs` and `ring.rs` have the same two.
+// `rooftop.rs` has the same half side, and `ring.rs` the same rope radius.
 const HALF_SIDE = 12.0;
 const ROPE_RADIUS = 6.8;
 const DISC_RADIUS = 7.2;
@@ -19,7 +23,7 @@ const GOLD = vec3f(1.0, 0.6038, 0.0);
 
 struct Ground {
     @builtin(position) pixel: vec4f,
-    @location(0) place: vec2f,
+    @location(0) ground: vec2f,
 }
 
 @vertex
@@ -31,9 +35,9 @@ fn vertex(@builtin(vertex_index) index: u32) -> Ground {
 // How much light gets past the fighters.
 fn unshadowed(p: vec2f) -> f32 {
     var light = 1.0;
-    for (var index = 0u; index < frame.shadow_count; index++) {
-        let foot = frame.shadows[index].xy;
-        let span = frame.shadows[index].zw - foot;
+    for (var index = 0u; index < uniforms.shadow_count; index++) {
+        let foot = uniforms.shadows[index].xy;
+        let span = uniforms.shadows[index].zw - foot;
         let along = saturate(dot(p - foot, span) / (dot(span, span) + 1e-4));
         let offset = p - foot - span * along;
         let width = 0.3 + 0.22 * along;
@@ -44,9 +48,9 @@ fn unshadowed(p: vec2f) -> f32 {
 
 // The lights' diffuse part, and their sheen on damp ground.
 fn lit(world: vec3f, normal: vec3f, view: vec3f, albedo: vec3f, sheen: f32) -> vec3f {
-    var color = albedo * (frame.ambient + frame.key_color * frame.key_direction.y);
-    for (var index = 0u; index < frame.light_count; index++) {
-        let lamp = frame.lights[index];
+    var color = albedo * (uniforms.ambient + uniforms.sun_color * uniforms.sun_direction.y);
+    for (var index = 0u; index < uniforms.light_count; index++) {
+        let lamp = uniforms.lights[index];
         let offset = lamp.position - world;
         let towards = offset / (length(offset) + 1e-4);
         let glint = highlight(dot(normal, normalize(view + towards)), 40.0) * sheen;
@@ -81,7 +85,7 @@ fn spill(p: vec2f, radius: f32) -> vec3f {
 
 @fragment
 fn fragment(in: Ground) -> @location(0) vec4f {
-    let p = in.place;
+    let p = in.ground;
     let world = vec3f(p.x, 0.0, p.y);
     let radius = length(p);
     let footprint = fwidth(p);
@@ -114,8 +118,8 @@ fn fragment(in: Ground) -> @location(0) vec4f {
     color = (color + spill(p, radius) * (albedo + 0.01)) * unshadowed(p);
 
     // The reflection is flipped left to right, and ripples shift it by a constant angle.
-    let shift = (vec4f(slope.x, 0.0, slope.y, 0.0) * frame.world_from_view).xz * vec2f(0.012, 0.04);
-    let uv = vec2f(1.0 - in.pixel.x / frame.size.x, in.pixel.y / frame.size.y) + shift;
+    let shift = (vec4f(slope.x, 0.0, slope.y, 0.0) * uniforms.world_from_view).xz * vec2f(0.012, 0.04);
+    let uv = vec2f(1.0 - in.pixel.x / uniforms.size.x, in.pixel.y / uniforms.size.y) + shift;
     let mirrored = textureSampleLevel(sharp, sharp_sampler, uv, 0.0).rgb;
     // Effects can overflow half floats or subtract light.
     let clear = clamp(mirrored, vec3f(0.0), vec3f(64.0));
@@ -124,7 +128,7 @@ fn fragment(in: Ground) -> @location(0) vec4f {
     let fresnel = 0.15 + 0.55 * grazing * grazing * grazing;
     let wetness = mix(0.7 + grain.x * 0.7, 1.0, puddle) * (1.0 - 0.8 * joints);
     color += mix(smeared, clear, mix(0.12, 0.45, puddle)) * (fresnel * wetness);
-    // A ripple's far side tilts towards the horizon's glow, which the mirror may not show there.
+    // A ripple's far side tilts towards the horizon's glow, which the reflection may not show there.
     let tilt = saturate(-dot(rain, view.xz));
     let horizon = smeared * 0.3 + vec3f(0.028, 0.03, 0.07);
     color += horizon * tilt * (0.2 + 0.88 * puddle) + vec3f(0.0035, 0.003, 0.008) * puddle;

@@ -1,12 +1,15 @@
 // A neutral floor with a line every metre, a stronger one every five, and tinted axes.
 
+// #import stage/pattern
+// #import stage/uniforms
+
 const HALF_SIDE = 60.0;
 // `grid.rs` clears to this.
 const BACKGROUND = vec3f(0.008, 0.008, 0.01);
 
 struct Ground {
     @builtin(position) clip: vec4f,
-    @location(0) place: vec2f,
+    @location(0) ground: vec2f,
 }
 
 @vertex
@@ -23,7 +26,7 @@ fn ruling(p: vec2f, footprint: vec2f, spacing: f32, width: f32) -> f32 {
 
 @fragment
 fn fragment(in: Ground) -> @location(0) vec4f {
-    let p = in.place;
+    let p = in.ground;
     let footprint = fwidth(p) * 1.3;
     var color = vec3f(0.017, 0.017, 0.02);
     color += 0.03 * ruling(p, footprint, 1.0, 0.016) + 0.035 * ruling(p, footprint, 5.0, 0.026);

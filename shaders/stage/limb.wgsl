@@ -1,5 +1,7 @@
 // Round cones, traced exactly inside their bounding boxes, so they are smooth at any distance.
 
+// #import stage/uniforms
+
 struct Limb {
     @location(0) start: vec4f,
     @location(1) end: vec4f,
@@ -37,7 +39,8 @@ fn vertex(@builtin(vertex_index) index: u32, limb: Limb) -> Bounds {
     return Bounds(clip, world, limb.start, limb.end, limb.squash, limb.color_glow, limb.rim_gloss);
 }
 
-// Into the space in which the limb is round. Being symmetric, it also takes normals back out.
+// Transforms a vector into the space in which the limb is round. The transform is symmetric, so it
+// also takes normals back to world space.
 fn inflate(v: vec3f, squash: vec4f) -> vec3f {
     return v + squash.xyz * (dot(v, squash.xyz) * (1.0 / squash.w - 1.0));
 }
@@ -88,19 +91,19 @@ fn fragment(in: Bounds) -> Surface {
     let end = vec4f(inflate(in.end.xyz - in.world, in.squash), in.end.w);
     let hit = trace(normalize(ray), start, end);
     let world = in.world - view * (hit.w / length(ray));
-    if hit.w >= MISS || world.y < frame.lowest {
+    if hit.w >= MISS || world.y < uniforms.clip_below_y {
         discard;
     }
 
     let normal = normalize(inflate(hit.xyz, in.squash));
     // A rim thinner than a pixel would sparkle, so the outermost pixel counts as turned less far.
     let clip = project(world);
-    let pixel = 2.0 * frame.extent.y * clip.w / frame.size.y;
+    let pixel = 2.0 * uniforms.extent.y * clip.w / uniforms.size.y;
     let head_on = clamp(dot(normal, view), min(0.75 * sqrt(pixel / in.start.w), 0.55), 1.0);
-    var color = in.color_glow.rgb * frame.ambient * (1.6 + 0.6 * normal.y);
-    color += frame.key_color * 1.35 * lit(in, normal, view, frame.key_direction);
-    for (var index = 0u; index < frame.light_count; index++) {
-        let lamp = frame.lights[index];
+    var color = in.color_glow.rgb * uniforms.ambient * (1.6 + 0.6 * normal.y);
+    color += uniforms.sun_color * 1.35 * lit(in, normal, view, uniforms.sun_direction);
+    for (var index = 0u; index < uniforms.light_count; index++) {
+        let lamp = uniforms.lights[index];
         let offset = lamp.position - world;
         let towards = offset / (length(offset) + 1e-4);
         color += lamp.color * falloff(offset, lamp.radius) * lit(in, normal, view, towards);

@@ -21,8 +21,8 @@ fn noise(p: vec2f) -> vec4f {
 
 // How much of a pixel lies within `half_width` of x = 0.
 fn band(x: f32, half_width: f32, footprint: f32) -> f32 {
-    let reach = max(footprint, 1e-5) * 0.5;
-    return max(min(x + reach, half_width) - max(x - reach, -half_width), 0.0) / (2.0 * reach);
+    let half_pixel = max(footprint, 1e-5) * 0.5;
+    return max(min(x + half_pixel, half_width) - max(x - half_pixel, -half_width), 0.0) / (2.0 * half_pixel);
 }
 
 // How much of a pixel lies on stripes that are centred on the integers and `duty` wide.

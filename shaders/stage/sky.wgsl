@@ -1,5 +1,9 @@
 // Low cloud, lit from below by the city.
 
+// #import stage/air
+// #import stage/pattern
+// #import stage/uniforms
+
 struct Sky {
     @builtin(position) clip: vec4f,
     @location(0) ray: vec3f,
@@ -8,7 +12,7 @@ struct Sky {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Sky {
     let corner = quad_corner(index);
-    let ray = frame.world_from_view * vec4f(corner * frame.extent * frame.perspective, -1.0, 0.0);
+    let ray = uniforms.world_from_view * vec4f(corner * uniforms.extent * uniforms.perspective, -1.0, 0.0);
     return Sky(vec4f(corner, 1.0, 1.0), ray.xyz);
 }
 

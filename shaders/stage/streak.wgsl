@@ -1,5 +1,7 @@
 // Rough wet ground smears a reflection towards the viewer, which on screen is up and down.
 
+// #import stage/fullscreen
+
 // Seven taps, `stride` apart as a share of the picture, with weights that fall towards the ends.
 fn smear(uv: vec2f, stride: f32) -> vec4f {
     var sum = vec3f(0.0);
@@ -10,17 +12,17 @@ fn smear(uv: vec2f, stride: f32) -> vec4f {
 }
 
 @fragment
-fn shrink(in: Screen) -> @location(0) vec4f {
+fn downsample(in: Fullscreen) -> @location(0) vec4f {
     let aside = vec2f(texel().x * 0.75, 0.0);
     return vec4f(finite(tap(in.uv - aside) + tap(in.uv + aside)) * 0.5, 1.0);
 }
 
 @fragment
-fn short_streak(in: Screen) -> @location(0) vec4f {
+fn short_streak(in: Fullscreen) -> @location(0) vec4f {
     return smear(in.uv, 0.006);
 }
 
 @fragment
-fn long_streak(in: Screen) -> @location(0) vec4f {
+fn long_streak(in: Fullscreen) -> @location(0) vec4f {
     return smear(in.uv, 0.019);
 }

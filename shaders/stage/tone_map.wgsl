@@ -1,5 +1,8 @@
 // Adds the bloom and darkens the corners, then applies the tone curve, the display encoding and dither.
 
+// #import srgb
+// #import stage/fullscreen
+
 @group(1) @binding(0) var bloom: texture_2d<f32>;
 @group(1) @binding(1) var bloom_sampler: sampler;
 
@@ -8,7 +11,7 @@ const BLOOM = 0.8;
 // The share of the light that is lost in a corner.
 const VIGNETTE = 0.45;
 
-// Stephen Hill's fit of ACES, with the usual gain of 1 / 0.6 that keeps mid grey in place.
+// Stephen Hill's fit of ACES, with the usual gain of 1 / 0.6 that keeps mid grey unchanged.
 fn aces(light: vec3f) -> vec3f {
     let into = mat3x3f(
         0.59719, 0.076, 0.0284,
@@ -31,7 +34,7 @@ fn dither(pixel: vec2f) -> f32 {
 }
 
 @fragment
-fn fragment(in: Screen) -> @location(0) vec4f {
+fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let sharp = finite(textureLoad(source, vec2i(in.pixel.xy), 0).rgb);
     let glow = textureSampleLevel(bloom, bloom_sampler, in.uv, 0.0).rgb;
     let outward = dot(in.uv - 0.5, in.uv - 0.5) * 2.0;

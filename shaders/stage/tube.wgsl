@@ -1,4 +1,7 @@
-// Lines of any thickness with smooth edges. One thinner than a pixel is drawn wider and fainter.
+// Lines of any thickness with smooth edges. A line thinner than a pixel is drawn wider and fainter.
+
+// #import stage/air
+// #import stage/uniforms
 
 struct Tube {
     // Four points, packed end to end.
@@ -13,13 +16,13 @@ struct Ribbon {
     // Across the line and past each rounded end, in pixels times `w`, to undo perspective.
     @location(0) offsets_w: vec4f,
     @location(1) color: vec3f,
-    // In pixels: its radius, and how far either way its edge is blurred.
+    // In pixels: the line's radius, and how far to each side its edge is blurred.
     @location(2) radius_blur: vec2f,
 }
 
 fn to_pixels(world: vec3f) -> vec2f {
     let clip = project(world);
-    return clip.xy / max(clip.w, 1e-3) * frame.size * 0.5;
+    return clip.xy / max(clip.w, 1e-3) * uniforms.size * 0.5;
 }
 
 @vertex
@@ -33,7 +36,7 @@ fn vertex(@builtin(vertex_index) index: u32, tube: Tube) -> Ribbon {
     let world = select(start, end, at_end);
     let clip = project(world);
     let nearest = min(project(start).z, project(end).z);
-    if nearest < 0.0 || min(start.y, end.y) < frame.lowest {
+    if nearest < 0.0 || min(start.y, end.y) < uniforms.clip_below_y {
         return Ribbon(vec4f(0.0, 0.0, -1.0, 1.0), vec4f(0.0), vec3f(0.0), vec2f(1.0));
     }
 
@@ -41,21 +44,21 @@ fn vertex(@builtin(vertex_index) index: u32, tube: Tube) -> Ribbon {
     let behind = to_pixels(select(before, start, at_end));
     let ahead = to_pixels(select(end, after, at_end));
     let tangent = normalize(ahead - behind + vec2f(1e-3, 0.0));
-    let pixels_per_metre = frame.size.y * 0.5 / (frame.extent.y * clip.w);
+    let pixels_per_metre = uniforms.size.y * 0.5 / (uniforms.extent.y * clip.w);
     let radius = tube.color_radius.w * pixels_per_metre;
     let blur = max(defocus(world) * 0.7 * pixels_per_metre, 1.0);
-    let reach = radius + blur;
+    let half_width = radius + blur;
     let rounded = vec2<bool>(all(before == start), all(after == end));
-    let cap = select(0.0, reach, select(rounded.x, rounded.y, at_end));
-    let shift = tangent * corner.x * cap + vec2f(-tangent.y, tangent.x) * corner.y * reach;
+    let cap = select(0.0, half_width, select(rounded.x, rounded.y, at_end));
+    let shift = tangent * corner.x * cap + vec2f(-tangent.y, tangent.x) * corner.y * half_width;
     let span = distance(to_pixels(start), to_pixels(end));
     let own_first = vec2f(cap, -span - cap);
     let past = select(vec2f(0.0), select(own_first, own_first.yx, at_end), rounded);
 
     let air = haze(world);
     return Ribbon(
-        vec4f(clip.xy + shift * 2.0 / frame.size * clip.w, clip.zw),
-        vec4f(corner.y * reach, past, 1.0) * clip.w,
+        vec4f(clip.xy + shift * 2.0 / uniforms.size * clip.w, clip.zw),
+        vec4f(corner.y * half_width, past, 1.0) * clip.w,
         mix(tube.color_radius.rgb, air.rgb, air.a),
         vec2f(radius, blur),
     );

@@ -1,13 +1,16 @@
 // Rain on standing water.
 
-// Drops a second in each cell. A whole number of them fits in the period of `frame.time`.
+// #import stage/pattern
+// #import stage/uniforms
+
+// Drops a second in each cell. A whole number of drops fits in the period of `uniforms.time`.
 const DROP_RATE = 0.875;
 
 // The slope of the rings that spread from drops, one to each cell of a grid.
-fn ripples(place: vec2f, cell_size: f32, footprint: f32) -> vec2f {
-    let p = place / cell_size;
+fn ripples(ground: vec2f, cell_size: f32, footprint: f32) -> vec2f {
+    let p = ground / cell_size;
     let cell = vec2i(floor(p));
-    let clock = frame.time * DROP_RATE + hash(cell).x;
+    let clock = uniforms.time * DROP_RATE + hash(cell).x;
     let age = fract(clock);
     let fall = hash(cell + (i32(clock) & 31) * vec2i(37, 101));
     let offset = fract(p) - 0.3 - 0.4 * fall.xy;
@@ -20,8 +23,8 @@ fn ripples(place: vec2f, cell_size: f32, footprint: f32) -> vec2f {
     return offset / from_drop * (slope * (1.0 - age) * visible * (0.4 + 0.6 * fall.z));
 }
 
-fn rain_slope(place: vec2f, footprint: f32) -> vec2f {
-    let turned = mat2x2f(0.8, 0.6, -0.6, 0.8) * place;
+fn rain_slope(ground: vec2f, footprint: f32) -> vec2f {
+    let turned = mat2x2f(0.8, 0.6, -0.6, 0.8) * ground;
     let second = ripples(turned + 40.0, 0.85, footprint) * mat2x2f(0.8, 0.6, -0.6, 0.8);
-    return ripples(place, 1.3, footprint) + second;
+    return ripples(ground, 1.3, footprint) + second;
 }

@@ -88,19 +88,10 @@ impl Shaders {
         }
     }
 
-    /// The stage joins its files at compile time, with `shader!("shared", "shared"; "main")`.
     fn add_stage(&mut self) {
-        let read = |name: &str| fs::read_to_string(format!("{ROOT}/shaders/stage/{name}.wgsl"));
-        for (_, source) in files("src/tools/stage") {
-            let calls = source.split("shader!(").skip(1).filter_map(|it| it.split(')').next());
-            for call in calls.filter(|call| call.starts_with('"') && call.contains(';')) {
-                let names: Vec<_> = call.split('"').skip(1).step_by(2).collect();
-                let text = names.iter().map(|name| read(name).unwrap()).collect();
-                self.add(&format!("stage-{}", names[names.len() - 1]), text, true);
-            }
+        for (name, text) in imports::stage_modules() {
+            self.add(&name, text, true);
         }
-        let scale = format!("const SCALE = array({});\n", "vec3f(), ".repeat(7));
-        self.add("stage-heat", scale + &read("screen").unwrap() + &read("heat").unwrap(), true);
     }
 }
 

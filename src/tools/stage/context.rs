@@ -1,22 +1,29 @@
 //! Helpers that create the stage's textures, pipelines and passes.
 
 use super::TARGET;
+use crate::gpu::imports::{Files, embed_shaders, link_with};
 
-/// Joins files of `shaders/stage/` into one module, named after the last.
-macro_rules! shader {
-    ($($shared:literal),* ; $main:literal) => {
-        wgpu::ShaderModuleDescriptor {
-            label: Some($main),
-            source: wgpu::ShaderSource::Wgsl(
-                concat!($($crate::stage::context::shader!($shared),)* $crate::stage::context::shader!($main)).into(),
-            ),
-        }
-    };
-    ($file:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/stage/", $file, ".wgsl"))
-    };
-}
-pub(super) use shader;
+const SHADERS: Files = embed_shaders![
+    "stage/air",
+    "stage/antialias",
+    "stage/block",
+    "stage/block_mean",
+    "stage/bloom",
+    "stage/encode",
+    "stage/facade",
+    "stage/floor",
+    "stage/fullscreen",
+    "stage/grid",
+    "stage/heat_map",
+    "stage/limb",
+    "stage/pattern",
+    "stage/sky",
+    "stage/streak",
+    "stage/tone_map",
+    "stage/tube",
+    "stage/uniforms",
+    "stage/water",
+];
 
 /// A texture that one pass draws and another samples.
 pub struct SampledTexture {
@@ -42,6 +49,9 @@ pub enum Depth {
 /// The choices in which the stage's pipelines differ.
 #[derive(Clone)]
 pub struct PipelineOptions<'a> {
+    /// WGSL that defines what the shader's `#expect` lines name.
+    pub generated: &'a str,
+    /// The fragment shader's entry point.
     pub fragment: &'a str,
     pub groups: &'a [Group],
     pub instances: Option<wgpu::VertexBufferLayout<'a>>,
@@ -53,6 +63,7 @@ pub struct PipelineOptions<'a> {
 impl PipelineOptions<'_> {
     /// A full-screen pass from one HDR image to another.
     pub const FULLSCREEN: Self = Self {
+        generated: "",
         fragment: "fragment",
         groups: &[Group::Texture],
         instances: None,
@@ -167,13 +178,14 @@ impl StageContext {
         })
     }
 
-    pub fn pipeline(
-        &self,
-        shader: wgpu::ShaderModuleDescriptor,
-        options: PipelineOptions,
-    ) -> wgpu::RenderPipeline {
-        let label = shader.label;
-        let module = &self.device.create_shader_module(shader);
+    /// Creates a pipeline from `shaders/stage/<shader>.wgsl` and the files that it imports.
+    pub fn pipeline(&self, shader: &str, options: PipelineOptions) -> wgpu::RenderPipeline {
+        let name = format!("stage/{shader}");
+        let label = Some(name.as_str());
+        let source =
+            wgpu::ShaderSource::Wgsl(link_with(SHADERS, options.generated, &[&name]).into());
+        let module =
+            &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let groups: Vec<_> = (options.groups.iter())
             .map(|group| match group {
                 Group::View => Some(&self.view_layout),

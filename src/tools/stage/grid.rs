@@ -1,6 +1,6 @@
 //! A neutral floor, ruled in metres.
 
-use super::context::{self, PipelineOptions, StageContext, shader};
+use super::context::{self, PipelineOptions, StageContext};
 use super::uniforms::{ViewBuffer, ViewUniforms};
 use super::{Shot, Targets};
 
@@ -14,8 +14,7 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(context: &StageContext) -> Self {
-        let pipeline =
-            context.pipeline(shader!("frame", "pattern"; "grid"), PipelineOptions::OPAQUE);
+        let pipeline = context.pipeline("grid", PipelineOptions::OPAQUE);
         Self { pipeline, uniforms: ViewBuffer::new(context) }
     }
 

@@ -40,7 +40,7 @@ use std::{collections::HashMap, fmt};
 
 use crate::{Lighting, Target, View};
 use arena::Arena;
-use context::{PerSize, PipelineOptions, SampledTexture, StageContext, shader};
+use context::{PerSize, PipelineOptions, SampledTexture, StageContext};
 use grid::Grid;
 use post_process::PostProcess;
 
@@ -119,20 +119,18 @@ impl BackdropRenderer {
             Backdrop::Grid => Self::Grid(Grid::new(context), PostProcess::new(context)),
             Backdrop::Overdraw => {
                 let stops = HEAT_SCALE.map(|[r, g, b]| format!("vec3f({r}, {g}, {b})")).join(", ");
-                let files = [shader!("screen"), shader!("heat")].concat();
-                let source = format!("const SCALE = array({stops});\n{files}");
-                let source = wgpu::ShaderSource::Wgsl(source.into());
-                let module = wgpu::ShaderModuleDescriptor { label: Some("heat"), source };
-                let options =
-                    PipelineOptions { format: OUTPUT_FORMAT, ..PipelineOptions::FULLSCREEN };
-                Self::Bare { encode: context.pipeline(module, options) }
+                let generated = &format!("const HEAT_SCALE = array({stops});");
+                let options = PipelineOptions {
+                    generated,
+                    format: OUTPUT_FORMAT,
+                    ..PipelineOptions::FULLSCREEN
+                };
+                Self::Bare { encode: context.pipeline("heat_map", options) }
             }
             Backdrop::Black => {
                 let options =
                     PipelineOptions { format: OUTPUT_FORMAT, ..PipelineOptions::FULLSCREEN };
-                Self::Bare {
-                    encode: context.pipeline(shader!("screen", "../srgb"; "encode"), options),
-                }
+                Self::Bare { encode: context.pipeline("encode", options) }
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Post-processing: bloom, tone mapping and dithering.
 
-use super::context::{self, Group, PerSize, PipelineOptions, SampledTexture, StageContext, shader};
+use super::context::{self, Group, PerSize, PipelineOptions, SampledTexture, StageContext};
 use super::{OUTPUT_FORMAT, Targets};
 
 /// Halving stops at this height, so the glow covers the same share of a picture of any size.
@@ -8,8 +8,8 @@ const COARSEST_HEIGHT: u32 = 12;
 
 pub struct PostProcess {
     extract: wgpu::RenderPipeline,
-    shrink: wgpu::RenderPipeline,
-    spread: wgpu::RenderPipeline,
+    downsample: wgpu::RenderPipeline,
+    upsample: wgpu::RenderPipeline,
     tone_map: wgpu::RenderPipeline,
     /// Separate textures, since GL cannot sample one level of a texture while drawing another.
     levels: PerSize<Vec<SampledTexture>>,
@@ -19,7 +19,7 @@ impl PostProcess {
     pub fn new(context: &StageContext) -> Self {
         let bloom = |fragment, blend| {
             context.pipeline(
-                shader!("screen"; "bloom"),
+                "bloom",
                 PipelineOptions { fragment, blend, ..PipelineOptions::FULLSCREEN },
             )
         };
@@ -30,9 +30,9 @@ impl PostProcess {
         };
         Self {
             extract: bloom("extract", None),
-            shrink: bloom("shrink", None),
-            spread: bloom("spread", Some(wgpu::BlendState::ALPHA_BLENDING)),
-            tone_map: context.pipeline(shader!("screen", "../srgb"; "tone_map"), tone_map),
+            downsample: bloom("downsample", None),
+            upsample: bloom("upsample", Some(wgpu::BlendState::ALPHA_BLENDING)),
+            tone_map: context.pipeline("tone_map", tone_map),
             levels: PerSize::EMPTY,
         }
     }
@@ -49,10 +49,10 @@ impl PostProcess {
         });
         context::fullscreen_pass(encoder, &self.extract, &[&targets.linear], &levels[0].view);
         for pair in levels.windows(2) {
-            context::fullscreen_pass(encoder, &self.shrink, &[&pair[0]], &pair[1].view);
+            context::fullscreen_pass(encoder, &self.downsample, &[&pair[0]], &pair[1].view);
         }
         for pair in levels.windows(2).rev() {
-            context::fullscreen_pass(encoder, &self.spread, &[&pair[1]], &pair[0].view);
+            context::fullscreen_pass(encoder, &self.upsample, &[&pair[1]], &pair[0].view);
         }
         context::fullscreen_pass(
             encoder,

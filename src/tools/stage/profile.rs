@@ -8,11 +8,11 @@ use std::{
 use super::{
     Backdrop, Gpu, Shot, Stage, StageError, Timer,
     capture::read_texture,
-    context::{self, PerSize, PipelineOptions, SampledTexture, shader},
+    context::{self, PerSize, PipelineOptions, SampledTexture},
 };
 use crate::Effects;
 
-/// The side of the blocks that `total.wgsl` averages.
+/// The side of the blocks that `block_mean.wgsl` averages.
 const BLOCK: u32 = 16;
 
 /// One emitter's share of a frame, over all of its instances.
@@ -61,7 +61,7 @@ impl Profiler {
     /// For effects that were loaded for [`TARGET`](super::TARGET).
     pub fn new(gpu: &Gpu) -> Self {
         let stage = Stage::new(&gpu.device, Backdrop::Black);
-        let total = stage.context.pipeline(shader!("screen"; "total"), PipelineOptions::FULLSCREEN);
+        let total = stage.context.pipeline("block_mean", PipelineOptions::FULLSCREEN);
         let timer = Timer::new(&gpu.device, &gpu.queue);
         let timer = timer.map(|timer| Arc::new(Mutex::new(Stopwatch { timer, is_running: false })));
         Self { stage, total, blocks: PerSize::EMPTY, timer }

@@ -1,4 +1,4 @@
-//! The uniform block that describes one view; `view.wgsl` declares the same fields.
+//! The uniform block that describes one view; `uniforms.wgsl` declares the same fields.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};

@@ -113,8 +113,8 @@ impl Library {
         paths.into_iter().map(|path| without_comments(&self.0[path])).collect()
     }
 
-    /// Compiles a file with its imports, and with placeholders for what they all expect.
-    fn compile(&self, path: &str) -> Result<(), String> {
+    /// A file with its imports, and with placeholders for what they all expect.
+    fn module(&self, path: &str) -> Result<String, String> {
         let all = self.closure(path, &["import", "expect"])?;
         let imported = self.closure(path, &["import"])?;
         let mut text = self.code(imported.iter().filter(|it| it.ends_with(".wgsl")));
@@ -135,6 +135,11 @@ impl Library {
         if path.ends_with("_64.wgsl") {
             text = text.replace("alias Word = u32", "alias Word = u64");
         }
+        Ok(text)
+    }
+
+    fn compile(&self, path: &str) -> Result<(), String> {
+        let text = self.module(path)?;
         let module = naga::front::wgsl::parse_str(&text).map_err(|it| it.emit_to_string(&text))?;
         let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
         validator.validate(&module).map(drop).map_err(|it| it.emit_to_string(&text))
@@ -191,14 +196,30 @@ impl Library {
     }
 }
 
-#[test]
-fn each_shader_file_names_exactly_what_it_uses() {
+fn shipped() -> Library {
     let files = super::files("shaders").map(|(path, text)| {
         (path.replace('\\', "/").rsplit_once("/shaders/").unwrap().1.to_owned(), text)
     });
     // `Link::wgsl` writes the bindings of `link.wgsl`, whose text is public.
-    let files = files.filter(|(path, _)| path != "link.wgsl" && !path.starts_with("stage/"));
-    let library = Library(files.collect());
+    Library(files.filter(|(path, _)| path != "link.wgsl").collect())
+}
+
+/// The name and whole text of each of the stage's shader modules.
+pub fn stage_modules() -> Vec<(String, String)> {
+    let library = shipped();
+    let mut modules = Vec::new();
+    for (path, text) in &library.0 {
+        if path.starts_with("stage/") && text.contains("@fragment") {
+            let name = path.trim_end_matches(".wgsl").replace('/', "-");
+            modules.push((name, library.module(path).unwrap()));
+        }
+    }
+    modules
+}
+
+#[test]
+fn each_shader_file_names_exactly_what_it_uses() {
+    let library = shipped();
     let mut errors = Vec::new();
     for path in library.0.keys() {
         if let Err(error) = library.check(path) {

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 
 use super::scenery_renderer::SceneryRenderer;
 use crate::stage::Shot;
-use crate::stage::context::{self, PerSize, PipelineOptions, SampledTexture, StageContext, shader};
+use crate::stage::context::{self, PerSize, PipelineOptions, SampledTexture, StageContext};
 use crate::stage::uniforms::{ViewBuffer, ViewUniforms};
 use crate::{Camera, Lighting, View};
 
@@ -39,7 +39,7 @@ impl ReflectionTextures {
 
 pub struct Reflection {
     uniforms: ViewBuffer,
-    shrink: wgpu::RenderPipeline,
+    downsample: wgpu::RenderPipeline,
     short_streak: wgpu::RenderPipeline,
     long_streak: wgpu::RenderPipeline,
     textures: PerSize<ReflectionTextures>,
@@ -48,14 +48,11 @@ pub struct Reflection {
 impl Reflection {
     pub fn new(context: &StageContext) -> Self {
         let filter = |fragment| {
-            context.pipeline(
-                shader!("screen"; "streak"),
-                PipelineOptions { fragment, ..PipelineOptions::FULLSCREEN },
-            )
+            context.pipeline("streak", PipelineOptions { fragment, ..PipelineOptions::FULLSCREEN })
         };
         Self {
             uniforms: ViewBuffer::new(context),
-            shrink: filter("shrink"),
+            downsample: filter("downsample"),
             short_streak: filter("short_streak"),
             long_streak: filter("long_streak"),
             textures: PerSize::EMPTY,
@@ -88,7 +85,7 @@ impl Reflection {
 
         let mut source = sharp;
         for smaller in downsampled {
-            context::fullscreen_pass(encoder, &self.shrink, &[source], &smaller.view);
+            context::fullscreen_pass(encoder, &self.downsample, &[source], &smaller.view);
             source = smaller;
         }
         context::fullscreen_pass(encoder, &self.short_streak, &[source], &half_streaked.view);

@@ -6,9 +6,7 @@ use bytemuck::Pod;
 
 use super::shapes::{Block, Limb, Shapes, Tube};
 use crate::stage::Targets;
-use crate::stage::context::{
-    self, Depth, Group, PipelineOptions, SampledTexture, StageContext, shader,
-};
+use crate::stage::context::{self, Depth, Group, PipelineOptions, SampledTexture, StageContext};
 use crate::stage::uniforms::ViewBuffer;
 
 const QUAD_VERTICES: u32 = 6;
@@ -25,12 +23,7 @@ struct Batch<T> {
 }
 
 impl<T: Pod> Batch<T> {
-    fn new(
-        context: &StageContext,
-        shader: wgpu::ShaderModuleDescriptor,
-        options: PipelineOptions,
-        vertices: u32,
-    ) -> Self {
+    fn new(context: &StageContext, shader: &str, options: PipelineOptions, vertices: u32) -> Self {
         let (format, array_stride) = (wgpu::VertexFormat::Float32x4, size_of::<T>() as u64);
         let attributes: &Vec<_> = &(0..)
             .zip((0..array_stride).step_by(format.size() as usize))
@@ -71,12 +64,11 @@ pub struct SceneryRenderer {
     tubes: Batch<Tube>,
     floor: wgpu::RenderPipeline,
     sky: wgpu::RenderPipeline,
-    smooth: wgpu::RenderPipeline,
+    antialias: wgpu::RenderPipeline,
 }
 
 impl SceneryRenderer {
     pub fn new(context: &StageContext) -> Self {
-        let block = shader!("frame", "pattern", "air", "facade"; "block");
         let behind = PipelineOptions { depth: Depth::Test, ..PipelineOptions::OPAQUE };
         let blended =
             PipelineOptions { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..behind.clone() };
@@ -85,22 +77,12 @@ impl SceneryRenderer {
             ..PipelineOptions::OPAQUE
         };
         Self {
-            blocks: Batch::new(context, block, PipelineOptions::OPAQUE, BOX_VERTICES),
-            limbs: Batch::new(
-                context,
-                shader!("frame"; "limb"),
-                PipelineOptions::OPAQUE,
-                BOX_VERTICES,
-            ),
-            tubes: Batch::new(
-                context,
-                shader!("frame", "pattern", "air"; "tube"),
-                blended,
-                QUAD_VERTICES,
-            ),
-            floor: context.pipeline(shader!("frame", "pattern", "water"; "floor"), floor),
-            sky: context.pipeline(shader!("frame", "pattern", "air"; "sky"), behind),
-            smooth: context.pipeline(shader!("screen"; "smooth"), PipelineOptions::FULLSCREEN),
+            blocks: Batch::new(context, "block", PipelineOptions::OPAQUE, BOX_VERTICES),
+            limbs: Batch::new(context, "limb", PipelineOptions::OPAQUE, BOX_VERTICES),
+            tubes: Batch::new(context, "tube", blended, QUAD_VERTICES),
+            floor: context.pipeline("floor", floor),
+            sky: context.pipeline("sky", behind),
+            antialias: context.pipeline("antialias", PipelineOptions::FULLSCREEN),
         }
     }
 
@@ -146,7 +128,7 @@ impl SceneryRenderer {
         self.draw_solids(&mut pass);
         drop(pass);
 
-        context::fullscreen_pass(encoder, &self.smooth, &[aliased], &targets.linear.view);
+        context::fullscreen_pass(encoder, &self.antialias, &[aliased], &targets.linear.view);
         let mut pass =
             context::begin_pass(encoder, &targets.linear.view, Some(&targets.depth), None);
         pass.set_bind_group(0, &uniforms.binding, &[]);

@@ -1,17 +1,17 @@
-// A triangle over the whole target, and the image that the pass reads.
+// A triangle over the whole target, and the texture that a full-screen pass reads.
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(1) var source_sampler: sampler;
 
-struct Screen {
+struct Fullscreen {
     @builtin(position) pixel: vec4f,
     @location(0) uv: vec2f,
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Screen {
+fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
     let corner = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
-    return Screen(vec4f(corner * 2.0 - 1.0, 0.0, 1.0), vec2f(corner.x, 1.0 - corner.y));
+    return Fullscreen(vec4f(corner * 2.0 - 1.0, 0.0, 1.0), vec2f(corner.x, 1.0 - corner.y));
 }
 
 fn tap(uv: vec2f) -> vec3f {

@@ -1,7 +1,9 @@
 // The mean of each block of 16 by 16 pixels, so that little has to be read back.
 
+// #import stage/fullscreen
+
 @fragment
-fn fragment(in: Screen) -> @location(0) vec4f {
+fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let first = vec2u(in.pixel.xy) * 16u;
     let last = min(first + 16u, textureDimensions(source));
     var sum = 0.0;

@@ -1,6 +1,8 @@
 // Anti-aliasing in the manner of FXAA: find each edge's direction and blur along it.
 
-// Roughly how bright a colour will look once developed.
+// #import stage/fullscreen
+
+// Roughly how bright a colour will look after tone mapping.
 fn lightness(color: vec3f) -> f32 {
     let light = dot(color, vec3f(0.35, 0.45, 0.2));
     return sqrt(light / (light + 0.5));
@@ -11,14 +13,14 @@ fn lightness_at(uv: vec2f) -> f32 {
 }
 
 // The mean of two taps, weighted so that a very bright side cannot swamp the other.
-fn pair(uv: vec2f, reach: vec2f) -> vec3f {
-    let a = tap(uv - reach);
-    let b = tap(uv + reach);
+fn pair(uv: vec2f, offset: vec2f) -> vec3f {
+    let a = tap(uv - offset);
+    let b = tap(uv + offset);
     return mix(a, b, (1.0 + brightness(a)) / (2.0 + brightness(a) + brightness(b)));
 }
 
 @fragment
-fn fragment(in: Screen) -> @location(0) vec4f {
+fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let center = textureLoad(source, vec2i(in.pixel.xy), 0).rgb;
     let d = texel() * 0.5;
     let e = vec2f(d.x, -d.y);
@@ -37,10 +39,10 @@ fn fragment(in: Screen) -> @location(0) vec4f {
     let edge = corners * mat2x4f(-1.0, -1.0, 1.0, 1.0, 1.0, -1.0, 1.0, -1.0);
     let along = edge / (length(edge) + 1e-6);
     let near = pair(in.uv, along * d);
-    // The nearer an edge is to upright or level, the longer its steps.
+    // An edge that is nearly vertical or horizontal has long stair steps, and needs a longer blur.
     let slant = min(abs(along.x), abs(along.y));
-    let far_reach = clamp(along / (slant * 6.0 + 1e-3), vec2f(-2.0), vec2f(2.0));
-    let wide = (near + pair(in.uv, far_reach * texel())) * 0.5;
+    let far_offset = clamp(along / (slant * 6.0 + 1e-3), vec2f(-2.0), vec2f(2.0));
+    let wide = (near + pair(in.uv, far_offset * texel())) * 0.5;
     let strayed = lightness(wide) < lowest || lightness(wide) > highest;
     return vec4f(select(wide, near, strayed), 1.0);
 }

@@ -1,4 +1,4 @@
-// One view of the scenery; `frame.rs` declares the same fields.
+// The uniforms of one view of the scenery, and helpers that the scenery's shaders share.
 
 struct Light {
     position: vec3f,
@@ -6,46 +6,47 @@ struct Light {
     color: vec3f,
 }
 
-struct Frame {
+// `uniforms.rs` declares and documents the same fields.
+struct ViewUniforms {
     clip_from_world: mat4x4f,
     world_from_view: mat4x4f,
     extent: vec2f,
     size: vec2f,
-    key_direction: vec3f,
+    sun_direction: vec3f,
     time: f32,
-    key_color: vec3f,
-    lowest: f32,
+    sun_color: vec3f,
+    clip_below_y: f32,
     ambient: vec3f,
     perspective: f32,
     light_count: u32,
     shadow_count: u32,
-    focus: f32,
+    focus_distance: f32,
     lights: array<Light, 18>,
     shadows: array<vec4f, 8>,
 }
 
-@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(0) var<uniform> uniforms: ViewUniforms;
 
 const TAU = 6.2831853;
 
 fn project(world: vec3f) -> vec4f {
-    return frame.clip_from_world * vec4f(world, 1.0);
+    return uniforms.clip_from_world * vec4f(world, 1.0);
 }
 
 fn eye() -> vec3f {
-    return frame.world_from_view[3].xyz;
+    return uniforms.world_from_view[3].xyz;
 }
 
 fn towards_eye(world: vec3f) -> vec3f {
-    return normalize(mix(frame.world_from_view[2].xyz, eye() - world, frame.perspective));
+    return normalize(mix(uniforms.world_from_view[2].xyz, eye() - world, uniforms.perspective));
 }
 
-// Two anticlockwise triangles over -1..1.
+// A corner of a quad over -1..1, made of two anticlockwise triangles.
 fn quad_corner(index: u32) -> vec2f {
     return vec2f(f32((0x16u >> index) & 1u), f32((0x34u >> index) & 1u)) * 2.0 - 1.0;
 }
 
-// A square at y 0 that faces up.
+// A corner of a square at y = 0 that faces up.
 fn ground_corner(index: u32, half_side: f32) -> vec3f {
     let corner = quad_corner(index) * half_side;
     return vec3f(corner.x, 0.0, -corner.y);
@@ -60,7 +61,7 @@ fn box_face(index: u32) -> mat3x3f {
     return mat3x3f(cross(up, out), up, out);
 }
 
-// The light that reaches a point `offset` short of a lamp.
+// The share of a point light's colour that reaches a point `offset` away from it.
 fn falloff(offset: vec3f, radius: f32) -> f32 {
     let nearness = saturate(1.0 - dot(offset, offset) / (radius * radius));
     return nearness * nearness;
