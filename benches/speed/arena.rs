@@ -1,9 +1,9 @@
 //! The effects that ship: compiling them, and what they cost in play.
 
-use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET};
+use mizzle::stage::{Shot, TARGET};
 use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Spawn};
 
-use crate::measure::{DT, GPU, compare, cost, gpu_spans, once, repeated, shot};
+use crate::measure::{DT, GPU, advance, compare, cost, drawing, once, repeated, shot};
 
 /// Built in, so that the binary runs anywhere.
 const ARENA: [(&str, &str); 8] = {
@@ -61,22 +61,6 @@ pub fn compiling() {
     }
 }
 
-/// Drawing alone, with time standing still.
-fn drawing(fx: &mut Effects, shot: &Shot) -> f64 {
-    let Gpu { device, queue, .. } = &*GPU;
-    let mut stage = Stage::new(device, Backdrop::Black);
-    let spans = gpu_spans(|encoder, timer| {
-        fx.prepare(queue, encoder);
-        let draw = |encoder: &mut mizzle::wgpu::CommandEncoder, view: &mizzle::View| {
-            timer.mark(encoder);
-            fx.render(queue, encoder, view).unwrap();
-            timer.mark(encoder);
-        };
-        stage.render(device, queue, encoder, shot, draw).unwrap();
-    });
-    spans[0]
-}
-
 pub fn playing() {
     // The game's own camera.
     let shot = Shot {
@@ -89,7 +73,7 @@ pub fn playing() {
     cost(&mut fx, 2.0, false).print("rain and fog");
     fx.trigger("ko", Spawn::at([0.0, 1.2, 0.0])).unwrap();
     let moments = (0..8).map(|_| {
-        (0..4).for_each(|_| fx.update(DT));
+        advance(&mut fx, 4.0 * DT);
         drawing(&mut fx, &shot)
     });
     println!("drawing all, at a KO's height      {:>9.3} ms", moments.fold(0.0, f64::max));
@@ -114,12 +98,8 @@ pub fn playing() {
         fx.clear();
         fx.trigger("ko_blowout", Spawn::at([0.0, 1.2, 0.0])).unwrap();
         let alive = GPU.report(&mut fx, Detail::Counts).unwrap().alive();
-        let mut encoder = GPU.device.create_command_encoder(&Default::default());
-        let frame = once(|| {
-            fx.update(DT);
-            fx.prepare(&GPU.queue, &mut encoder);
-        });
-        GPU.queue.submit([encoder.finish()]);
+        let update = once(|| fx.update(DT));
+        let frame = update + GPU.submit_steps(&mut fx, None).prepare_time.as_secs_f64() * 1e3;
         frame * 1e6 / alive as f64
     });
     println!("a KO's step and uploads, on the CPU {each:>8.3} ns a particle");

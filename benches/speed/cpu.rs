@@ -24,7 +24,7 @@ struct Record {
     size: f32,
 }
 
-/// The same particles as the effect has.
+/// A copy of the effect's particles, as records.
 fn records(fx: &mut Effects) -> Vec<Record> {
     fx.request_report(Detail::Particles);
     let particles = fx.report().unwrap().emitters.remove(0).particles;
@@ -97,8 +97,8 @@ fn step_tiles<S: Simd>(simd: S, tiles: &mut [Tile], time: f32) {
             );
             let field = sine.mul_add(2.0, old[axis] * -0.5);
             let velocity = field.mul_add(STEP, f32x16::load_array(simd, tile[3 + axis])) * drag;
-            (tile[axis], tile[3 + axis]) =
-                (velocity.mul_add(STEP, old[axis]).to_array(), velocity.to_array());
+            tile[axis] = velocity.mul_add(STEP, old[axis]).to_array();
+            tile[3 + axis] = velocity.to_array();
         }
     }
 }

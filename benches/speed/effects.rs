@@ -5,7 +5,7 @@
 use mizzle::stage::TARGET;
 use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Spawn};
 
-use crate::measure::{DT, GPU, brief_cost, sizes};
+use crate::measure::{GPU, advance, brief_cost, sizes};
 
 /// Seconds from an effect's start, at which both its bursts and its streams show.
 const MOMENT: f64 = 0.2;
@@ -14,10 +14,10 @@ const MAX_COPIES: u64 = 2000;
 fn restart(fx: &mut Effects, effect: &str, copies: u64) {
     fx.restart(0, false);
     for nth in 0..copies {
-        let place = [(nth % 64) as f32 * 4.0, 1.0, (nth / 64) as f32 * -4.0];
-        fx.spawn(effect, Spawn::at(place)).unwrap();
+        let position = [(nth % 64) as f32 * 4.0, 1.0, (nth / 64) as f32 * -4.0];
+        fx.spawn(effect, Spawn::at(position)).unwrap();
     }
-    (0..(MOMENT / DT) as u32).for_each(|_| fx.update(DT));
+    advance(fx, MOMENT);
 }
 
 pub fn run() {

@@ -18,7 +18,7 @@ fn rows(name: &str, text: &str, warm_up: f64, draw: bool) {
     }
 }
 
-fn crowd(update: &str, draw: &str) -> String {
+fn emitter(update: &str, draw: &str) -> String {
     format!("emitter a {{ count = live; born {{ size = 0.02; position = in_sphere(4) + (0, 2, 0); velocity = on_sphere(1) }}
         update {{ {update} }}; {draw} }}")
 }
@@ -39,7 +39,7 @@ pub fn kinds() {
         ("mesh", "mesh { lit = true; rotation = velocity * age }"),
         ("points", "points {}"),
     ] {
-        rows(name, &crowd("attract((0, 2, 0))", &format!("draw {draw}")), 0.2, true);
+        rows(name, &emitter("attract((0, 2, 0))", &format!("draw {draw}")), 0.2, true);
     }
 }
 
@@ -55,13 +55,13 @@ pub fn emit() {
 }
 
 pub fn library() {
-    rows("curl", &crowd("velocity = curl(position + time)", ""), 0.0, false);
-    let flock = crowd("deposit(flow, velocity); accelerate(flow.mean(position) - velocity)", "");
+    rows("curl", &emitter("velocity = curl(position + time)", ""), 0.0, false);
+    let flock = emitter("deposit(flow, velocity); accelerate(flow.mean(position) - velocity)", "");
     let grid = "grid flow { cells = (32, 32, 32); low = (-8, -6, -8); high = (8, 10, 8) }";
     rows("grid", &format!("{grid}\n{flock}"), 0.0, false);
     rows(
         "collide",
-        &crowd("gravity(); collide(min(ground(), sphere((0, 0, 0), 1), box((2, 0, 0), 1)))", ""),
+        &emitter("gravity(); collide(min(ground(), sphere((0, 0, 0), 1), box((2, 0, 0), 1)))", ""),
         0.0,
         false,
     );

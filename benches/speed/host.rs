@@ -25,10 +25,10 @@ static ALLOCATOR: Allocator<System> = Allocator::system();
 static OURS: AtomicUsize = AtomicUsize::new(0);
 static WGPUS: AtomicUsize = AtomicUsize::new(0);
 
-/// Counts an allocation as wgpu's if that is anywhere on the stack.
-struct Blame;
+/// Counts an allocation as wgpu's if wgpu is anywhere on the stack.
+struct AllocationCounter;
 
-impl AllocationTracker for Blame {
+impl AllocationTracker for AllocationCounter {
     fn allocated(&self, _: usize, _: usize, _: usize, _: AllocationGroupId) {
         let stack = Backtrace::force_capture().to_string();
         assert!(stack.contains("speed::"), "this binary has been stripped of its symbols");
@@ -54,11 +54,12 @@ fn hit() -> Spawn<'static> {
         .with("tint", Vec3::ONE)
 }
 
-fn verdict(figure: f64, most: f64) -> String {
-    format!("target {most}: {}", if figure <= most { "met" } else { "MISSED" })
+fn verdict(figure: f64, limit: f64) -> String {
+    format!("target {limit}: {}", if figure <= limit { "met" } else { "MISSED" })
 }
 
-/// Plays a round of a fight. `counted` says whether allocations are.
+/// Plays a round of a fight. With `counted`, the effects' allocations are counted. The frame is
+/// encoded here, as a game would, so that the stage's allocations stay out of the count.
 fn round(fx: &mut Effects, stage: &mut Stage, frames: u32, counted: bool) {
     let Gpu { device, queue, .. } = &*GPU;
     let watched = |work: &mut dyn FnMut()| {
@@ -92,14 +93,16 @@ fn round(fx: &mut Effects, stage: &mut Stage, frames: u32, counted: bool) {
 
 pub fn frames() {
     const FRAMES: u32 = 120;
-    AllocationRegistry::set_global_tracker(Blame).unwrap();
+    AllocationRegistry::set_global_tracker(AllocationCounter).unwrap();
     let (pack, mut stage) = (arena(), Stage::new(&GPU.device, Backdrop::Black));
     for tier in [&pack.tiers()[0], &pack.tiers()[2]] {
         let mut fx = Effects::new(&GPU.device, &pack, tier, TARGET).unwrap();
         // The first frame does allocate, which shows that the count can see ours.
         round(&mut fx, &mut stage, 1, true);
         assert!(OURS.swap(0, Relaxed) > 0 && WGPUS.swap(0, Relaxed) > 0);
-        (0..6).for_each(|nth| round(&mut fx, &mut stage, FRAMES, nth == 5));
+        for nth in 0..6 {
+            round(&mut fx, &mut stage, FRAMES, nth == 5);
+        }
         let [ours, wgpus] = [&OURS, &WGPUS].map(|count| count.swap(0, Relaxed) as f64);
         println!(
             "{:<7}allocations in {FRAMES} frames with 12 triggers: {ours} of ours ({}), and {:.0} a frame of wgpu's",
@@ -128,7 +131,7 @@ pub fn frames() {
 
 /// Effects on the GPU of which no two have the same `born`, `update` or `draw`.
 fn twenty_effects() -> Pack {
-    let places = ["in_box(1)", "in_sphere(1)", "on_sphere(1)", "in_disc(1)", "on_ring(1)"];
+    let positions = ["in_box(1)", "in_sphere(1)", "on_sphere(1)", "in_disc(1)", "on_ring(1)"];
     let throws =
         ["cone((0, 1, 0), 20deg) * rand(4, 8)", "position * 3", "on_sphere(4)", "in_box(3)"];
     let forces = ["gravity(9)", "drag(size)", "accelerate(-position)", "velocity += sin(position)"];
@@ -143,7 +146,7 @@ fn twenty_effects() -> Pack {
                 born {{ life = rand(2, 3); position = {}; velocity = {} }}
                 update {{ {}\n{} }}
                 draw {} {{ color *= {} }} }}",
-            places[fifth],
+            positions[fifth],
             throws[fourth],
             forces[fourth],
             bounds[fifth],
@@ -155,10 +158,10 @@ fn twenty_effects() -> Pack {
     Pack::from_files((0..20).map(effect)).unwrap()
 }
 
-/// Prints the milliseconds to be ready, those to a finished first frame, and the pipelines.
+/// Prints the milliseconds of loading, the milliseconds of the first frame, and the pipelines built.
 fn start_once(case: &str) {
     let gpu = Gpu::open().unwrap();
-    let Gpu { device, queue, .. } = &gpu;
+    let device = &gpu.device;
     let (mut stage, mut fx) = (Stage::new(device, Backdrop::Black), None);
     let ready = once(|| {
         let pack = if case.starts_with("arena") { arena() } else { twenty_effects() };
@@ -172,15 +175,8 @@ fn start_once(case: &str) {
             fx.trigger(name, Spawn::default()).unwrap();
         }
         fx.update(DT);
-        let mut encoder = device.create_command_encoder(&Default::default());
-        fx.prepare(queue, &mut encoder);
         let shot = Shot { size: [640, 360], ..Shot::default() };
-        stage
-            .render(device, queue, &mut encoder, &shot, |encoder, view| {
-                fx.render(queue, encoder, view).unwrap()
-            })
-            .unwrap();
-        queue.submit([encoder.finish()]);
+        stage.submit_frame(&gpu, &mut fx, &shot, None).unwrap();
         gpu.wait().unwrap();
     });
     assert_eq!(fx.faults().next(), None);
@@ -191,7 +187,7 @@ pub fn start_up() {
     if let Ok(case) = std::env::var(START_UP) {
         return start_once(&case);
     }
-    for (pack, most) in [("arena", 150.0), ("20 effects", 250.0)] {
+    for (pack, limit) in [("arena", 150.0), ("20 effects", 250.0)] {
         for case in ["every tier", "one tier"].map(|tiers| format!("{pack}, {tiers}")) {
             let runs = [(); 3].map(|()| -> Vec<f64> {
                 let mut child = Command::new(std::env::current_exe().unwrap());
@@ -206,7 +202,7 @@ pub fn start_up() {
                 [0, 1, 2].map(|figure| median(runs.iter().map(|run| run[figure]).collect()));
             println!(
                 "{case:<24}{pipelines:>4} pipelines ready in {ready:6.1} ms ({}); first frame {first_frame:.1} ms",
-                verdict(ready, most)
+                verdict(ready, limit)
             );
         }
     }

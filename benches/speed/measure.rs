@@ -6,11 +6,13 @@ use std::{
 };
 
 use mizzle::glam::Vec3;
-use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET, Timer};
+use mizzle::stage::{Backdrop, FrameTimer, Gpu, Shot, Stage, TARGET, Timer, percentile};
 use mizzle::{Backend, Detail, Effects, Loader, Options, Pack, Spawn, wgpu};
 
 pub const DT: f64 = 1.0 / 60.0;
-const PATIENCE: Duration = Duration::from_millis(250);
+/// How long a measurement is repeated for.
+const MIN_DURATION: Duration = Duration::from_millis(250);
+const FRAMES_IN_FLIGHT: usize = 5;
 
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| {
     let gpu = Gpu::open().unwrap_or_else(|error| panic!("{error}"));
@@ -18,14 +20,13 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(|| {
     gpu
 });
 
-/// Those of `counts` that the adapter can time in a few seconds.
+/// The counts that the adapter can time in a few seconds.
 pub fn sizes<const N: usize>(counts: [u32; N]) -> impl Iterator<Item = u32> {
     counts.into_iter().filter(|&count| !GPU.is_software() || count <= 10_000)
 }
 
 pub fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
+    percentile(&mut samples, 50)
 }
 
 /// The milliseconds that `work` takes.
@@ -38,7 +39,7 @@ pub fn once(work: impl FnOnce()) -> f64 {
 /// Repeats `sample` at least five times, and for a quarter of a second.
 pub fn repeated(mut sample: impl FnMut() -> f64) -> f64 {
     let (start, mut samples) = (Instant::now(), Vec::new());
-    while samples.len() < 5 || start.elapsed() < PATIENCE {
+    while samples.len() < 5 || start.elapsed() < MIN_DURATION {
         samples.push(sample());
     }
     median(samples)
@@ -86,30 +87,55 @@ pub fn start_with(text: &str, gpu: Option<&Gpu>, options: Options, live: u32) ->
     fx
 }
 
-/// The GPU's milliseconds between the marks that `frame` sets, with several frames in flight.
-pub fn gpu_spans(frame: impl FnMut(&mut wgpu::CommandEncoder, &mut Timer)) -> Vec<f64> {
-    spans_for(PATIENCE, frame)
+/// Calls `batch` at least once and for `duration`, and collects what it returns.
+fn collect_for<T>(duration: Duration, mut batch: impl FnMut() -> Vec<T>) -> Vec<T> {
+    let start = Instant::now();
+    let mut samples = batch();
+    while start.elapsed() < duration {
+        samples.extend(batch());
+    }
+    samples
 }
 
-fn spans_for(
-    patience: Duration,
-    mut frame: impl FnMut(&mut wgpu::CommandEncoder, &mut Timer),
-) -> Vec<f64> {
+/// The GPU's milliseconds between the marks that `frame` sets, for hand-written baselines.
+pub fn gpu_spans(mut frame: impl FnMut(&mut wgpu::CommandEncoder, &mut Timer)) -> Vec<f64> {
     let Gpu { device, queue, .. } = &*GPU;
     let mut timer = Timer::new(device, queue).expect("the adapter has timestamps");
-    let (start, mut frames) = (Instant::now(), Vec::new());
-    while frames.is_empty() || start.elapsed() < patience {
-        for _ in 0..5 {
+    let frames = collect_for(MIN_DURATION, || {
+        for _ in 0..FRAMES_IN_FLIGHT {
             let mut encoder = device.create_command_encoder(&Default::default());
             frame(&mut encoder, &mut timer);
             timer.resolve(&mut encoder);
             queue.submit([encoder.finish()]);
         }
-        frames.extend(timer.wait(&GPU).unwrap());
-    }
+        timer.wait(&GPU).unwrap()
+    });
     (0..frames[0].len())
         .map(|span| median(frames.iter().map(|frame| frame[span]).collect()))
         .collect()
+}
+
+/// The GPU's milliseconds of simulation and of drawing, for the frames that `submit` submits.
+fn gpu_times(duration: Duration, mut submit: impl FnMut(&mut FrameTimer)) -> (f64, f64) {
+    let mut timer = FrameTimer::new(&GPU).expect("the adapter has timestamps");
+    let frames = collect_for(duration, || {
+        for _ in 0..FRAMES_IN_FLIGHT {
+            submit(&mut timer);
+        }
+        timer.wait(&GPU).unwrap()
+    });
+    let simulation = median(frames.iter().map(|times| times.simulation_ms).collect());
+    let drawing = median(frames.iter().map(|times| times.drawing_ms).collect());
+    (simulation, drawing)
+}
+
+/// The GPU's milliseconds for drawing alone, with time standing still.
+pub fn drawing(fx: &mut Effects, shot: &Shot) -> f64 {
+    let mut stage = Stage::new(&GPU.device, Backdrop::Black);
+    let (_, drawing) = gpu_times(MIN_DURATION, |timer| {
+        stage.submit_frame(&GPU, &mut *fx, shot, Some(timer)).unwrap();
+    });
+    drawing
 }
 
 /// Milliseconds a frame, at 1920x1080.
@@ -132,46 +158,38 @@ pub fn shot() -> Shot<'static> {
     }
 }
 
-/// Runs for `warm_up` seconds unseen, then measures.
-pub fn cost(fx: &mut Effects, warm_up: f64, draw: bool) -> Cost {
-    (0..(warm_up / DT) as u32).for_each(|_| fx.update(DT));
-    cost_for(PATIENCE, fx, draw)
+/// Lets `seconds` pass in whole frames, without submitting anything.
+pub fn advance(fx: &mut Effects, seconds: f64) {
+    for _ in 0..(seconds / DT) as u32 {
+        fx.update(DT);
+    }
 }
 
-/// Over the next five frames alone, for effects that soon end.
+/// Simulates for `warm_up` seconds, then measures.
+pub fn cost(fx: &mut Effects, warm_up: f64, draw: bool) -> Cost {
+    advance(fx, warm_up);
+    cost_for(MIN_DURATION, fx, draw)
+}
+
+/// Measures only the next five frames, for effects that soon end.
 pub fn brief_cost(fx: &mut Effects) -> Cost {
     cost_for(Duration::ZERO, fx, true)
 }
 
-fn cost_for(patience: Duration, fx: &mut Effects, draw: bool) -> Cost {
-    let Gpu { device, queue, .. } = &*GPU;
+fn cost_for(duration: Duration, fx: &mut Effects, draw: bool) -> Cost {
     let alive = GPU.report(fx, Detail::Counts).unwrap().alive();
-    let (mut stage, mut cpu) = (draw.then(|| Stage::new(device, Backdrop::Black)), Vec::new());
-    let spans = spans_for(patience, |encoder, timer| {
-        timer.mark(encoder);
-        cpu.push(once(|| {
-            fx.update(DT);
-            fx.prepare(queue, encoder);
-        }));
-        timer.mark(encoder);
-        let draw = |encoder: &mut wgpu::CommandEncoder, view: &mizzle::View| {
-            timer.mark(encoder);
-            fx.render(queue, encoder, view).unwrap();
-            timer.mark(encoder);
+    let mut stage = draw.then(|| Stage::new(&GPU.device, Backdrop::Black));
+    let mut cpu = Vec::new();
+    let (simulation, drawing) = gpu_times(duration, |timer| {
+        let update = once(|| fx.update(DT));
+        let submission = match &mut stage {
+            Some(stage) => stage.submit_frame(&GPU, &mut *fx, &shot(), Some(timer)).unwrap(),
+            None => GPU.submit_steps(fx, Some(timer)),
         };
-        if let Some(stage) = &mut stage {
-            stage.render(device, queue, encoder, &shot(), draw).unwrap();
-        }
+        cpu.push(update + submission.prepare_time.as_secs_f64() * 1e3);
     });
     assert_eq!(fx.faults().next(), None);
-    let drawing = spans.get(2).copied().unwrap_or_default();
-    Cost {
-        cpu: median(cpu),
-        simulation: spans[0],
-        drawing,
-        alive,
-        bytes: fx.usage().simulation_bytes,
-    }
+    Cost { cpu: median(cpu), simulation, drawing, alive, bytes: fx.usage().simulation_bytes }
 }
 
 impl Cost {

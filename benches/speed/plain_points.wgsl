@@ -1,4 +1,4 @@
-// The swarm by the plain recipe: 64-byte records, a step, then an atomic max and an atomic add for
+// The swarm in a naive rasterizer: 64-byte records, a step, then an atomic max and an atomic add for
 // every point, and a pass over the whole picture. It has no HDR and ignores the scene's depth.
 
 struct Record { position: vec3f, age: f32, velocity: vec3f, life: f32, color: vec4f, more: vec4f }
@@ -44,9 +44,9 @@ fn rasterize(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let clip = TO_CLIP * vec4f(records[id.x].position, 1.0);
-    let place = (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * vec2f(SIZE);
-    if clip.z >= 0.0 && clip.z <= clip.w && all(place >= vec2f()) && all(place < vec2f(SIZE)) {
-        let pixel = u32(place.y) * SIZE.x + u32(place.x);
+    let position = (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * vec2f(SIZE);
+    if clip.z >= 0.0 && clip.z <= clip.w && all(position >= vec2f()) && all(position < vec2f(SIZE)) {
+        let pixel = u32(position.y) * SIZE.x + u32(position.x);
         let color = vec3u(records[id.x].color.rgb * vec3f(31.0, 63.0, 31.0));
         let depth = u32((1.0 - clip.z / clip.w) * 65535.0);
         atomicMax(&pixels[pixel], (depth << 16u) | (color.r << 11u) | (color.g << 5u) | color.b);
@@ -60,8 +60,8 @@ fn cover(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
 }
 
 @fragment
-fn resolve(@builtin(position) place: vec4f) -> @location(0) vec4f {
-    let pixel = u32(place.y) * SIZE.x + u32(place.x);
+fn resolve(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = u32(position.y) * SIZE.x + u32(position.x);
     let fields = (vec3u(drawn[pixel]) >> vec3u(11u, 5u, 0u)) & vec3u(31u, 63u, 31u);
     let gain = 1.0 + 0.3 * log2(f32(max(drawn[SIZE.x * SIZE.y + pixel], 1u)));
     return vec4f(vec3f(fields) / vec3f(31.0, 63.0, 31.0) * gain, 1.0);

@@ -1,4 +1,4 @@
-//! Dense points, stepped and drawn, against the plain recipe for a compute rasterizer.
+//! Dense points, stepped and drawn, against a naive compute rasterizer.
 
 use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET};
 use mizzle::{Backend, Effects, Spawn, wgpu};
@@ -11,11 +11,11 @@ const PLAIN: &str = include_str!("plain_points.wgsl");
 /// The seconds that the swarm is stirred for before it is measured.
 const STIRRED: f64 = 10.0;
 
-const CROWD: &str = "
+const CLOUD: &str = "
     grid flow { cells = (64, 36, 28); low = (-4, -2, -4); high = (4, 6, 4) }
     param spread = 4
     param live = 0
-    emitter crowd {
+    emitter cloud {
         count = live
         born { position = (0.01, 2.01, 0.01) + in_sphere(spread) }
         WORK
@@ -52,7 +52,7 @@ pub fn run() {
             continue;
         }
         let is_large = count == 16_000_000;
-        compare(&work, "ms", ours, ("the plain recipe", plain(count)), is_large.then_some(4.0));
+        compare(&work, "ms", ours, ("a naive rasterizer", plain(count)), is_large.then_some(4.0));
         if is_large {
             limit(&work, ours, 0.6, "ms");
         }
@@ -64,18 +64,21 @@ pub fn run() {
         let text = SPECKS.replace("budget.specks", &count.to_string());
         let mut fx = load(&text, Some(&GPU), Backend::Gpu);
         // Eight metres from the camera, it fills the picture's height.
-        for (work, place) in [("specks", [0.0; 3]), ("specks close up", [0.0, 0.86, 6.0])] {
+        for (work, position) in [("specks", [0.0; 3]), ("specks close up", [0.0, 0.86, 6.0])] {
             let (work, handle) =
-                (format!("{work}, {count}"), fx.spawn("effect", Spawn::at(place)).unwrap());
+                (format!("{work}, {count}"), fx.spawn("effect", Spawn::at(position)).unwrap());
             let ours = total(cost(&mut fx, 3.0, true).print(&work));
             limit(&work, ours, if count > 420_000 { 5.0 } else { 0.3 }, "ms");
             fx.kill(handle);
         }
     }
-    sizes([10_000, 1_000_000]).for_each(crowds);
+    for count in sizes([10_000, 1_000_000]) {
+        contention(count);
+    }
 }
 
-fn crowds(count: u32) {
+/// Compares particles that all write one pixel or cell with the same particles spread out.
+fn contention(count: u32) {
     for (name, work) in [
         ("one pixel, nearest", "draw points { density_glow = 0.3 }"),
         ("one pixel, add", "draw points { blend = add; alpha = 0.01 }"),
@@ -83,7 +86,7 @@ fn crowds(count: u32) {
     ] {
         let [crowded, spread] = ["0", "4"].map(|spread| {
             let text =
-                CROWD.replace("WORK", work).replace("spread = 4", &format!("spread = {spread}"));
+                CLOUD.replace("WORK", work).replace("spread = 4", &format!("spread = {spread}"));
             let mut fx = start(&text, Some(&GPU), Backend::Gpu, count);
             total(cost(&mut fx, 0.1, work.starts_with("draw")))
         });
@@ -148,7 +151,9 @@ fn plain(count: u32) -> f64 {
 
     let mut encoder = device.create_command_encoder(&Default::default());
     scatter(&mut encoder);
-    (0..(STIRRED * 60.0) as u32).for_each(|_| step(&mut encoder));
+    for _ in 0..(STIRRED * 60.0) as u32 {
+        step(&mut encoder);
+    }
     queue.submit([encoder.finish()]);
     let mut stage = Stage::new(device, Backdrop::Black);
     let spans = gpu_spans(|encoder, timer| {
@@ -177,7 +182,7 @@ fn plain(count: u32) -> f64 {
         };
         stage.render(device, queue, encoder, &shot, draw).unwrap();
     });
-    println!("{:<34}GPU step {:7.4}  draw {:8.3} ms", "the plain recipe", spans[0], spans[1]);
+    println!("{:<34}GPU step {:7.4}  draw {:8.3} ms", "a naive rasterizer", spans[0], spans[1]);
     spans.iter().sum()
 }
 

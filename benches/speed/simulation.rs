@@ -28,8 +28,8 @@ const PLAIN_SWARM: &str = "
 /// Reads and writes every byte once, and does nothing else.
 const COPY: &str = "
     @group(0) @binding(0) var<storage, read_write> words: array<vec4u>;
-    @compute @workgroup_size(256) fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) place: u32) {
-        let at = group.x * 512u + place;
+    @compute @workgroup_size(256) fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+        let at = group.x * 512u + thread;
         if at + 256u >= arrayLength(&words) { return; }
         let first = words[at];
         words[at] = words[at + 256u];
@@ -107,8 +107,8 @@ pub fn run() {
     }
     let mut fx = load(FOUNTAIN, Some(&GPU), Backend::Gpu);
     for nth in 0..4000 {
-        let place = [(nth % 64) as f32 * 0.25 - 8.0, 0.0, (nth / 64) as f32 * -0.25];
-        fx.trigger("effect", Spawn::at(place).with("live", 128)).unwrap();
+        let position = [(nth % 64) as f32 * 0.25 - 8.0, 0.0, (nth / 64) as f32 * -0.25];
+        fx.trigger("effect", Spawn::at(position).with("live", 128)).unwrap();
     }
     cost(&mut fx, 3.0, false).print("4,000 small fountains");
 }

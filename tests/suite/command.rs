@@ -15,7 +15,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// A folder to run the command in.
-struct Desk {
+struct Harness {
     folder: TempDir,
     has_adapter: bool,
 }
@@ -26,7 +26,7 @@ struct Ran {
     err: String,
 }
 
-impl Desk {
+impl Harness {
     fn new(files: &[(&str, &str)]) -> Self {
         Self { folder: crate::pack::folder(files), has_adapter: true }
     }
@@ -86,7 +86,7 @@ const DOT: &str = "param power = 1\nemitter dot { burst = 1; draw sprite { size 
 
 #[test]
 fn wrong_usage_gives_2_and_a_faulty_input_gives_1() {
-    let desk = Desk::without_adapter(&[("dot.fx", DOT), ("empty/notes.txt", "")]);
+    let harness = Harness::without_adapter(&[("dot.fx", DOT), ("empty/notes.txt", "")]);
     for (line, status, words) in [
         ("", 2, "Usage"),
         ("rendr", 2, "render"),
@@ -111,43 +111,43 @@ fn wrong_usage_gives_2_and_a_faulty_input_gives_1() {
         ("check empty", 1, "no effects"),
         ("bench .", 1, "nothing to measure"),
     ] {
-        desk.fails(line, status, words);
+        harness.fails(line, status, words);
     }
-    assert_eq!(desk.read("dot.fx"), DOT.as_bytes());
+    assert_eq!(harness.read("dot.fx"), DOT.as_bytes());
 }
 
 #[test]
 fn without_an_adapter_what_needs_one_says_what_to_install() {
-    let desk = Desk::without_adapter(&[("a.fx", "emitter a { rate = 10 }")]);
+    let harness = Harness::without_adapter(&[("a.fx", "emitter a { rate = 10 }")]);
     for line in ["render a.fx -o a.png", "bench a.fx", "sim a.fx"] {
-        desk.fails(line, 1, "mesa-vulkan-drivers");
+        harness.fails(line, 1, "mesa-vulkan-drivers");
     }
-    assert!(!desk.has("a.png"));
+    assert!(!harness.has("a.png"));
     for line in ["sim a.fx --backend cpu", "sim a.fx --tier low"] {
-        assert_eq!(desk.json(line)["emitters"][0]["born"], 10);
+        assert_eq!(harness.json(line)["emitters"][0]["born"], 10);
     }
 }
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
-    let desk = Desk::without_adapter(&[("a.fx", "emitter a { burst = 1000 }")]);
+    let harness = Harness::without_adapter(&[("a.fx", "emitter a { burst = 1000 }")]);
     for line in ["sim a.fx --time 0 --particles", "explain a.fx --recipe", "completions bash"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = desk.command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        let output = harness.command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
         assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]), "{line}");
     }
 }
 
 #[test]
 fn the_manual_names_every_flag() {
-    let desk = Desk::new(&[]);
+    let harness = Harness::new(&[]);
     let manual =
         concat!(include_str!("../../docs/command.md"), include_str!("../../docs/tiers.md"));
     let commands = "new check explain sim render bench smoke pack convert fmt lsp completions";
     for command in commands.split(' ') {
         assert!(manual.contains(&format!("`{command}")), "{command}");
-        let help = desk.ok(&format!("{command} --help"));
+        let help = harness.ok(&format!("{command} --help"));
         for flag in help.split_whitespace().filter(|word| word.starts_with("--")) {
             assert!(manual.contains(flag), "{command} {flag}");
         }

@@ -89,7 +89,7 @@ impl SmokePane {
         if ui.button(format!("Tune {tier}")).clicked() {
             actions.push(Action::Run(Command::Tune));
         }
-        let mut target = self.settings.target_ms.unwrap_or(smoke::USUAL_TARGET_MS);
+        let mut target = self.settings.target_ms.unwrap_or(smoke::DEFAULT_TARGET_MS);
         ui.label(theme::muted("target"));
         let field = DragValue::new(&mut target)
             .range(0.01..=10_000.0)
@@ -145,7 +145,7 @@ impl SmokePane {
             return;
         }
         Grid::new("budgets").spacing([3.0 * theme::GAP, 0.0]).show(ui, |ui| {
-            for Change { name, from, to, limit } in &tuning.budgets {
+            for Change { name, from, to, limit, .. } in &tuning.budgets {
                 ui.label(name);
                 ui.label(RichText::new(format!("{from} → {to}")).color(theme::BRIGHT));
                 ui.label(theme::muted(if limit.is_some() { "at its limit" } else { "" }));

@@ -50,13 +50,15 @@ impl Game {
         })
     }
 
-    /// Takes in what has finished loading, and starts on what has been saved.
+    /// Applies a load that has finished, and starts a new load if a file has been saved.
     fn load(&mut self) -> Outcome {
         if let Some(loaded) = self.loading.as_mut().and_then(Loading::poll) {
             self.loading = None;
             match &mut self.effects {
                 Some(effects) => {
-                    loaded.errors().0.iter().for_each(|error| eprintln!("{error}"));
+                    for error in &loaded.errors().0 {
+                        eprintln!("{error}");
+                    }
                     effects.apply(loaded);
                 }
                 None => self.effects = Some(Effects::from_loaded(loaded.strict()?)),

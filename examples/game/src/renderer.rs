@@ -93,7 +93,9 @@ impl Renderer {
         mut effects: Option<&mut Effects>,
     ) -> Outcome {
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        effects.iter_mut().for_each(|effects| effects.prepare(&self.queue, &mut encoder));
+        if let Some(effects) = &mut effects {
+            effects.prepare(&self.queue, &mut encoder);
+        }
         let Some((frame, depth)) = self.acquire(size) else {
             self.queue.submit([encoder.finish()]);
             return Ok(());
@@ -146,7 +148,7 @@ impl Renderer {
                 sample_count: 1,
                 dimension: wgpu::TextureDimension::D2,
                 format: DEPTH,
-                // Soft particles read it.
+                // Soft particles sample the depth buffer.
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT
                     | wgpu::TextureUsages::TEXTURE_BINDING,
                 view_formats: &[],

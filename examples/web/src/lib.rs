@@ -69,7 +69,7 @@ impl Arena {
         Ok(Self { canvas, surface, config, depth, device, queue, loading, effects: None, governor })
     }
 
-    /// Loads a little more, and says how far it has come. At 1 the effects are running.
+    /// Continues loading, and returns the share that is done. At 1 the effects are running.
     pub fn load(&mut self) -> Result<f32, JsError> {
         if let (None, Some(loaded)) = (&self.effects, self.loading.poll()) {
             self.effects = Some(Effects::from_loaded(loaded.strict()?));
@@ -77,7 +77,7 @@ impl Arena {
         Ok(self.loading.progress())
     }
 
-    /// The graphics API and the tier in use, then each layer that has failed on this device.
+    /// The graphics API and the tier in use, then each emitter that has failed on this device.
     pub fn status(&self) -> String {
         let is_gl = self.device.adapter_info().backend == wgpu::Backend::Gl;
         let mut parts = vec![String::from(if is_gl { "WebGL2" } else { "WebGPU" })];
@@ -156,7 +156,7 @@ fn configure(
     depth.create_view(&Default::default())
 }
 
-/// Where a game would draw its scene.
+/// Clears the frame. A game would draw its scene here.
 fn clear(encoder: &mut wgpu::CommandEncoder, view: &wgpu::TextureView, depth: &wgpu::TextureView) {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(SKY), store: wgpu::StoreOp::Store };
     let color =

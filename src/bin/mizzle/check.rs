@@ -38,7 +38,7 @@ pub fn run(Arguments { paths, json }: Arguments) -> Outcome {
     if !warnings.0.is_empty() {
         output::note(format!("{warnings}\n"));
     }
-    failure::unless_any(errors)?;
+    failure::fail_if_any(errors)?;
     output::print(format!("no errors in {}\n", output::counted(effects, "effect")))
 }
 

@@ -23,7 +23,7 @@ pub struct Arguments {
     /// Only this tier
     #[arg(long, value_name = "NAME")]
     tier: Option<String>,
-    /// Put every emitter that can run there on this back end
+    /// Force this back end on every emitter that can use it
     #[arg(long)]
     backend: Option<BackendName>,
     /// Print the kernels and the draws' shaders
@@ -58,7 +58,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     };
     let results = names.into_par_iter().map(|effect| arguments.explain(&pack, effect, tiers));
     let results: Vec<_> = results.collect();
-    failure::unless_any(
+    failure::fail_if_any(
         Diagnostics::merged(results.iter().filter_map(|it| it.as_ref().err().cloned())).0,
     )?;
     let explained = results.iter().flatten();
@@ -72,7 +72,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     })
 }
 
-/// An effect's name, a tier's, and an emitter there.
+/// An effect's name, a tier's name, and the plan of one emitter on that tier.
 type Row<'a> = (&'a str, &'a str, &'a EmitterPlan);
 
 impl Arguments {
@@ -191,7 +191,7 @@ impl Explained<'_> {
     }
 }
 
-/// With a vector's components together: `position.xyz, life`.
+/// Lists the columns with each vector's components together, as in `position.xyz, life`.
 fn listed(columns: &[String]) -> String {
     let parts: Vec<_> = columns.iter().map(|it| it.split_once('.').unwrap_or((it, ""))).collect();
     let names = parts.chunk_by(|a, b| a.0 == b.0).map(|vector| {

@@ -13,7 +13,7 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 
 pub enum Failure {
     /// Errors in files.
-    Faulty(Diagnostics),
+    Diagnostics(Diagnostics),
     /// Any other cause.
     Failed(String),
     /// Arguments that do not make sense.
@@ -25,7 +25,7 @@ pub enum Failure {
 impl Failure {
     pub fn report(self) -> ExitCode {
         match &self {
-            Self::Faulty(errors) => output::note(errors),
+            Self::Diagnostics(errors) => output::note(errors),
             Self::Failed(cause) | Self::Usage(cause) => output::note(format!("error: {cause}")),
             Self::Reported => {}
         }
@@ -38,19 +38,19 @@ pub fn error_in(file: &Path, message: impl Display) -> Diagnostic {
 }
 
 /// Fails if there are any errors.
-pub fn unless_any(errors: Vec<Diagnostic>) -> Outcome {
+pub fn fail_if_any(errors: Vec<Diagnostic>) -> Outcome {
     if errors.is_empty() { Ok(()) } else { Err(Diagnostics(errors).into()) }
 }
 
 impl From<Diagnostics> for Failure {
     fn from(errors: Diagnostics) -> Self {
-        Self::Faulty(errors)
+        Self::Diagnostics(errors)
     }
 }
 
 impl From<Diagnostic> for Failure {
     fn from(error: Diagnostic) -> Self {
-        Self::Faulty(error.into())
+        Self::Diagnostics(error.into())
     }
 }
 
@@ -69,7 +69,7 @@ impl From<StageError> for Failure {
 impl From<ExportError> for Failure {
     fn from(error: ExportError) -> Self {
         match error {
-            ExportError::Diagnostics(errors) => Self::Faulty(errors),
+            ExportError::Diagnostics(errors) => Self::Diagnostics(errors),
             ExportError::Settings(cause) => Self::Usage(cause),
             other => Self::Failed(other.to_string()),
         }

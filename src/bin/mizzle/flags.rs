@@ -50,16 +50,16 @@ pub struct Play {
     /// The quality tier [default: the pack's first]
     #[arg(long, value_name = "NAME")]
     tier: Option<String>,
-    /// What random values are made from
+    /// The random seed
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = seed, allow_negative_numbers = true)]
     seed: u32,
     /// A parameter, such as power=18, tint=#ff3366 or direction=1,0,0; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, Value)>,
-    /// How many slices a second of time passes in; it does not change the result
+    /// The frames simulated for each second; this does not change the result
     #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = between(0.1, 1e5))]
     fps: f64,
-    /// Run every emitter that can run there on this back end, and lift the burst cap
+    /// Force this back end on every emitter that can use it, and lift the burst cap
     #[arg(long)]
     backend: Option<BackendName>,
     /// The most memory that particles may take
@@ -111,7 +111,7 @@ pub enum StageName {
 #[derive(clap::Args)]
 #[command(next_help_heading = "The picture")]
 pub struct Picture {
-    /// Its width and height in pixels
+    /// The picture's width and height in pixels
     #[arg(long, value_name = "WxH", value_parser = dimensions)]
     size: Option<[u32; 2]>,
     /// What stands behind the effects
@@ -120,24 +120,24 @@ pub struct Picture {
     /// Where the camera is [default: the scene's, or 0,4.4,12.6]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     eye: Option<Vec3>,
-    /// The point that it looks at [default: the scene's, or 0,2,0]
+    /// The point that the camera looks at [default: the scene's, or 0,2,0]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     look: Option<Vec3>,
-    /// Its vertical field of view [default: the scene's, or 50]
+    /// The vertical field of view [default: the scene's, or 50]
     #[arg(long, value_name = "DEGREES", value_parser = degrees)]
     fov: Option<f64>,
-    /// Make it orthographic, showing this much from top to bottom
+    /// Use an orthographic camera, showing this much from top to bottom
     #[arg(long, value_name = "METRES", value_parser = between(1e-3, 1e6), conflicts_with = "fov")]
     ortho: Option<f64>,
 }
 
 impl Picture {
-    pub fn framing(&self, usual_size: [u32; 2]) -> Outcome<Framing> {
+    pub fn framing(&self, default_size: [u32; 2]) -> Outcome<Framing> {
         if self.eye.is_some() && self.eye == self.look {
             return Err(Failure::Usage("`--eye` and `--look` must be different points".into()));
         }
         Ok(Framing {
-            size: self.size.unwrap_or(usual_size),
+            size: self.size.unwrap_or(default_size),
             eye: self.eye,
             look: self.look,
             fov_degrees: self.fov.map(|degrees| degrees as f32),
@@ -145,8 +145,8 @@ impl Picture {
         })
     }
 
-    pub fn backdrop(&self, usual: Backdrop) -> Backdrop {
-        self.stage.map_or(usual, Backdrop::from)
+    pub fn backdrop(&self, default: Backdrop) -> Backdrop {
+        self.stage.map_or(default, Backdrop::from)
     }
 }
 

@@ -26,33 +26,33 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { paths, check }: Arguments) -> Outcome {
-    let (mut errors, mut is_tidy) = (Vec::new(), true);
+    let (mut errors, mut all_formatted) = (Vec::new(), true);
     for found in paths.iter().flat_map(|path| effect_files(path)) {
         match found.map_err(Failure::from).and_then(|path| format(&path, check)) {
-            Ok(was_tidy) => is_tidy &= was_tidy,
-            Err(Failure::Faulty(Diagnostics(found))) => errors.extend(found),
+            Ok(was_formatted) => all_formatted &= was_formatted,
+            Err(Failure::Diagnostics(Diagnostics(found))) => errors.extend(found),
             Err(other) => return Err(other),
         }
     }
-    failure::unless_any(errors)?;
-    if check && !is_tidy { Err(Failure::Reported) } else { Ok(()) }
+    failure::fail_if_any(errors)?;
+    if check && !all_formatted { Err(Failure::Reported) } else { Ok(()) }
 }
 
-/// Returns whether the file was already tidy.
+/// Returns whether the file was already formatted.
 fn format(path: &Path, check: bool) -> Outcome<bool> {
     let is_piped = path == "-";
     let file = if is_piped { standard_input()? } else { TextFile::read(path)? };
-    let tidy = syntax::format(&file.source)?;
-    let was_tidy = *tidy == *file.source.text;
+    let formatted = syntax::format(&file.source)?;
+    let was_formatted = *formatted == *file.source.text;
     if is_piped && !check {
-        output::print(&tidy)?;
-    } else if !was_tidy {
+        output::print(&formatted)?;
+    } else if !was_formatted {
         if !check {
-            output::write_file(path, &file.encode(&tidy))?;
+            output::write_file(path, &file.encode(&formatted))?;
         }
         output::print(format!("{}\n", path.display()))?;
     }
-    Ok(was_tidy)
+    Ok(was_formatted)
 }
 
 fn standard_input() -> Result<TextFile, Diagnostic> {

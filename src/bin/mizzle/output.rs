@@ -14,7 +14,7 @@ pub fn print(text: impl Display) -> Outcome {
     print_with(|out| write!(out, "{text}"))
 }
 
-/// A reader that has seen enough, such as `head`, is no failure.
+/// A broken pipe is not an error, since a reader such as `head` may close it early.
 pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
     let mut out = BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
@@ -30,7 +30,7 @@ pub fn note(message: impl Display) {
     writeln!(io::stderr(), "{message}").ok();
 }
 
-/// Writes a file in one step, with the folders that it needs.
+/// Writes a file atomically, and creates any missing folders.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     write_atomically(path, bytes)
         .map_err(|cause| error_in(path, format!("it cannot be written: {cause}")))
@@ -42,7 +42,7 @@ pub fn ends_with(path: &Path, endings: &[&str]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Refuses an output of the wrong kind, so that a slip cannot overwrite some other file.
+/// Refuses an output of the wrong kind, so that a typing mistake cannot overwrite some other file.
 pub fn expect_ending(path: &Path, endings: &[&str]) -> Outcome {
     if ends_with(path, endings) {
         return Ok(());

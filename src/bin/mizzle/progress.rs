@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const STEPS: u64 = 1000;
 
-/// It is wiped when it is dropped.
+/// A progress bar that clears itself when dropped.
 pub struct Progress(ProgressBar);
 
 impl Progress {

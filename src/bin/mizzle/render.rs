@@ -15,8 +15,8 @@ use crate::{
 };
 
 const CELL_SIZE: [u32; 2] = [480, 270];
-/// The seconds shown of something that never ends, or of its ending once it is stopped.
-const USUAL_DURATION: f64 = 2.0;
+/// The seconds rendered of an endless effect, counted from `--stop` if that is given.
+const DEFAULT_DURATION: f64 = 2.0;
 
 /// Save a picture, an animation or a flipbook
 ///
@@ -59,7 +59,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let time = time.unwrap_or(if is_still { 1.0 } else { 0.0 });
     let rest = || setup.length(&pack).map(|length| length - time).filter(|&rest| rest > 0.0);
     let until_stop = stop.map_or(0.0, |stop| (stop - time).max(0.0));
-    let duration = || duration.or_else(rest).unwrap_or(until_stop + USUAL_DURATION);
+    let duration = || duration.or_else(rest).unwrap_or(until_stop + DEFAULT_DURATION);
     let frames = match sheet {
         _ if is_still => Frames::Still,
         Some(cells) => Frames::Sheet { duration: duration(), cells },

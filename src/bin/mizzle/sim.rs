@@ -55,18 +55,23 @@ fn write_lines<T>(
     items: Vec<T>,
     write_item: impl Fn(&mut dyn Write, T) -> io::Result<()>,
 ) -> io::Result<()> {
-    items.into_iter().enumerate().try_for_each(|(nth, item)| {
+    for (nth, item) in items.into_iter().enumerate() {
         write!(out, "{}\n{indent}", if nth > 0 { "," } else { "" })?;
-        write_item(out, item)
-    })
+        write_item(out, item)?;
+    }
+    Ok(())
 }
 
-fn write_emitter(out: &mut dyn Write, emitter: EmitterReport, lists: bool) -> io::Result<()> {
+fn write_emitter(
+    out: &mut dyn Write,
+    emitter: EmitterReport,
+    with_particles: bool,
+) -> io::Result<()> {
     let EmitterReport { effect, name, backend, alive, born, dropped, mut particles, .. } = emitter;
     let [effect, name, backend] = [&effect, &name, &backend.to_string()].map(|it| json!(it));
     write!(out, r#"{{"effect": {effect}, "name": {name}, "backend": {backend}, "#)?;
     write!(out, r#""alive": {alive}, "born": {born}, "dropped": {dropped}"#)?;
-    if lists {
+    if with_particles {
         particles.sort_by_key(|particle| particle.index);
         write!(out, r#", "particles": ["#)?;
         write_lines(out, "    ", particles, write_particle)?;
@@ -106,7 +111,7 @@ fn write_particle(out: &mut dyn Write, particle: Particle) -> io::Result<()> {
     write!(out, "}}")
 }
 
-/// What was stored in 32 bits gets the digits of 32 bits: 0.1, and not 0.10000000149011612.
+/// Writes a value that fits an `f32` with the digits of an `f32`: 0.1, and not 0.10000000149011612.
 fn write_number(out: &mut dyn Write, number: f64) -> io::Result<()> {
     Ok(match number as f32 {
         narrow if f64::from(narrow) == number => serde_json::to_writer(out, &narrow),

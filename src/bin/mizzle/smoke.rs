@@ -7,7 +7,7 @@ use std::{
 
 use mizzle::{
     Pack, Source,
-    smoke::{self, Baseline, Change, Limit, Run, Settings, Spread, Tuning},
+    smoke::{self, Baseline, Change, Limit, Run, Settings, Stats, Tuning},
     stage::Gpu,
 };
 use serde_json::json;
@@ -34,13 +34,13 @@ pub struct Arguments {
     /// Only this scene; may be repeated
     #[arg(long, value_name = "NAME")]
     scene: Vec<String>,
-    /// The pixels of a timed frame [default: 1920x1080, or 640x360 on a software adapter]
+    /// The size of a timed frame, in pixels [default: 1920x1080, or 640x360 on a software adapter]
     #[arg(long, value_name = "WxH", value_parser = flags::dimensions)]
     size: Option<[u32; 2]>,
     /// What the effects may cost in 99 frames of 100 [default: 16.67, or no limit on a software adapter]
     #[arg(long, value_name = "MS", value_parser = flags::between(1e-6, 1e6))]
     target_ms: Option<f64>,
-    /// What random values are made from
+    /// The random seed
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = flags::seed, allow_negative_numbers = true)]
     seed: u32,
     /// The seconds for which ambient effects are fast-forwarded; 0 leaves that check out
@@ -61,10 +61,10 @@ pub struct Arguments {
     /// Find the densest budgets that hold the target, and print the change to tiers.ron
     #[arg(long, requires = "target_ms", help_heading = "Tuning")]
     tune: bool,
-    /// Make that change, keeping the file's comments
+    /// Apply the change to tiers.ron, keeping the file's comments
     #[arg(long, requires = "tune", help_heading = "Tuning")]
     write: bool,
-    /// Write even what was measured on a software adapter
+    /// Allow `--write` after measuring on a software adapter
     #[arg(long, requires = "write", help_heading = "Tuning")]
     allow_software: bool,
 }
@@ -85,11 +85,15 @@ pub fn run(arguments: Arguments) -> Outcome {
         seed: arguments.seed,
         baseline: arguments.baseline.as_deref().map(read_baseline).transpose()?,
     };
-    let done = if arguments.tune { tune } else { play };
-    done(&arguments, &Gpu::open()?, &pack, &settings)
+    let gpu = Gpu::open()?;
+    if arguments.tune {
+        tune(&arguments, &gpu, &pack, &settings)
+    } else {
+        play(&arguments, &gpu, &pack, &settings)
+    }
 }
 
-/// A name that the pack lacks is a faulty input, as in the other commands.
+/// A tier or scene that the pack lacks gives exit status 1, as in the other commands, and not 2.
 fn failed(error: smoke::Error) -> Failure {
     match error {
         smoke::Error::Settings(cause) => Failure::Failed(cause),
@@ -99,8 +103,9 @@ fn failed(error: smoke::Error) -> Failure {
 
 fn read_baseline(path: &Path) -> Outcome<Baseline> {
     let hint = "`--json` prints a baseline, and `--report` writes one as smoke.json";
-    let bytes = fs::read(path).map_err(|cause| format!("it cannot be read: {cause}"));
-    let baseline = bytes.and_then(|bytes| Baseline::from_json(&Source::decode("", &bytes).text));
+    let bytes = fs::read(path)
+        .map_err(|cause| error_in(path, format!("it cannot be read: {cause}")).hint(hint))?;
+    let baseline = Baseline::from_json(&Source::decode("", &bytes).text);
     Ok(baseline.map_err(|cause| error_in(path, cause).hint(hint))?)
 }
 
@@ -113,7 +118,9 @@ fn play(arguments: &Arguments, gpu: &Gpu, pack: &Pack, settings: &Settings) -> O
     let outcome = smoke::run(gpu, pack, settings, move |share, doing| bar.show_doing(share, doing));
     let outcome = outcome.map_err(failed)?;
     output::print(if arguments.json { outcome.to_json() } else { table(&outcome) })?;
-    outcome.notes.iter().for_each(|note| output::note(format!("note: {note}")));
+    for note in &outcome.notes {
+        output::note(format!("note: {note}"));
+    }
     for (failure, runs) in outcome.causes() {
         output::note(format!("error: on {}: {}", runs.join(", "), failure.cause()));
     }
@@ -132,7 +139,7 @@ fn play(arguments: &Arguments, gpu: &Gpu, pack: &Pack, settings: &Settings) -> O
 
 fn table(outcome: &smoke::Outcome) -> String {
     let row = |run: &Run| {
-        let Spread { median, p99, worst, worst_at } = run.frame_ms;
+        let Stats { median, p99, worst, worst_at, .. } = run.frame_ms;
         [
             run.name.clone(),
             run.scene.clone(),
@@ -203,7 +210,7 @@ fn tune(arguments: &Arguments, gpu: &Gpu, pack: &Pack, settings: &Settings) -> O
     Ok(())
 }
 
-fn describe(Change { name, from, to, limit }: &Change) -> String {
+fn describe(Change { name, from, to, limit, .. }: &Change) -> String {
     let why = limit.map_or("", |limit| match limit {
         Limit::Min => ", the bottom of its range",
         Limit::Max => ", the top of its range",

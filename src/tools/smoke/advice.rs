@@ -1,4 +1,4 @@
-//! Where an emitter's time goes, and what to try.
+//! Advice on what limits an emitter's speed, and what to try.
 
 use super::inspect::Sample;
 use crate::{
@@ -8,18 +8,18 @@ use crate::{
 
 /// With more pixels than this to a particle, shading outweighs the work on its vertices.
 const LARGE_PIXELS: f64 = 200.0;
-/// With less overdraw than this, an off-screen layer costs more to lay over the frame than to fill.
-const THIN: f64 = 0.25;
+/// With less overdraw than this, an off-screen layer costs more to composite than to fill.
+const LOW_OVERDRAW: f64 = 0.25;
 /// With fewer particles than this, an emitter costs what an empty one would.
-const FEW: u64 = 64;
+const FEW_PARTICLES: u64 = 64;
 
-/// `pixels` are those of the frame, and `compute` is the tier's.
-pub fn on(
+/// `frame_pixels` is the frame's area, and `has_compute` says whether the tier allows the GPU back end.
+pub fn for_emitter(
     totals: &EmitterReport,
     samples: &[Sample],
     pipeline_keys: &[PipelineKey],
-    pixels: f64,
-    compute: bool,
+    frame_pixels: f64,
+    has_compute: bool,
 ) -> String {
     let sum = |part: fn(&Sample) -> f64| samples.iter().map(part).sum::<f64>();
     let cpu = sum(|it| it.cost.cpu_ms);
@@ -27,12 +27,12 @@ pub fn on(
     let drawing = sum(|it| it.cost.gpu_draw_ms.unwrap_or(0.0));
     let is_timed = samples.iter().all(|it| it.cost.gpu_draw_ms.is_some());
     let is_large = sum(|it| it.cost.pixels) > LARGE_PIXELS * sum(|it| it.alive as f64);
-    let is_thin = samples.iter().all(|it| it.cost.pixels < THIN * pixels);
+    let shades_little = samples.iter().all(|it| it.cost.pixels < LOW_OVERDRAW * frame_pixels);
     let any = |test: fn(&PipelineKey) -> bool| pipeline_keys.iter().any(test);
     let is_draw_bound = if is_timed { drawing >= cpu.max(kernels) } else { is_large };
 
     let advice = match (is_draw_bound, is_large) {
-        (true, _) if is_thin && any(|it| it.is_layered()) => {
+        (true, _) if shades_little && any(|it| it.is_layered()) => {
             "It shades little, but needs an off-screen layer. Unless other draws need that too, try `resolution = 1` and `blend = add` or `over`."
         }
         (true, true) if any(|it| it.reduction == 0 && !it.is_solid()) => {
@@ -42,7 +42,7 @@ pub fn on(
             "Fill-bound, even at half resolution. Try `resolution = 0.25`, or a smaller `size`."
         }
         (true, true) => "Fill-bound. Try a smaller `size`, or fewer particles with more `alpha`.",
-        _ if samples.iter().all(|it| it.alive < FEW) => {
+        _ if samples.iter().all(|it| it.alive < FEW_PARTICLES) => {
             "Its particles are few, so this is the cost of any emitter. Only removing it saves time."
         }
         (true, false) if any(|it| it.blend == Blend::Over) => {
@@ -61,7 +61,7 @@ pub fn on(
         _ if totals.backend == Backend::Gpu => {
             "Bound by simulation. Try less noise, collision or `emit` in `update`, or fewer particles."
         }
-        _ if compute => "Bound by the CPU. Try `run = gpu`, or fewer particles.",
+        _ if has_compute => "Bound by the CPU. Try `run = gpu`, or fewer particles.",
         _ => {
             "Bound by the CPU. Try fewer particles on this tier, or less work in `update` and `draw`."
         }

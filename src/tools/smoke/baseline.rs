@@ -4,17 +4,20 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::{Failure, FailureKind, Outcome, Run, Spread};
+use super::{Failure, FailureKind, Outcome, Run, Stats};
 
 const CELLS: [u32; 2] = [32, 18];
-/// The levels of 255 by which devices may differ in any cell.
+/// A difference of up to this many levels of 255 is put down to rounding, and ignored.
 const ROUNDING: u8 = 2;
-/// A picture has changed if this share of its light has, or one cell has by this many levels.
-const MAX_CHANGE: (f64, u8) = (0.05, 24);
-/// A frame has slowed if it takes this many times as long, and this many milliseconds more.
-const MAX_SLOWDOWN: (f64, f64) = (1.25, 0.2);
+/// A picture has changed if more than this share of its total light has changed.
+const MAX_TOTAL_CHANGE: f64 = 0.05;
+/// A picture has also changed if any one cell differs by more than this many levels of 255.
+const MAX_CELL_CHANGE: u8 = 24;
+/// A frame has slowed only if it exceeds the baseline by both this factor and this margin.
+const SLOWDOWN_FACTOR: f64 = 1.25;
+const SLOWDOWN_MARGIN_MS: f64 = 0.2;
 
-/// What is compared of an earlier [`Outcome`].
+/// The pictures and frame times of an earlier [`Outcome`], to compare a new smoke run with.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Baseline {
     adapter: String,
@@ -23,11 +26,16 @@ pub struct Baseline {
     runs: Vec<StoredRun>,
 }
 
+/// The error of [`Baseline::from_json`].
+#[derive(Debug, thiserror::Error)]
+#[error("this is not the JSON of a smoke run: {0}")]
+pub struct InvalidBaseline(serde_json::Error);
+
 #[derive(Clone, Debug, Deserialize)]
 struct StoredRun {
     name: String,
     scene: String,
-    frame_ms: Spread,
+    frame_ms: Stats,
     moments: Vec<StoredMoment>,
 }
 
@@ -39,13 +47,17 @@ struct StoredMoment {
 
 impl Baseline {
     /// Reads what [`Outcome::to_json`] wrote.
-    pub fn from_json(text: &str) -> Result<Self, String> {
-        serde_json::from_str(text)
-            .map_err(|cause| format!("this is not the JSON of a smoke run: {cause}"))
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not the JSON of a smoke run.
+    pub fn from_json(text: &str) -> Result<Self, InvalidBaseline> {
+        serde_json::from_str(text).map_err(InvalidBaseline)
     }
 
-    /// Refuses a run whose pictures cannot match. Gives a note if its times cannot.
-    pub(super) fn admit(&self, outcome: &Outcome) -> Result<Option<String>, String> {
+    /// Fails if the size or seed differs, since no picture could match. Returns a note if the adapter
+    /// differs, since times are then not compared.
+    pub(super) fn check_comparable(&self, outcome: &Outcome) -> Result<Option<String>, String> {
         let Self { adapter, size: [width, height], seed, .. } = self;
         if (self.size, self.seed) != (outcome.size, outcome.seed) {
             return Err(format!(
@@ -67,20 +79,24 @@ impl Baseline {
         outcome: &Outcome,
         name: &str,
         scene: &str,
-        now: &Spread,
+        now: &Stats,
     ) -> Option<String> {
-        let then = self.run(name, scene).filter(|_| self.adapter == outcome.adapter)?.frame_ms;
-        let (factor, margin) = MAX_SLOWDOWN;
+        if self.adapter != outcome.adapter {
+            return None;
+        }
+        let then = self.run(name, scene)?.frame_ms;
         let (figure, now, then) =
             [("the median", now.median, then.median), ("p99", now.p99, then.p99)]
                 .into_iter()
-                .find(|&(_, now, then)| now > (then * factor).max(then + margin))?;
+                .find(|&(_, now, then)| {
+                    now > (then * SLOWDOWN_FACTOR).max(then + SLOWDOWN_MARGIN_MS)
+                })?;
         Some(format!(
             "`{scene}` takes {now:.2} ms a frame at {figure}, and took {then:.2} ms in the baseline"
         ))
     }
 
-    /// How a run falls short, or a note that the baseline does not have it.
+    /// A run's failures against the baseline, or as the error, a note that the baseline lacks the run.
     pub(super) fn compare(&self, outcome: &Outcome, run: &Run) -> Result<Vec<Failure>, String> {
         let Run { name, scene, .. } = run;
         let stored = (self.run(name, scene))
@@ -109,7 +125,7 @@ pub fn thumbnail(light: &image::Rgba32FImage) -> String {
         *sum += Vec3::from_slice(&pixel.0);
         *count += 1.0;
     }
-    // The curve keeps apart both faint fog and light far above 1.
+    // The tone curve leaves levels for both faint fog and light far above 1.
     let level = |mean: f32| ((mean / (1.0 + mean)).powf(1.0 / 2.2) * 255.0).round() as u8;
     let levels =
         cells.iter().flat_map(|&(sum, count)| (sum / f32::max(count, 1.0)).to_array().map(level));
@@ -119,13 +135,13 @@ pub fn thumbnail(light: &image::Rgba32FImage) -> String {
 fn change(then: &str, now: &str) -> Option<String> {
     let [then, now] = [then, now].map(|it| BASE64_STANDARD.decode(it).unwrap_or_default());
     if then.len() != now.len() {
-        return Some("the baseline's is damaged".into());
+        return Some("the baseline's picture is damaged".into());
     }
     let differences = || then.iter().zip(&now).map(|(a, b)| a.abs_diff(*b));
     let moved: f64 = differences().filter(|&it| it > ROUNDING).map(f64::from).sum();
     let whole: f64 = then.iter().zip(&now).map(|(a, b)| f64::from(*a.max(b))).sum();
     let (share, most) = (moved / whole.max(1.0), differences().max()?);
-    (share > MAX_CHANGE.0 || most > MAX_CHANGE.1).then(|| {
-        format!("by {:.0}% over all, and by {most} levels of 255 in one place", share * 100.0)
+    (share > MAX_TOTAL_CHANGE || most > MAX_CELL_CHANGE).then(|| {
+        format!("by {:.0}% over all, and by {most} levels of 255 in one cell", share * 100.0)
     })
 }

@@ -1,84 +1,91 @@
-//! What is still held after a scene and a change of tier.
+//! Checking for instances and memory that leak across a scene and a change of tier.
 
 use super::{
     Error, Failure, FailureKind,
-    act::{Act, FRAME},
-    studio::Studio,
-    tracker::Tracker,
+    harness::Harness,
+    progress::ProgressTracker,
+    test_scene::{FRAME_SECONDS, TestScene},
 };
 use crate::{Detail, Loaded, Tier, stage::Backdrop};
 
 /// The seconds that an event's effect is given to end, unless its file says that it needs more.
-const GRACE: f64 = 30.0;
-const LONGEST_GRACE: f64 = 600.0;
-/// Pools grow by doubling, so two histories can leave this factor between them, and these bytes.
-const SLACK: (u64, u64) = (2, 1 << 20);
+const GRACE_SECONDS: f64 = 30.0;
+const MAX_GRACE_SECONDS: f64 = 600.0;
+/// Pools grow by doubling, so two runs without a leak can differ in memory by this factor.
+const SLACK_FACTOR: u64 = 2;
+/// A difference smaller than this is not reported.
+const SLACK_BYTES: u64 = 1 << 20;
 
-/// Plays the scene on another tier and changes to this one. That must leave no more than playing it
-/// on this one does, and nothing of what the game's events started.
-pub fn check(studio: &mut Studio, act: &Act, tracker: &mut Tracker) -> Result<(), Error> {
+/// Plays the scene on another tier, and then changes to the current tier. Every effect that an event
+/// started must end, and the memory must be no more than it is without the change.
+pub fn check(
+    harness: &mut Harness,
+    test_scene: &TestScene,
+    tracker: &mut ProgressTracker,
+) -> Result<(), Error> {
     tracker.begin("changing tier")?;
-    let (pack, tier) = (studio.pack(), studio.tier());
-    let own = studio.compile(&pack, &tier)?;
+    let (pack, tier) = (harness.pack(), harness.tier());
+    let own = harness.compile(&pack, &tier)?;
     // The best tier has the most to leave behind. If it does not compile, its own run says so.
     let other = pack.tiers().iter().find(|other| **other != tier);
-    let other = other.filter(|other| studio.compile(&pack, other).is_ok()).unwrap_or(&tier);
-    let (after_change, endless) = leave(studio, act, other, &own, tracker)?;
+    let other = other.filter(|other| harness.compile(&pack, other).is_ok()).unwrap_or(&tier);
+    let (after_change, endless) = play_and_change_tier(harness, test_scene, other, &own, tracker)?;
     for effect in endless {
         let message = format!(
             "`{effect}` is still running after `{}` and a change of tier, and the event that starts \
              it gives no handle to stop it by: give its emitters a `duration` and a `life`",
-            act.name
+            test_scene.name
         );
-        studio.find(Failure::new(FailureKind::Leftovers, message));
+        harness.add_failure(Failure::new(FailureKind::Leftovers, message));
     }
-    if after_change > SLACK.1 {
-        let (usual, _) = leave(studio, act, &tier, &own, tracker)?;
-        if after_change > usual * SLACK.0 + SLACK.1 {
+    if after_change > SLACK_BYTES {
+        let (without_change, _) = play_and_change_tier(harness, test_scene, &tier, &own, tracker)?;
+        if after_change > without_change * SLACK_FACTOR + SLACK_BYTES {
             let message = format!(
-                "{after_change} bytes are held after `{}` and a change from {}, and {usual} without the change",
-                act.name, other.name
+                "{after_change} bytes are held after `{}` and a change from {}, and {without_change} without the change",
+                test_scene.name, other.name
             );
-            studio.find(Failure::new(FailureKind::Leftovers, message));
+            harness.add_failure(Failure::new(FailureKind::Leftovers, message));
         }
     }
     Ok(())
 }
 
-/// The bytes held once the events' effects have ended, and those of them that do not end.
-fn leave(
-    studio: &mut Studio,
-    act: &Act,
+/// Plays the scene on `from`, changes to `to`, and waits for the events' effects to end. Returns the
+/// bytes then held, and the effects that did not end.
+fn play_and_change_tier(
+    harness: &mut Harness,
+    test_scene: &TestScene,
     from: &Tier,
     to: &Loaded,
-    tracker: &mut Tracker,
+    tracker: &mut ProgressTracker,
 ) -> Result<(u64, Vec<String>), Error> {
-    let (pack, end) = (studio.pack(), act.frames as f64 * FRAME);
-    studio.load(&pack, from)?;
-    studio.start(&act.script)?;
-    studio.skip_to(end, |time| tracker.tell(time / end / 2.0))?;
-    studio.shoot(Backdrop::Black, studio.framing.size)?;
-    studio.playback.effects.apply(to.clone());
+    let (pack, end) = (harness.pack(), test_scene.frames as f64 * FRAME_SECONDS);
+    harness.load(&pack, from)?;
+    harness.start(&test_scene.script)?;
+    harness.skip_to(end, |time| tracker.update(time / end / 2.0))?;
+    harness.render(Backdrop::Black, harness.framing.size)?;
+    harness.playback.effects.apply(to.clone());
 
-    let riders = studio.playback.player.scene().anchors.values().flat_map(|it| &it.effects);
-    let held: Vec<_> = riders.chain(pack.ambient()).cloned().collect();
+    let anchored = harness.playback.player.scene().anchors.values().flat_map(|it| &it.effects);
+    let held: Vec<_> = anchored.chain(pack.ambient()).cloned().collect();
     let fired: Vec<_> = pack.events().values().flatten().filter(|it| !held.contains(it)).collect();
-    let tier = studio.tier();
+    let tier = harness.tier();
     let plans = fired.iter().flat_map(|it| crate::explain(&pack, it, &tier, None)).flatten();
-    let ends = plans.map(|plan| plan.end + 1.0).filter(|&end| end < LONGEST_GRACE);
-    let deadline = end + ends.fold(GRACE, f64::max);
+    let ends = plans.map(|plan| plan.end + 1.0).filter(|&end| end < MAX_GRACE_SECONDS);
+    let deadline = end + ends.fold(GRACE_SECONDS, f64::max);
     let running = loop {
-        studio.skip_to(studio.time() + 0.5, |_| tracker.tell(0.5))?;
-        let emitters = studio.report(Detail::Counts)?.emitters.into_iter();
+        harness.skip_to(harness.time() + 0.5, |_| tracker.update(0.5))?;
+        let emitters = harness.report(Detail::Counts)?.emitters.into_iter();
         let running = emitters.filter(|it| it.instances > 0 && fired.contains(&&it.effect));
         let mut running: Vec<_> = running.map(|it| it.effect).collect();
         running.dedup();
-        if running.is_empty() || studio.time() >= deadline {
+        if running.is_empty() || harness.time() >= deadline {
             break running;
         }
     };
-    studio.shoot(Backdrop::Black, studio.framing.size)?;
-    studio.find_faults();
-    let usage = studio.playback.effects.usage();
+    harness.render(Backdrop::Black, harness.framing.size)?;
+    harness.collect_faults();
+    let usage = harness.playback.effects.usage();
     Ok((usage.simulation_bytes + usage.drawing_bytes, running))
 }

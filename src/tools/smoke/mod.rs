@@ -1,4 +1,4 @@
-//! Smoke runs, which play a pack on every tier and judge it, and tuning a tier's budgets.
+//! Smoke runs, which play and check a pack on every tier, and the tuning of a tier's budgets.
 //!
 //! Both block, and time the device: give them a thread and a [`Gpu`] of their own.
 //!
@@ -12,7 +12,9 @@
 //! let go_on = |_share: f64, _doing: &str| ControlFlow::Continue(());
 //!
 //! let outcome = smoke::run(&gpu, &pack, &settings, go_on)?;
-//! outcome.failures.iter().for_each(|failure| eprintln!("{failure}"));
+//! for failure in &outcome.failures {
+//!     eprintln!("{failure}");
+//! }
 //! std::fs::write("smoke.html", outcome.to_html())?;
 //!
 //! let tuning = smoke::tune(&gpu, &pack, "high", &settings, go_on)?;
@@ -21,32 +23,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod act;
 mod advice;
 mod baseline;
+mod harness;
 mod inspect;
 mod leftovers;
 mod outcome;
 mod overflow;
 mod page;
 mod plot;
+mod progress;
 mod search;
 mod soak;
-mod studio;
+mod test_scene;
 mod timing;
-mod tracker;
 mod tune;
 
 use std::ops::ControlFlow;
 
-pub use baseline::Baseline;
-pub use outcome::{Failure, FailureKind, Frame, Layer, Moment, Outcome, Run, Spread};
+pub use baseline::{Baseline, InvalidBaseline};
+pub use outcome::{EmitterStats, Failure, FailureKind, Frame, Moment, Outcome, Run, Stats};
 pub use search::Effort;
 pub use tune::{Change, Limit, Tuning, tune, tune_with};
 
 pub use crate::stage::export::ExportError as Error;
 
-use self::{act::Act, studio::Studio, tracker::Tracker};
+use self::{harness::Harness, progress::ProgressTracker, test_scene::TestScene};
 use crate::{
     Pack, Tier,
     stage::{Backdrop, Gpu},
@@ -54,26 +56,26 @@ use crate::{
 
 /// The name of the run under WebGL2's limits, which [`Settings::tiers`] takes like a tier's.
 pub const WEBGL2: &str = "webgl2";
-/// The target where none is given: a whole frame at 60 a second.
-pub const USUAL_TARGET_MS: f64 = 1000.0 / 60.0;
+/// The frame target when none is given, in milliseconds: a whole frame at 60 frames a second.
+pub const DEFAULT_TARGET_MS: f64 = 1000.0 / 60.0;
 
-/// What to play, and what to hold it to.
+/// What a smoke run plays, and the limits that it checks.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// The tiers to play. Empty means all, and then [`WEBGL2`].
     pub tiers: Vec<String>,
     /// The scenes to play. Empty means all.
     pub scenes: Vec<String>,
-    /// The pixels of a timed frame: unless given, 1920x1080, or 640x360 on a software adapter.
+    /// The size of a timed frame. `None` means 1920x1080, or 640x360 on a software adapter.
     pub size: Option<[u32; 2]>,
     /// What stands behind the effects in the pictures. Frames are timed with nothing behind them.
     pub backdrop: Backdrop,
-    /// What 99 frames in 100 may cost: unless given, [`USUAL_TARGET_MS`], or anything on a
-    /// software adapter.
+    /// The milliseconds that 99 frames in 100 may cost. `None` means [`DEFAULT_TARGET_MS`], or no
+    /// limit on a software adapter.
     pub target_ms: Option<f64>,
     /// How many seconds the ambient effects are fast-forwarded. 0 leaves that check out.
     pub soak_seconds: f64,
-    /// What random values are made from.
+    /// The random seed.
     pub seed: u32,
     /// An earlier outcome, whose pictures must not change and whose frames must not slow.
     pub baseline: Option<Baseline>,
@@ -101,13 +103,13 @@ impl Settings {
 }
 
 /// A tier, on the real device or under WebGL2's limits.
-struct Trial<'a> {
+struct TierRun<'a> {
     name: &'a str,
     tier: &'a Tier,
     webgl2: bool,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> TierRun<'a> {
     fn named(pack: &'a Pack, name: &'a str) -> Result<Self, Error> {
         match pack.tier(name) {
             Ok(tier) => Ok(Self { name, tier, webgl2: false }),
@@ -126,24 +128,30 @@ impl<'a> Trial<'a> {
         let all = all
             .chain([WEBGL2])
             .filter(|&name| names.is_empty() || names.iter().any(|it| it == name));
-        names.iter().try_for_each(|name| Self::named(pack, name).map(drop))?;
+        for name in names {
+            Self::named(pack, name)?;
+        }
         all.map(|name| Self::named(pack, name)).collect()
     }
 }
 
-/// Plays the pack's scenes on its tiers. What is wrong with the pack or the device is among the
-/// outcome's failures; an error is for bad settings, or because `progress` asked to stop.
+/// Plays the pack's scenes on its tiers, measures them, and checks them.
 ///
 /// `progress` is told the share that is done, from 0 to 1, and what is under way.
+///
+/// # Errors
+///
+/// Fails on invalid settings, on a pack without effects, or when `progress` asks to stop. Any other
+/// fault of the pack or the device is not an error, but one of the outcome's failures.
 pub fn run(
     gpu: &Gpu,
     pack: &Pack,
     settings: &Settings,
     mut progress: impl FnMut(f64, &str) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
-    const STAGES_OF_A_SCENE: usize = 4;
-    let trials = Trial::chosen(pack, &settings.tiers)?;
-    let (pack, acts) = &Act::all(pack, &settings.scenes)?;
+    const PHASES_PER_SCENE: usize = 4;
+    let tier_runs = TierRun::chosen(pack, &settings.tiers)?;
+    let (pack, test_scenes) = &TestScene::all(pack, &settings.scenes)?;
     let mut outcome = Outcome {
         ok: true,
         pack: pack.name().into(),
@@ -151,115 +159,132 @@ pub fn run(
         software: gpu.is_software(),
         size: settings.size_on(gpu),
         seed: settings.seed,
-        target_ms: settings.target_ms.or((!gpu.is_software()).then_some(USUAL_TARGET_MS)),
+        target_ms: settings.target_ms.or((!gpu.is_software()).then_some(DEFAULT_TARGET_MS)),
         failures: Vec::new(),
-        notes: act::unplayed(pack, acts).into_iter().collect(),
+        notes: test_scene::unplayed(pack, test_scenes).into_iter().collect(),
         runs: Vec::new(),
     };
     if let Some(baseline) = &settings.baseline {
-        outcome.notes.extend(baseline.admit(&outcome).map_err(Error::Settings)?);
+        outcome.notes.extend(baseline.check_comparable(&outcome).map_err(Error::Settings)?);
     }
-    let stages = acts.len() * STAGES_OF_A_SCENE + 2;
-    let mut tracker = Tracker::new(&mut progress, trials.len() * stages);
+    let phases = test_scenes.len() * PHASES_PER_SCENE + 2;
+    let mut tracker = ProgressTracker::new(&mut progress, tier_runs.len() * phases);
     // Tiers on one device share their pipelines.
-    let mut native = Studio::new(gpu, outcome.size, settings.seed);
-    for (nth, trial) in trials.iter().enumerate() {
-        tracker.enter(nth * stages, trial.name);
+    let mut native = Harness::new(gpu, outcome.size, settings.seed);
+    for (nth, tier_run) in tier_runs.iter().enumerate() {
+        tracker.enter(nth * phases, tier_run.name);
         let mut limited;
-        let studio = if trial.webgl2 {
-            limited = Studio::webgl2(outcome.size, settings.seed);
+        let harness = if tier_run.webgl2 {
+            limited = Harness::webgl2(outcome.size, settings.seed);
             limited.as_mut()
         } else {
             native.as_mut()
         };
         let mut found = Vec::new();
-        let played = studio.map_err(|error| Error::Stage(error.clone())).and_then(|studio| {
-            let mut judge = Judge { settings, outcome: &mut outcome, tracker: &mut tracker };
-            let played = judge.play(studio, pack, acts, trial);
-            found = studio.take_findings();
+        let played = harness.map_err(|error| Error::Stage(error.clone())).and_then(|harness| {
+            let mut checker = Checker { settings, outcome: &mut outcome, tracker: &mut tracker };
+            let played = checker.play(harness, pack, test_scenes, tier_run);
+            found = harness.take_failures();
             played
         });
         found.extend(played.err().map(Failure::of).transpose()?.into_iter().flatten());
         outcome
             .failures
-            .extend(found.into_iter().map(|it| Failure { run: trial.name.into(), ..it }));
+            .extend(found.into_iter().map(|it| Failure { run: tier_run.name.into(), ..it }));
     }
     outcome.ok = outcome.failures.is_empty();
     Ok(outcome)
 }
 
-struct Judge<'a, 'b> {
+/// Runs every check on one tier.
+struct Checker<'a, 'b> {
     settings: &'a Settings,
     outcome: &'a mut Outcome,
-    tracker: &'a mut Tracker<'b>,
+    tracker: &'a mut ProgressTracker<'b>,
 }
 
-impl Judge<'_, '_> {
+impl Checker<'_, '_> {
     fn play(
         &mut self,
-        studio: &mut Studio,
+        harness: &mut Harness,
         pack: &Pack,
-        acts: &[Act],
-        trial: &Trial,
+        test_scenes: &[TestScene],
+        tier_run: &TierRun,
     ) -> Result<(), Error> {
         self.tracker.begin("compiling")?;
-        studio.load(pack, trial.tier)?;
-        for act in acts {
-            let run = self.measure(studio, act, trial)?;
+        harness.load(pack, tier_run.tier)?;
+        for test_scene in test_scenes {
+            let run = self.measure(harness, test_scene, tier_run)?;
             if let Some(baseline) = &self.settings.baseline {
                 match baseline.compare(self.outcome, &run) {
-                    Ok(failures) => failures.into_iter().for_each(|it| studio.find(it)),
+                    Ok(failures) => {
+                        for failure in failures {
+                            harness.add_failure(failure);
+                        }
+                    }
                     Err(note) => self.outcome.notes.push(note),
                 }
             }
             self.outcome.runs.push(run);
-            overflow::check(studio, act, self.tracker)?;
-            leftovers::check(studio, act, self.tracker)?;
+            overflow::check(harness, test_scene, self.tracker)?;
+            leftovers::check(harness, test_scene, self.tracker)?;
         }
-        self.outcome.notes.extend(soak::check(studio, self.settings.soak_seconds, self.tracker)?);
-        Ok(studio.gpu.wait()?)
+        self.outcome.notes.extend(soak::check(harness, self.settings.soak_seconds, self.tracker)?);
+        Ok(harness.gpu.wait()?)
     }
 
-    fn measure(&mut self, studio: &mut Studio, act: &Act, trial: &Trial) -> Result<Run, Error> {
+    fn measure(
+        &mut self,
+        harness: &mut Harness,
+        test_scene: &TestScene,
+        tier_run: &TierRun,
+    ) -> Result<Run, Error> {
         let target = self.outcome.target_ms.unwrap_or(f64::INFINITY);
         let baseline = self.settings.baseline.as_ref();
-        let is_slow = |frame_ms: &Spread| {
-            let slowed = |it: &Baseline| it.slowdown(self.outcome, trial.name, &act.name, frame_ms);
+        let is_slow = |frame_ms: &Stats| {
+            let slowed = |it: &Baseline| {
+                it.slowdown(self.outcome, tier_run.name, &test_scene.name, frame_ms)
+            };
             frame_ms.p99 > target || baseline.and_then(slowed).is_some()
         };
         self.tracker.begin("timing")?;
-        let frames = timing::steadily(studio, act, is_slow, self.tracker)?;
-        let frame_ms = timing::spread(&frames);
+        let frames = timing::measure_robustly(harness, test_scene, is_slow, self.tracker)?;
+        let frame_ms = timing::frame_stats(&frames);
         if frame_ms.p99 > target {
-            let Spread { p99, worst, worst_at, .. } = frame_ms;
-            studio.find(Failure::new(
+            let Stats { p99, worst, worst_at, .. } = frame_ms;
+            harness.add_failure(Failure::new(
                 FailureKind::Target,
                 format!(
                     "`{}` takes {p99:.2} ms a frame at p99, over the target of {target:.2} ms; \
                      its worst frame takes {worst:.2} ms, at {worst_at:.2} s",
-                    act.name
+                    test_scene.name
                 ),
             ));
         }
         self.tracker.begin("measuring emitters")?;
-        let seen =
-            inspect::play(studio, act, self.settings.backdrop, frame_ms.worst_at, self.tracker)?;
+        let inspection = inspect::play(
+            harness,
+            test_scene,
+            self.settings.backdrop,
+            frame_ms.worst_at,
+            self.tracker,
+        )?;
         let on_gpu: Option<Vec<_>> = frames.iter().map(|it| Some((it.time, it.gpu_ms?))).collect();
         Ok(Run {
-            name: trial.name.into(),
-            tier: trial.tier.name.clone(),
-            scene: act.name.clone(),
-            size: studio.framing.size,
+            name: tier_run.name.into(),
+            tier: tier_run.tier.name.clone(),
+            scene: test_scene.name.clone(),
+            size: harness.framing.size,
             frame_ms,
-            cpu_ms: Spread::of(frames.iter().map(|it| (it.time, it.cpu_ms))),
-            gpu_ms: on_gpu.map(Spread::of),
-            alive: seen.alive,
-            dropped: seen.emitters.iter().map(|it| it.dropped).sum(),
-            bytes: seen.bytes,
-            drawing_bytes: seen.drawing_bytes,
-            overdraw: seen.overdraw,
-            emitters: seen.emitters,
-            moments: seen.moments,
+            cpu_ms: Stats::of(frames.iter().map(|it| (it.time, it.cpu_ms))),
+            gpu_ms: on_gpu.map(Stats::of),
+            alive: inspection.alive,
+            dropped: inspection.emitters.iter().map(|it| it.dropped).sum(),
+            bytes: inspection.bytes,
+            drawing_bytes: inspection.drawing_bytes,
+            overdraw: inspection.overdraw,
+            emitters: inspection.emitters,
+            moments: inspection.moments,
             frames,
         })
     }

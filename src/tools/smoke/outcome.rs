@@ -1,4 +1,4 @@
-//! What a smoke run finds. As JSON, each field has its name here.
+//! The results of a smoke run. The fields' names are also the keys of the JSON.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -7,46 +7,48 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use crate::{Backend, Diagnostic, stage::percentile};
 
-/// A whole smoke run.
+/// The result of a whole smoke run.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Outcome {
     /// Whether nothing failed.
     pub ok: bool,
     /// The pack's name.
     pub pack: String,
-    /// The adapter's.
+    /// The graphics adapter's name.
     pub adapter: String,
-    /// Whether that is a software renderer.
+    /// Whether the adapter is a software renderer.
     pub software: bool,
-    /// The pixels of a timed frame.
+    /// The width and height of a timed frame, in pixels.
     pub size: [u32; 2],
-    /// What random values were made from.
+    /// The random seed.
     pub seed: u32,
-    /// What frames were held to at p99, if anything.
+    /// The limit on the 99th percentile of frame times, in milliseconds, if there was one.
     pub target_ms: Option<f64>,
     /// What is wrong, by tier.
     pub failures: Vec<Failure>,
     /// What was not checked, and why.
     pub notes: Vec<String>,
-    /// By tier and then by scene. One that could not be played is absent.
+    /// The measurements, by tier and then by scene. A scene that could not be played is absent.
     pub runs: Vec<Run>,
 }
 
 impl Outcome {
-    /// Its figures, which can later serve as a [`Baseline`](super::Baseline).
+    /// The outcome as JSON, which can later serve as a [`Baseline`](super::Baseline).
     pub fn to_json(&self) -> String {
         format!("{:#}\n", serde_json::json!(self))
     }
 
     /// Each different failure once, with the runs that have it.
     pub fn causes(&self) -> Vec<(&Failure, Vec<&str>)> {
-        let (mut causes, mut places) = (Vec::<(_, Vec<_>)>::new(), BTreeMap::new());
+        let mut causes = Vec::<(_, Vec<_>)>::new();
+        let mut indices = BTreeMap::new();
         for failure in &self.failures {
-            let place = *places.entry(failure.cause()).or_insert_with(|| {
+            let index = *indices.entry(failure.cause()).or_insert_with(|| {
                 causes.push((failure, Vec::new()));
                 causes.len() - 1
             });
-            causes[place].1.push(&*failure.run);
+            causes[index].1.push(&*failure.run);
         }
         causes
     }
@@ -54,36 +56,39 @@ impl Outcome {
 
 /// One thing that is wrong on one tier.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Failure {
     /// The tier, or [`WEBGL2`](super::WEBGL2).
     pub run: String,
     /// Which check failed.
     pub kind: FailureKind,
-    /// The cause.
+    /// A description of the cause.
     pub message: String,
-    /// The place in a file, if there is one.
+    /// The cause with its location in a file, if it has one.
     pub diagnostic: Option<Diagnostic>,
 }
 
 /// The checks of a smoke run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum FailureKind {
     /// An effect does not compile, or refuses a scene's cue.
     Compile,
     /// The device reported an error, or was lost.
     Device,
-    /// A layer was switched off.
-    LayerOff,
+    /// An emitter was switched off, because it failed on the device.
+    #[serde(rename = "layer_off")]
+    EmitterOff,
     /// The frame target was missed.
     Target,
     /// A number overflowed.
     NonFinite,
     /// An effect that should show draws nothing.
     Blank,
-    /// An ambient layer dies out or drifts away.
+    /// An ambient emitter dies out or drifts away.
     Drains,
-    /// An ambient layer gathers in a small part of its space.
+    /// An ambient emitter gathers in a small part of its space.
     Clumps,
     /// Instances or memory are left after a tier change.
     Leftovers,
@@ -103,7 +108,7 @@ impl Failure {
         Self { diagnostic: Some(diagnostic), ..Self::new(kind, message) }
     }
 
-    /// The failures that an error stands for, unless it is no fault of the pack or the device.
+    /// Converts an error of the pack or the device to failures. Any other error is returned as it is.
     pub(super) fn of(error: Error) -> Result<Vec<Self>, Error> {
         Ok(match error {
             Error::Diagnostics(errors) => {
@@ -127,35 +132,36 @@ impl fmt::Display for Failure {
     }
 }
 
-/// One scene on one tier.
+/// The measurements of one scene on one tier.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Run {
     /// The tier, or [`WEBGL2`](super::WEBGL2).
     pub name: String,
     /// The tier that played.
     pub tier: String,
-    /// The scene.
+    /// The scene's name.
     pub scene: String,
-    /// The pixels of a timed frame, which WebGL2's limits can make fewer than the outcome's.
+    /// The size of a timed frame, which WebGL2's limits can make smaller than [`Outcome::size`].
     pub size: [u32; 2],
     /// What the effects cost: see [`Frame::ms`].
-    pub frame_ms: Spread,
-    /// Stepping, recording and submitting.
-    pub cpu_ms: Spread,
-    /// Kernels and drawing. None on a device without timestamps.
-    pub gpu_ms: Option<Spread>,
+    pub frame_ms: Stats,
+    /// The CPU's milliseconds for stepping, recording and submitting.
+    pub cpu_ms: Stats,
+    /// The GPU's milliseconds for simulation and drawing. `None` on a device without timestamps.
+    pub gpu_ms: Option<Stats>,
     /// The most particles alive at once.
     pub alive: u64,
-    /// Those that lost their place while alive.
+    /// The particles that were removed while alive, because of a capacity or a cap.
     pub dropped: u64,
-    /// The most memory held for simulation.
+    /// The peak memory held for simulation, in bytes.
     pub bytes: u64,
-    /// The most held for drawing.
+    /// The peak memory held for drawing, in bytes.
     pub drawing_bytes: u64,
     /// The pixels shaded for each pixel of the frame.
-    pub overdraw: Spread,
+    pub overdraw: Stats,
     /// The emitters that held particles, costliest first.
-    pub emitters: Vec<Layer>,
+    pub emitters: Vec<EmitterStats>,
     /// The key moments, in order.
     pub moments: Vec<Moment>,
     /// Every frame. The JSON leaves them out.
@@ -165,45 +171,47 @@ pub struct Run {
 
 /// What the effects cost in one frame, in milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Frame {
     /// Seconds into the scene.
     pub time: f64,
     /// The longer of the CPU's time and the GPU's, since they work side by side. On a device
     /// without timestamps, the time until the frame was done.
     pub ms: f64,
-    /// The CPU's.
+    /// The CPU's time.
     pub cpu_ms: f64,
-    /// The GPU's, if it can tell.
+    /// The GPU's time. `None` on a device without timestamps.
     pub gpu_ms: Option<f64>,
 }
 
 /// One emitter, measured alone in a sample of the frames in which it held particles.
 #[derive(Clone, Debug, Serialize)]
-pub struct Layer {
-    /// Its effect's name.
+#[non_exhaustive]
+pub struct EmitterStats {
+    /// The name of the emitter's effect.
     pub effect: String,
-    /// Its own.
+    /// The emitter's name.
     pub name: String,
-    /// Where it ran.
+    /// The back end that the emitter ran on.
     pub backend: Backend,
-    /// Stepping it and preparing its draws.
-    pub cpu_ms: Spread,
-    /// Its kernels and its drawing. None on a device without timestamps.
-    pub gpu_ms: Option<Spread>,
-    /// The most of its particles alive at once.
+    /// The CPU's milliseconds for stepping the emitter and preparing its draws.
+    pub cpu_ms: Stats,
+    /// The GPU's milliseconds for the emitter's kernels and draws. `None` on a device without timestamps.
+    pub gpu_ms: Option<Stats>,
+    /// The most particles alive at once.
     pub alive: u64,
-    /// Those that lost their place while alive.
+    /// The particles that were removed while alive, because of a capacity or a cap.
     pub dropped: u64,
-    /// The most memory that they held.
+    /// The peak memory that the emitter's particles held, in bytes.
     pub bytes: u64,
-    /// The pixels that it shades for each pixel of the frame.
-    pub overdraw: Spread,
-    /// Where its time goes, and what to try.
+    /// The pixels that the emitter shades for each pixel of the frame.
+    pub overdraw: Stats,
+    /// What limits the emitter's speed, and what to try.
     pub advice: String,
 }
 
-impl Layer {
-    /// The larger of its times at p99.
+impl EmitterStats {
+    /// The larger of the emitter's CPU and GPU times, at the 99th percentile.
     pub fn cost_ms(&self) -> f64 {
         self.gpu_ms.map_or(0.0, |it| it.p99).max(self.cpu_ms.p99)
     }
@@ -211,10 +219,11 @@ impl Layer {
 
 /// A key moment of a scene.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Moment {
     /// Seconds into the scene.
     pub time: f64,
-    /// What has just happened.
+    /// The event that has just happened, or a word such as `calm`.
     pub label: String,
     /// The mean luminance of the effects alone, in linear light.
     pub brightness: f64,
@@ -223,26 +232,27 @@ pub struct Moment {
     /// The picture, at most 640 pixels a side. The JSON leaves it out.
     #[serde(skip)]
     pub picture: image::RgbaImage,
-    /// Its overdraw, in the colours of [`HEAT_SCALE`](crate::stage::HEAT_SCALE). Likewise.
+    /// The overdraw, in the colours of [`HEAT_SCALE`](crate::stage::HEAT_SCALE). The JSON leaves it out.
     #[serde(skip)]
     pub heat: image::RgbaImage,
 }
 
-/// A figure over the frames of a scene.
+/// A summary of one measurement over the frames of a scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Spread {
-    /// What half of them do not exceed.
+#[non_exhaustive]
+pub struct Stats {
+    /// The median value.
     pub median: f64,
-    /// What 99 in 100 do not exceed.
+    /// The 99th percentile.
     pub p99: f64,
-    /// The most.
+    /// The largest value.
     pub worst: f64,
-    /// When that was, in seconds into the scene.
+    /// When the largest value was measured, in seconds into the scene.
     pub worst_at: f64,
 }
 
-impl Spread {
-    /// From times, each with its value.
+impl Stats {
+    /// Summarises pairs of a time and a value.
     pub(super) fn of(samples: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let samples: Vec<_> = samples.into_iter().collect();
         let (worst_at, worst) =

@@ -5,16 +5,16 @@ use std::{fmt, io::Cursor};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{RgbImage, RgbaImage, buffer::ConvertBuffer};
 
-use super::{Layer, Moment, Outcome, Run, Spread, plot};
+use super::{EmitterStats, Moment, Outcome, Run, Stats, plot};
 use crate::stage::HEAT_SCALE;
 
-/// The layers of a run that are shown before the rest is unfolded.
+/// How many of a run's emitters are shown before the full table is unfolded.
 const COSTLIEST: usize = 3;
 
-/// Words from a file, which stay words in an element or an attribute.
-pub struct Text<'a>(pub &'a str);
+/// Displays text escaped for an HTML element or attribute.
+pub struct Escaped<'a>(pub &'a str);
 
-impl fmt::Display for Text<'_> {
+impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.chars().try_for_each(|letter| match letter {
             '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(letter)),
@@ -26,8 +26,8 @@ impl fmt::Display for Text<'_> {
 /// A message, with what stands between backticks as code.
 fn prose(message: &str) -> String {
     let part = |(nth, part)| match nth % 2 {
-        0 => Text(part).to_string(),
-        _ => format!("<code>{}</code>", Text(part)),
+        0 => Escaped(part).to_string(),
+        _ => format!("<code>{}</code>", Escaped(part)),
     };
     message.split('`').enumerate().map(part).collect()
 }
@@ -37,10 +37,10 @@ fn each<T>(items: impl IntoIterator<Item = T>, html: impl FnMut(T) -> String) ->
 }
 
 impl Outcome {
-    /// The report, as a page that holds its own pictures.
+    /// The report, as one HTML page with its pictures embedded.
     pub fn to_html(&self) -> String {
         let Self { size: [width, height], .. } = self;
-        let (pack, adapter, causes) = (Text(&self.pack), Text(&self.adapter), self.causes());
+        let (pack, adapter, causes) = (Escaped(&self.pack), Escaped(&self.adapter), self.causes());
         let (class, verdict) = if self.ok { ("pass", "Passed") } else { ("fail", "Failed") };
         let target = self
             .target_ms
@@ -49,10 +49,10 @@ impl Outcome {
             if self.software { " · a software renderer, so times say little" } else { "" };
         let failures = each(causes, |(failure, runs)| {
             let cause = match failure.diagnostic {
-                Some(_) => format!("<pre>{}</pre>", Text(&failure.cause())),
+                Some(_) => format!("<pre>{}</pre>", Escaped(&failure.cause())),
                 None => prose(&failure.message),
             };
-            format!(r#"<li class="fail"><b>{}</b> {cause}</li>"#, Text(&runs.join(", ")))
+            format!(r#"<li class="fail"><b>{}</b> {cause}</li>"#, Escaped(&runs.join(", ")))
         });
         let notes = each(&self.notes, |note| format!("<li><b>Note</b> {}</li>", prose(note)));
         let mut scenes: Vec<_> = self.runs.iter().map(|run| &*run.scene).collect();
@@ -95,15 +95,15 @@ impl Outcome {
 <div class="wide"><table>{}{rows}</table></div>
 <h3>Key moments <small>Hold the pointer down on a picture to enlarge it.</small></h3>{}
 <h3>Frame times <small>Milliseconds against seconds <i class="gpu"></i>GPU <i class="cpu"></i>CPU <i class="target"></i>target, if near</small></h3>{}
-<h3>Overdraw <small>Layers shaded at each pixel {scale}or more</small></h3>{}
-<h3>Costliest layers <small>Each is measured alone, so they do not add up to the frame.</small></h3>{}</section>
+<h3>Overdraw <small>Times that each pixel is shaded {scale}or more</small></h3>{}
+<h3>Costliest emitters <small>Each is measured alone, so they do not add up to the frame.</small></h3>{}</section>
 "#,
-            Text(scene),
+            Escaped(scene),
             heading("Tier", "<th>Frame p99"),
             pictures(|moment| &moment.picture),
             grid(&plots),
             pictures(|moment| &moment.heat),
-            each(&runs, |run| layers(run)),
+            each(&runs, |run| emitters(run)),
         )
     }
 
@@ -123,7 +123,7 @@ impl Outcome {
 
 fn title(run: &Run) -> String {
     let tier = if run.name == run.tier { String::new() } else { format!(" ({})", run.tier) };
-    Text(&(run.name.clone() + &tier)).to_string()
+    Escaped(&(run.name.clone() + &tier)).to_string()
 }
 
 fn heading(first: &str, last: &str) -> String {
@@ -137,12 +137,12 @@ fn heading(first: &str, last: &str) -> String {
 
 /// The cells under a [`heading`].
 fn figures(
-    cpu: Spread,
-    gpu: Option<Spread>,
+    cpu: Stats,
+    gpu: Option<Stats>,
     [alive, dropped, bytes]: [u64; 3],
-    overdraw: Spread,
+    overdraw: Stats,
 ) -> String {
-    let times = |Spread { median, p99, worst, worst_at }| {
+    let times = |Stats { median, p99, worst, worst_at }| {
         format!(
             r#"<td class="group">{median:.2}<td>{p99:.2}<td>{worst:.2} <small>at {worst_at:.1} s</small>"#
         )
@@ -159,34 +159,34 @@ fn figures(
     )
 }
 
-fn layers(run: &Run) -> String {
-    let name = |it: &Layer| {
-        format!("{}.{} <small>{}</small>", Text(&it.effect), Text(&it.name), it.backend)
+fn emitters(run: &Run) -> String {
+    let name = |it: &EmitterStats| {
+        format!("{}.{} <small>{}</small>", Escaped(&it.effect), Escaped(&it.name), it.backend)
     };
-    let most = run.emitters.first().map_or(1.0, Layer::cost_ms).max(1e-9);
-    let costliest = each(run.emitters.iter().take(COSTLIEST), |layer| {
+    let most = run.emitters.first().map_or(1.0, EmitterStats::cost_ms).max(1e-9);
+    let costliest = each(run.emitters.iter().take(COSTLIEST), |emitter| {
         format!(
             r#"<span>{}</span><span class="bar" style="--share:{:.0}%">{:.2} ms</span><span>{}</span>"#,
-            name(layer),
-            layer.cost_ms() / most * 100.0,
-            layer.cost_ms(),
-            prose(&layer.advice)
+            name(emitter),
+            emitter.cost_ms() / most * 100.0,
+            emitter.cost_ms(),
+            prose(&emitter.advice)
         )
     });
-    let rows = each(&run.emitters, |layer| {
-        let Layer { cpu_ms, gpu_ms, alive, dropped, bytes, overdraw, .. } = *layer;
+    let rows = each(&run.emitters, |emitter| {
+        let EmitterStats { cpu_ms, gpu_ms, alive, dropped, bytes, overdraw, .. } = *emitter;
         format!(
             "<tr><th>{}{}",
-            name(layer),
+            name(emitter),
             figures(cpu_ms, gpu_ms, [alive, dropped, bytes], overdraw)
         )
     });
     format!(
-        r#"<article><h4>{}</h4><div class="layers">{costliest}</div>
-<details><summary>All layers ({})</summary><div class="wide"><table>{}{rows}</table></div></details></article>"#,
+        r#"<article><h4>{}</h4><div class="emitters">{costliest}</div>
+<details><summary>All emitters ({})</summary><div class="wide"><table>{}{rows}</table></div></details></article>"#,
         title(run),
         run.emitters.len(),
-        heading("Layer", ""),
+        heading("Emitter", ""),
     )
 }
 
@@ -194,10 +194,10 @@ fn figure(run: &Run, moment: &Moment, image: fn(&Moment) -> &RgbaImage) -> Strin
     let (opaque, mut png): (RgbImage, _) = (image(moment).convert(), Cursor::new(Vec::new()));
     // Only a picture with no pixels cannot be encoded, and its caption then stands alone.
     opaque.write_to(&mut png, image::ImageFormat::Png).ok();
-    let caption = format!("{} · {:.2} s", Text(&moment.label), moment.time);
+    let caption = format!("{} · {:.2} s", Escaped(&moment.label), moment.time);
     format!(
         r#"<figure><img alt="{}: {caption}" src="data:image/png;base64,{}"><figcaption>{caption}</figcaption></figure>"#,
-        Text(&run.name),
+        Escaped(&run.name),
         BASE64_STANDARD.encode(png.into_inner())
     )
 }

@@ -1,6 +1,6 @@
 //! A scene's frame times, as SVG.
 
-use super::{Frame, Run, page::Text};
+use super::{Frame, Run, page::Escaped};
 
 const SIZE: [f64; 2] = [360.0, 190.0];
 /// Left, top, right and bottom of the plotted area.
@@ -52,7 +52,7 @@ pub fn frames(run: &Run, top: f64, target: Option<f64>) -> String {
         );
     }
     for moment in &run.moments {
-        let (x, label) = (x(moment.time), Text(&moment.label));
+        let (x, label) = (x(moment.time), Escaped(&moment.label));
         let anchor = if moment.time > end * 0.9 { "end" } else { "middle" };
         svg += &format!(
             r#"<path class="moment" d="M{x:.1} {upper}V{bottom}"/><text x="{x:.1}" y="12" text-anchor="{anchor}">{label}</text>"#

@@ -5,31 +5,31 @@ use std::ops::RangeInclusive;
 use super::Error;
 use crate::stage::percentile;
 
-/// The share of the target to aim at, which leaves room for the next measurement's noise.
+/// The share of the target to aim at, which leaves a margin for the next measurement's noise.
 const AIM: f64 = 0.91;
-/// The shares of the target at which a confirmed answer is taken at once.
+/// A confirmed cost within this range of the target ends the search.
 const GOOD: RangeInclusive<f64> = 0.86..=0.96;
-/// A cost this many times over or under the aim is beyond doubt.
-const CLEAR: f64 = 1.3;
-/// Halving ends when the levels are this near.
+/// A cost this many times under the aim needs no second measurement.
+const CLEAR_MARGIN: f64 = 1.3;
+/// Bisection ends when the two levels are this close.
 const PRECISION: f64 = 0.025;
 /// The longest stride, since a setting far too dense takes long to measure.
-const LONGEST_STRIDE: f64 = 1.4;
+const MAX_STRIDE: f64 = 1.4;
 const MAX_ROUNDS: usize = 4;
 
-/// How carefully a cost is to be measured.
+/// How carefully [`tune_with`](super::tune_with) needs a cost to be measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
-    /// For the search. It may be rough, and somewhat off.
+    /// A measurement for the search, which may be noisy and somewhat biased.
     Quick,
-    /// For confirming an answer.
+    /// An accurate measurement, to confirm a result.
     Full,
 }
 
 pub struct Search<F> {
     pub cost: F,
     pub target: f64,
-    /// It contains 0, where the search begins.
+    /// The levels to search. The range contains 0, where the search begins.
     pub levels: RangeInclusive<f64>,
 }
 
@@ -50,23 +50,29 @@ impl<F: FnMut(f64, Effort) -> Result<f64, Error>> Search<F> {
             if share < 1.0 && best.is_none_or(|(known, _)| level > known) {
                 best = Some((level, cost));
             }
-            // Quick costs are off by about this much.
-            (aim, stride) = (aim * (AIM / share).clamp(0.5, 2.0), 0.1);
+            // Move the aim to make up for the bias that the quick measurements have shown.
+            aim *= (AIM / share).clamp(0.5, 2.0);
+            stride = 0.1;
         }
         while best.is_none() {
-            (level, stride) = ((level - stride).max(lowest), stride * 2.0);
+            level = (level - stride).max(lowest);
+            stride *= 2.0;
             let cost = self.confirm(level)?;
             best = (cost <= self.target || level <= lowest).then_some((level, cost));
         }
         Ok(best.unwrap_or_default())
     }
 
-    /// The level at which quick costs cross `aim`: strides out from `level`, then halves.
+    /// The level at which quick costs cross `aim`: steps outwards from `level`, then bisects.
     fn cross(&mut self, aim: f64, mut level: f64, mut stride: f64) -> Result<f64, Error> {
         let (lowest, highest) = (*self.levels.start(), *self.levels.end());
         let (mut under, mut over) = (None, None);
         loop {
-            *(if self.is_over(aim, level)? { &mut over } else { &mut under }) = Some(level);
+            if self.is_over(aim, level)? {
+                over = Some(level);
+            } else {
+                under = Some(level);
+            }
             level = match (under, over) {
                 (Some(under), Some(over)) if over - under < PRECISION => return Ok(under),
                 (Some(under), Some(over)) => f64::midpoint(under, over),
@@ -74,7 +80,7 @@ impl<F: FnMut(f64, Effort) -> Result<f64, Error>> Search<F> {
                 (None, Some(_)) if level > lowest => (level - stride).max(lowest),
                 _ => return Ok(level),
             };
-            stride = (stride * 2.0).min(LONGEST_STRIDE);
+            stride = (stride * 2.0).min(MAX_STRIDE);
         }
     }
 
@@ -84,7 +90,7 @@ impl<F: FnMut(f64, Effort) -> Result<f64, Error>> Search<F> {
         let mut votes = [0; 2];
         while !votes.contains(&2) {
             let cost = (self.cost)(level, Effort::Quick)?;
-            if cost * CLEAR < aim {
+            if cost * CLEAR_MARGIN < aim {
                 return Ok(false);
             }
             votes[usize::from(cost > aim)] += 1;

@@ -5,99 +5,107 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::{Error, Failure, FailureKind, overflow, studio::Studio, tracker::Tracker};
+use super::{Error, Failure, FailureKind, harness::Harness, overflow, progress::ProgressTracker};
 use crate::{Detail, EmitterReport, Script, runtime::EmitterName, stage::percentile};
 
-/// The shares of the whole time at which the layers are looked at. The early ones double, to catch
-/// a layer at its best; the late ones are uneven, so as not to keep time with a repeating burst.
+/// The fractions of the soak at which the emitters are sampled. The early times double, to catch an
+/// emitter at its fullest. The late times are uneven, so that they do not alias with a repeating burst.
 const EARLY: [f64; 8] = [0.0015, 0.003, 0.006, 0.0125, 0.025, 0.05, 0.1, 0.2];
 const LATE: [f64; 6] = [0.8, 0.8571, 0.8937, 0.9413, 0.9779, 1.0];
 /// Above this many particles, reading them back takes too much memory.
 const MAX_READ: u64 = 2_000_000;
 const MAX_POINTS: usize = 2048;
-/// Along the longest side of a layer's space.
+/// The grid cells along the longest side of an emitter's bounds.
 const CELLS: f64 = 16.0;
 /// Fewer occupied cells than this are too few to tell a clump from chance.
-const FEWEST_CELLS: usize = 24;
-/// The least share of its early particles, and of its early cells, that a layer must keep.
-const MIN_KEPT: (f64, f64) = (0.5, 0.25);
+const MIN_CELLS: usize = 24;
+/// The share of its early particles that an emitter must keep.
+const MIN_KEPT_PARTICLES: f64 = 0.5;
+/// The share of its early occupied cells that an emitter must keep.
+const MIN_KEPT_CELLS: f64 = 0.25;
 
-struct Look {
+/// One emitter at one time.
+struct Snapshot {
     time: f64,
     alive: u64,
     born: u64,
     points: Vec<DVec3>,
 }
 
-/// Gives a note if a part of the check was left out.
+/// Returns a note if a part of the check was left out.
 pub fn check(
-    studio: &mut Studio,
+    harness: &mut Harness,
     seconds: f64,
-    tracker: &mut Tracker,
+    tracker: &mut ProgressTracker,
 ) -> Result<Option<String>, Error> {
     tracker.begin("fast-forwarding")?;
-    let (pack, tier) = (studio.pack(), studio.tier());
-    let mut judged = BTreeMap::<EmitterName, Vec<Look>>::new();
+    let (pack, tier) = (harness.pack(), harness.tier());
+    let mut emitters = BTreeMap::<EmitterName, Vec<Snapshot>>::new();
     for effect in pack.ambient() {
         let mut plans = crate::explain(&pack, effect, &tier, None)?;
-        // Beside a layer that goes on, one that is written to end is an opening flourish.
+        // If the effect has an endless emitter, its finite emitters are an intro, and may end.
         let ends = |end: f64| end < 1e9;
         if plans.iter().any(|plan| !ends(plan.end)) {
             plans.retain(|plan| !ends(plan.end));
         }
-        judged.extend(plans.into_iter().map(|plan| ((effect.clone(), plan.name), Vec::new())));
+        emitters.extend(plans.into_iter().map(|plan| ((effect.clone(), plan.name), Vec::new())));
     }
-    if judged.is_empty() || seconds <= 0.0 {
+    if emitters.is_empty() || seconds <= 0.0 {
         return Ok(None);
     }
-    studio.start(&Script::Ambient)?;
-    studio.playback.effects.watch_overflows(true);
+    harness.start(&Script::Ambient)?;
+    harness.playback.effects.watch_overflows(true);
     let mut note = None;
     for time in EARLY.iter().chain(&LATE).map(|share| share * seconds) {
-        studio.skip_to(time, |time| tracker.tell(time / seconds))?;
-        let mut report = studio.report(Detail::Counts)?;
+        harness.skip_to(time, |time| tracker.update(time / seconds))?;
+        let mut report = harness.report(Detail::Counts)?;
         if report.alive() <= MAX_READ {
-            report = studio.report(Detail::Particles)?;
+            report = harness.report(Detail::Particles)?;
         } else {
-            note =
-                Some(format!("{} has too many ambient particles to check their places", tier.name));
+            note = Some(format!(
+                "{} has too many ambient particles to check their positions",
+                tier.name
+            ));
         }
         for EmitterReport { effect, name, alive, born, particles, .. } in report.emitters {
             let stride = particles.len().div_ceil(MAX_POINTS).max(1);
             let points = particles.iter().step_by(stride).map(|it| it.position).collect();
-            if let Some(looks) = judged.get_mut(&(effect, name)) {
-                looks.push(Look { time, alive, born, points });
+            if let Some(snapshots) = emitters.get_mut(&(effect, name)) {
+                snapshots.push(Snapshot { time, alive, born, points });
             }
         }
     }
-    let overflows = studio.playback.effects.watch_overflows(false);
-    overflow::find(studio, overflows);
-    studio.find_faults();
-    for ((effect, name), looks) in &judged {
-        let (early, late) = looks.split_at_checked(EARLY.len()).unwrap_or_default();
+    let overflows = harness.playback.effects.watch_overflows(false);
+    overflow::add_failures(harness, overflows);
+    harness.collect_faults();
+    for ((effect, name), snapshots) in &emitters {
+        let (early, late) = snapshots.split_at_checked(EARLY.len()).unwrap_or_default();
         if let Some((kind, how)) = dies_out(early, late).or_else(|| strays(early, late)) {
-            studio.find(Failure::new(kind, format!("over {seconds} s, `{effect}.{name}` {how}")));
+            harness.add_failure(Failure::new(
+                kind,
+                format!("over {seconds} s, `{effect}.{name}` {how}"),
+            ));
         }
     }
     Ok(note)
 }
 
-fn dies_out(early: &[Look], late: &[Look]) -> Option<(FailureKind, String)> {
-    let most = |looks: &[Look]| looks.iter().map(|look| look.alive).max();
+fn dies_out(early: &[Snapshot], late: &[Snapshot]) -> Option<(FailureKind, String)> {
+    let most = |snapshots: &[Snapshot]| snapshots.iter().map(|snapshot| snapshot.alive).max();
     let (before, after) = (most(early)?, most(late)?);
     let (opening, first, last) = (early.last()?, late.first()?, late.last()?);
     let early_rate = opening.born as f64 / opening.time;
     let late_rate = (last.born - first.born) as f64 / (last.time - first.time);
-    // A repeating burst can be between two bursts at every look, but its births go on.
-    let is_drained =
-        (after as f64) < before as f64 * MIN_KEPT.0 && late_rate < early_rate * MIN_KEPT.0;
+    // A repeating burst can be between two bursts at every snapshot, but its births go on.
+    let is_drained = (after as f64) < before as f64 * MIN_KEPT_PARTICLES
+        && late_rate < early_rate * MIN_KEPT_PARTICLES;
     is_drained.then(|| (FailureKind::Drains, format!("drains from {before} particles to {after}")))
 }
 
-/// Compares the late looks with the space that the early ones filled.
-fn strays(early: &[Look], late: &[Look]) -> Option<(FailureKind, String)> {
-    let late: Vec<_> = late.iter().filter(|look| !look.points.is_empty()).collect();
-    let all_early = || early.iter().flat_map(|look| &look.points);
+/// Compares the late snapshots with the space that the early ones filled.
+fn strays(early: &[Snapshot], late: &[Snapshot]) -> Option<(FailureKind, String)> {
+    let late: Vec<_> = late.iter().filter(|snapshot| !snapshot.points.is_empty()).collect();
+    let all_early = || early.iter().flat_map(|snapshot| &snapshot.points);
     all_early().next()?;
     let corner = |percent| {
         let along =
@@ -107,10 +115,11 @@ fn strays(early: &[Look], late: &[Look]) -> Option<(FailureKind, String)> {
     let (low, high) = (corner(1), corner(99));
     let margin = (high - low) / 4.0 + 0.5;
     let is_home = |it: &&DVec3| it.cmpge(low - margin).all() && it.cmple(high + margin).all();
-    let share_at_home =
-        |look: &&Look| look.points.iter().filter(is_home).count() as f64 / look.points.len() as f64;
+    let share_at_home = |snapshot: &&Snapshot| {
+        snapshot.points.iter().filter(is_home).count() as f64 / snapshot.points.len() as f64
+    };
     let at_home = late.iter().map(share_at_home).reduce(f64::max)?;
-    if at_home < MIN_KEPT.0 {
+    if at_home < MIN_KEPT_PARTICLES {
         let how = format!(
             "drains: {:.0}% of its particles are still near where they began; `wrap` them, or give them a `life`",
             at_home * 100.0
@@ -118,15 +127,16 @@ fn strays(early: &[Look], late: &[Look]) -> Option<(FailureKind, String)> {
         return Some((FailureKind::Drains, how));
     }
     let side = ((high - low).max_element() / CELLS).max(1e-3);
-    let cells = |look: &Look| {
+    let cells = |snapshot: &Snapshot| {
         let cell = |point: &DVec3| ((*point - low) / side).floor().as_i64vec3();
-        look.points.iter().map(cell).collect::<FxHashSet<_>>().len()
+        snapshot.points.iter().map(cell).collect::<FxHashSet<_>>().len()
     };
-    let fullest = early.iter().max_by_key(|look| cells(look))?;
-    // A look with far fewer particles fills fewer cells, however evenly they lie.
-    let comparable = late.iter().filter(|look| look.points.len() * 2 >= fullest.points.len());
-    let (before, after) = (cells(fullest), comparable.map(|look| cells(look)).max()?);
-    (before >= FEWEST_CELLS && (after as f64) < before as f64 * MIN_KEPT.1).then(|| {
+    let fullest = early.iter().max_by_key(|snapshot| cells(snapshot))?;
+    // A snapshot with far fewer particles fills fewer cells, however evenly they lie.
+    let comparable =
+        late.iter().filter(|snapshot| snapshot.points.len() * 2 >= fullest.points.len());
+    let (before, after) = (cells(fullest), comparable.map(|snapshot| cells(snapshot)).max()?);
+    (before >= MIN_CELLS && (after as f64) < before as f64 * MIN_KEPT_CELLS).then(|| {
         let how = format!(
             "clumps: its particles fill {:.0}% of the space that they did; move them by `curl`, or give them a `life`",
             after as f64 / before as f64 * 100.0

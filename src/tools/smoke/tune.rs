@@ -5,8 +5,8 @@ use std::{fs, io::ErrorKind, ops::ControlFlow};
 use serde::Serialize;
 
 use super::{
-    Effort, Error, Settings, USUAL_TARGET_MS, act::Act, search::Search, studio::Studio, timing,
-    tracker::Tracker,
+    DEFAULT_TARGET_MS, Effort, Error, Settings, harness::Harness, progress::ProgressTracker,
+    search::Search, test_scene::TestScene, timing,
 };
 use crate::{
     Diagnostic, Pack, Tier,
@@ -14,26 +14,29 @@ use crate::{
     stage::Gpu,
 };
 
-/// About how long a quick measurement draws for, and the fewest frames of a scene that it draws.
-const QUICK: (f64, usize) = (400.0, 60);
+/// About how many milliseconds a quick measurement draws for.
+const QUICK_MS: f64 = 400.0;
+/// The fewest frames of a scene that a quick measurement draws.
+const MIN_QUICK_FRAMES: usize = 60;
 /// About how many measurements a search takes.
-const USUAL_MEASUREMENTS: usize = 28;
+const TYPICAL_MEASUREMENTS: usize = 28;
 
-/// The result of a search.
+/// The result of tuning a tier's budgets.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Tuning {
     /// The tier that was tuned.
     pub tier: String,
-    /// The adapter that it was measured on. Empty after [`tune_with`].
+    /// The adapter that the tier was measured on. Empty after [`tune_with`].
     pub adapter: String,
-    /// Whether that is a software renderer.
+    /// Whether the adapter is a software renderer.
     pub software: bool,
-    /// What frames were to cost at p99.
+    /// The target for the 99th percentile of frame times, in milliseconds.
     pub target_ms: f64,
     /// Whether any setting holds the target. If none does, the budgets here are the lowest allowed,
     /// and the diff is empty.
     pub holds: bool,
-    /// What frames cost at p99 with these budgets, in the costliest scene.
+    /// The 99th percentile of frame times with the new budgets, in the costliest scene.
     pub p99_ms: f64,
     /// Each budget that the search could move.
     pub budgets: Vec<Change>,
@@ -47,14 +50,15 @@ pub struct Tuning {
 
 /// One budget of the tuned tier.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Change {
-    /// Its name, or `burst_cap`.
+    /// The budget's name, or `burst_cap`.
     pub name: String,
-    /// What it was.
+    /// The value before tuning.
     pub from: f64,
-    /// What it becomes.
+    /// The value after tuning.
     pub to: f64,
-    /// What stopped it there, if not the target.
+    /// The bound that the new value has reached, if any.
     pub limit: Option<Limit>,
 }
 
@@ -62,58 +66,58 @@ pub struct Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Limit {
-    /// The bottom of its range.
+    /// The bottom of the budget's range.
     Min,
-    /// The top of its range.
+    /// The top of the budget's range.
     Max,
-    /// What a higher tier has.
+    /// The same budget's value in a higher tier.
     TierAbove,
 }
 
 /// A budget as a function of the search's level.
-struct Dial {
+struct TunedBudget {
     name: String,
     from: f64,
     range: BudgetRange,
-    /// The least that a higher tier has.
+    /// The budget's smallest value in any higher tier.
     above: f64,
 }
 
-impl Dial {
-    /// The budgets that the pack gives a range, or if it gives none, all that look like counts. One
-    /// that is 0 is a layer switched off, and stays so.
-    fn all(pack: &Pack, place: usize) -> Vec<Self> {
-        let (tier, mut ranges) = (&pack.tiers()[place], pack.budget_ranges().clone());
+impl TunedBudget {
+    /// The budgets that the pack gives a range, or if it gives none, all that look like counts. A
+    /// budget of 0 switches an emitter off, and is left at 0.
+    fn all(pack: &Pack, tier_index: usize) -> Vec<Self> {
+        let (tier, mut ranges) = (&pack.tiers()[tier_index], pack.budget_ranges().clone());
         if ranges.is_empty() {
             let counts = tier.budget.iter().filter(|(_, it)| **it > 1.0 && it.fract() == 0.0);
             ranges.extend(counts.map(|(name, _)| (name.clone(), BudgetRange::default())));
         }
-        let dial = |(name, range): (String, BudgetRange)| {
+        let budget = |(name, range): (String, BudgetRange)| {
             let from = tier.amount(&name).filter(|&from| from > 0.0 && range.weight > 0.0)?;
-            let above = pack.tiers()[..place].iter().filter_map(|tier| tier.amount(&name));
+            let above = pack.tiers()[..tier_index].iter().filter_map(|tier| tier.amount(&name));
             Some(Self { above: above.fold(f64::INFINITY, f64::min), name, from, range })
         };
-        ranges.into_iter().filter_map(dial).collect()
+        ranges.into_iter().filter_map(budget).collect()
     }
 
     fn bounded(&self, amount: f64) -> f64 {
         amount.clamp(self.range.min, self.range.max).min(self.above)
     }
 
-    /// A heavier budget gains faster and loses more slowly.
-    fn pace(&self, level: f64) -> f64 {
+    /// A budget with a higher weight grows faster and shrinks more slowly.
+    fn exponent(&self, level: f64) -> f64 {
         if level > 0.0 { self.range.weight } else { 1.0 / self.range.weight }
     }
 
-    /// The level at which it reaches `amount`, or as near as it can come.
+    /// The level at which the budget reaches `amount`, or the bound nearest to `amount`.
     fn level_of(&self, amount: f64) -> f64 {
         let growth = (self.bounded(amount) / self.bounded(self.from)).ln();
-        if growth.is_finite() { growth / self.pace(growth) } else { 0.0 }
+        if growth.is_finite() { growth / self.exponent(growth) } else { 0.0 }
     }
 
     fn at(&self, level: f64) -> Change {
-        let exact = self.bounded(self.from) * (level * self.pace(level)).exp();
-        // Three digits say all that a measurement can.
+        let exact = self.bounded(self.from) * (level * self.exponent(level)).exp();
+        // A measurement is good for no more than three significant digits.
         let short: f64 = format!("{exact:.2e}").parse().unwrap_or(exact);
         let is_whole = self.from.fract() == 0.0 && self.range.min >= 1.0;
         let to = match level {
@@ -132,12 +136,12 @@ impl Dial {
     }
 }
 
-/// The pack's tiers with these budgets in one of them, and no more in those below it.
-fn tiers_with(pack: &Pack, place: usize, changes: &[Change]) -> Vec<Tier> {
+/// The pack's tiers with `changes` applied to one tier. Lower tiers are clamped to the new values.
+fn tiers_with(pack: &Pack, tier_index: usize, changes: &[Change]) -> Vec<Tier> {
     let mut tiers = pack.tiers().to_vec();
     for Change { name, to, .. } in changes {
-        tiers[place].set_amount(name, *to);
-        for lower in tiers[place + 1..].iter_mut().filter(|it| it.amount(name) > Some(*to)) {
+        tiers[tier_index].set_amount(name, *to);
+        for lower in tiers[tier_index + 1..].iter_mut().filter(|it| it.amount(name) > Some(*to)) {
             lower.set_amount(name, *to);
         }
     }
@@ -145,8 +149,13 @@ fn tiers_with(pack: &Pack, place: usize, changes: &[Change]) -> Vec<Tier> {
 }
 
 /// Searches for the densest budgets with which `tier` holds the target at p99 on this device, in
-/// every scene. Of the settings it reads the scenes, size, seed and target, which is
-/// [`USUAL_TARGET_MS`] unless given. `progress` is as for [`run`](super::run).
+/// every scene. Only the scenes, size, seed and target of `settings` are used, and the target
+/// defaults to [`DEFAULT_TARGET_MS`]. `progress` is as for [`run`](super::run).
+///
+/// # Errors
+///
+/// Fails on an unknown tier or scene, an invalid target, errors in the pack or a failure of the
+/// device, and when `progress` asks to stop. An unreachable target is reported in [`Tuning::holds`].
 pub fn tune(
     gpu: &Gpu,
     pack: &Pack,
@@ -154,43 +163,55 @@ pub fn tune(
     settings: &Settings,
     mut progress: impl FnMut(f64, &str) -> ControlFlow<()>,
 ) -> Result<Tuning, Error> {
-    let target = settings.target_ms.unwrap_or(USUAL_TARGET_MS);
-    let (staged, acts) = Act::all(pack, &settings.scenes)?;
-    let mut studio = Studio::new(gpu, settings.size_on(gpu), settings.seed)?;
-    let mut tracker = Tracker::new(&mut progress, USUAL_MEASUREMENTS * acts.len());
+    let target = settings.target_ms.unwrap_or(DEFAULT_TARGET_MS);
+    let (staged, test_scenes) = TestScene::all(pack, &settings.scenes)?;
+    let mut harness = Harness::new(gpu, settings.size_on(gpu), settings.seed)?;
+    let mut tracker = ProgressTracker::new(&mut progress, TYPICAL_MEASUREMENTS * test_scenes.len());
     tracker.enter(0, tier);
     tracker.begin("compiling")?;
-    studio.load(&staged, staged.tier(tier).map_err(|it| Error::Settings(it.to_string()))?)?;
-    studio.playback.check()?;
+    harness.load(&staged, staged.tier(tier).map_err(|it| Error::Settings(it.to_string()))?)?;
+    harness.playback.check()?;
     let cost = |tiers: &[Tier], effort| {
         let TiersEdit { path, bytes, .. } = staged.edit_tiers(tiers)?;
         let trial = staged.with_file(&path, bytes)?;
         // The pack compiled as it was, so these budgets are past the memory limit or the like.
-        if studio
+        if harness
             .load(&trial, trial.tier(tier).map_err(|it| Error::Settings(it.to_string()))?)
             .is_err()
         {
             return Ok(f64::INFINITY);
         }
         let mut worst = 0.0_f64;
-        for act in &acts {
+        for test_scene in &test_scenes {
             let (doing, drawn) = match effort {
-                Effort::Quick => ("searching", ((QUICK.0 / target) as usize).max(QUICK.1)),
-                Effort::Full => ("confirming", act.frames),
+                Effort::Quick => {
+                    ("searching", ((QUICK_MS / target) as usize).max(MIN_QUICK_FRAMES))
+                }
+                Effort::Full => ("confirming", test_scene.frames),
             };
             tracker.begin(doing)?;
-            let frames = timing::take(&mut studio, act, (act.frames / drawn).max(1), &mut tracker)?;
-            worst = worst.max(timing::spread(&frames).p99);
+            let frames = timing::measure(
+                &mut harness,
+                test_scene,
+                (test_scene.frames / drawn).max(1),
+                &mut tracker,
+            )?;
+            worst = worst.max(timing::frame_stats(&frames).p99);
         }
-        // A layer that is switched off is cheap, but no answer.
-        Ok(if studio.take_findings().is_empty() { worst } else { f64::INFINITY })
+        // Budgets that make an emitter fail are cheap, but must not be chosen.
+        Ok(if harness.take_failures().is_empty() { worst } else { f64::INFINITY })
     };
     let tuning = tune_with(pack, tier, target, cost)?;
     Ok(Tuning { adapter: gpu.adapter.get_info().name, software: gpu.is_software(), ..tuning })
 }
 
-/// As [`tune`], with a measurement of the caller's own, such as in the game itself. `cost` gives the
-/// milliseconds at p99 of `tier` in a table of tiers.
+/// As [`tune`], with a measurement of the caller's own, such as in the game itself. `cost` is given
+/// a table of tiers, and returns the 99th percentile of `tier`'s frame times, in milliseconds.
+///
+/// # Errors
+///
+/// Fails on an unknown tier, an invalid target or a `tiers.ron` that cannot be edited, and passes on
+/// any error from `cost`.
 pub fn tune_with(
     pack: &Pack,
     tier: &str,
@@ -201,16 +222,17 @@ pub fn tune_with(
     if !(target_ms > 0.0 && target_ms.is_finite()) {
         return Err(Error::Settings(format!("a target must be above 0 ms, not {target_ms}")));
     }
-    let place = pack.tiers().iter().take_while(|it| it.name != tier).count();
-    let dials = Dial::all(pack, place);
-    let changes = |level| dials.iter().map(|dial| dial.at(level)).collect::<Vec<_>>();
-    let end = |amount| dials.iter().map(move |dial| dial.level_of(amount));
+    let tier_index = pack.tiers().iter().take_while(|it| it.name != tier).count();
+    let tuned = TunedBudget::all(pack, tier_index);
+    let changes = |level| tuned.iter().map(|budget| budget.at(level)).collect::<Vec<_>>();
+    let end = |amount| tuned.iter().map(move |budget| budget.level_of(amount));
     let levels = end(0.0).fold(0.0, f64::min)..=end(f64::MAX).fold(0.0, f64::max);
-    let cost = |level, effort| cost(&tiers_with(pack, place, &changes(level)), effort);
+    let cost = |level, effort| cost(&tiers_with(pack, tier_index, &changes(level)), effort);
     let (level, p99_ms) = Search { cost, target: target_ms, levels }.run()?;
 
     let (holds, budgets) = (p99_ms <= target_ms, changes(level));
-    let edit = pack.edit_tiers(&tiers_with(pack, place, if holds { &budgets } else { &[] }))?;
+    let edit =
+        pack.edit_tiers(&tiers_with(pack, tier_index, if holds { &budgets } else { &[] }))?;
     let old_name = if edit.before.is_empty() { "/dev/null" } else { &edit.path };
     let diff = similar::TextDiff::from_lines(&edit.before, &edit.after);
     let diff = diff.unified_diff().header(old_name, &edit.path).to_string();
@@ -230,13 +252,17 @@ pub fn tune_with(
 
 impl Tuning {
     /// The path of `tiers.ron` in the pack and its new bytes, as [`Pack::with_file`] takes them.
-    /// None if nothing changes.
+    /// `None` if nothing changes.
     pub fn file(&self) -> Option<(&str, &[u8])> {
         (!self.diff.is_empty()).then_some((&self.edit.path, &self.edit.bytes))
     }
 
-    /// Changes the numbers in `tiers.ron` in one step, and nothing else in it. It refuses if the
-    /// file has changed since the pack was read, or, unless told, after measuring on software.
+    /// Atomically writes the new numbers to `tiers.ron`, and changes nothing else in the file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the pack is not a folder, if the file has changed since the pack was read or cannot
+    /// be written, or if the adapter was a software renderer and `even_from_software` is false.
     pub fn write(&self, even_from_software: bool) -> Result<(), Diagnostic> {
         let Some((name, bytes)) = self.file() else { return Ok(()) };
         let refusal = |message: &str| Diagnostic::in_file(name, format!("not written: {message}"));

@@ -8,7 +8,7 @@ use std::{
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
-use super::Desk;
+use super::Harness;
 
 const FILES: &[(&str, &str)] = &[
     (
@@ -20,19 +20,19 @@ const FILES: &[(&str, &str)] = &[
 ];
 
 struct Client {
-    desk: Desk,
+    harness: Harness,
     server: Child,
     replies: BufReader<ChildStdout>,
 }
 
 impl Client {
     fn new() -> Self {
-        let desk = Desk::without_adapter(FILES);
-        let mut command = desk.command("lsp --stdio");
+        let harness = Harness::without_adapter(FILES);
+        let mut command = harness.command("lsp --stdio");
         command.stderr(Stdio::null());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
-        let mut client = Self { desk, server, replies };
+        let mut client = Self { harness, server, replies };
         let snippets = json!({"completion": {"completionItem": {"snippetSupport": true}}});
         client.request("initialize", json!({"capabilities": {"textDocument": snippets}}));
         client.send(Notification::new("initialized".into(), json!({})));
@@ -40,7 +40,7 @@ impl Client {
     }
 
     fn uri(&self, path: &str) -> String {
-        let root = self.desk.folder.path().to_str().unwrap().replace('\\', "/");
+        let root = self.harness.folder.path().to_str().unwrap().replace('\\', "/");
         format!("file:///{}/my%20%C3%A9/{path}", root.trim_start_matches('/'))
     }
 

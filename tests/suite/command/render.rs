@@ -14,7 +14,7 @@ use mizzle::{
     },
 };
 
-use super::Desk;
+use super::Harness;
 
 /// A flat square, one metre across, that leaves x = -1.5 at a metre a second.
 const SQUARE: &str = "emitter a {
@@ -26,8 +26,8 @@ const SQUARE: &str = "emitter a {
 /// With this, a metre is 8 pixels.
 const VIEW: &str = "--stage black --size 32x16 --eye 0,0,1 --look 0,0,0 --fov 90";
 
-fn picture(desk: &Desk, path: &str) -> DynamicImage {
-    image::load_from_memory(&desk.read(path)).unwrap()
+fn picture(harness: &Harness, path: &str) -> DynamicImage {
+    image::load_from_memory(&harness.read(path)).unwrap()
 }
 
 /// The first and last column that the square covers.
@@ -38,23 +38,23 @@ fn columns(picture: &impl GenericImageView<Pixel = image::Rgba<u8>>) -> [u32; 2]
 
 #[test]
 fn a_still_has_the_light_where_the_camera_sees_it() {
-    let desk = Desk::new(&[("a.fx", SQUARE)]);
-    desk.ok(&format!("render a.fx --time 2 {VIEW} -o new/a.PNG"));
-    let png = picture(&desk, "new/a.PNG");
+    let harness = Harness::new(&[("a.fx", SQUARE)]);
+    harness.ok(&format!("render a.fx --time 2 {VIEW} -o new/a.PNG"));
+    let png = picture(&harness, "new/a.PNG");
     assert_eq!((png.dimensions(), columns(&png)), ((32, 16), [16, 23]));
     assert_eq!(
         [png.get_pixel(20, 8).0, png.get_pixel(4, 8).0],
         [[255, 137, 0, 255], [0, 0, 0, 255]]
     );
-    desk.ok("render a.fx --time 2 --stage black --size 32x16 --eye -0,0,-5 --look 0,0,0 --ortho 2 -o b.exr");
-    assert_eq!(picture(&desk, "b.exr").into_rgb32f()[(12, 8)].0, [4.0, 0.25, 0.0]);
+    harness.ok("render a.fx --time 2 --stage black --size 32x16 --eye -0,0,-5 --look 0,0,0 --ortho 2 -o b.exr");
+    assert_eq!(picture(&harness, "b.exr").into_rgb32f()[(12, 8)].0, [4.0, 0.25, 0.0]);
 }
 
 #[test]
 fn a_sheet_runs_in_reading_order_and_keeps_linear_light() {
-    let desk = Desk::new(&[("a.fx", SQUARE)]);
-    desk.ok(&format!("render a.fx --duration 4 --sheet 2x2 {VIEW} -o a.exr"));
-    let sheet = picture(&desk, "a.exr");
+    let harness = Harness::new(&[("a.fx", SQUARE)]);
+    harness.ok(&format!("render a.fx --duration 4 --sheet 2x2 {VIEW} -o a.exr"));
+    let sheet = picture(&harness, "a.exr");
     let cells =
         [(0, 0), (32, 0), (0, 16), (32, 16)].map(|(x, y)| columns(&*sheet.view(x, y, 32, 16)));
     assert_eq!((sheet.dimensions(), cells), ((64, 32), [[0, 7], [8, 15], [16, 23], [24, 31]]));
@@ -63,19 +63,19 @@ fn a_sheet_runs_in_reading_order_and_keeps_linear_light() {
 
 #[test]
 fn every_kind_of_animation_has_the_same_frames() {
-    let desk = Desk::new(&[("a.fx", SQUARE)]);
+    let harness = Harness::new(&[("a.fx", SQUARE)]);
     for output in ["a.gif", "a.png", "frames/a_##.png"] {
-        desk.ok(&format!("render a.fx --time 1 --duration 0.5 --rate 8 {VIEW} -o {output}"));
+        harness.ok(&format!("render a.fx --time 1 --duration 0.5 --rate 8 {VIEW} -o {output}"));
     }
     let expected = [[8, 15], [9, 16], [10, 17], [11, 18]];
     assert_eq!(
-        [0, 1, 2, 3].map(|n| columns(&picture(&desk, &format!("frames/a_0{n}.png")))),
+        [0, 1, 2, 3].map(|n| columns(&picture(&harness, &format!("frames/a_0{n}.png")))),
         expected
     );
-    assert!(!desk.has("frames/a_04.png"));
-    let gif = GifDecoder::new(Cursor::new(desk.read("a.gif"))).unwrap().into_frames();
+    assert!(!harness.has("frames/a_04.png"));
+    let gif = GifDecoder::new(Cursor::new(harness.read("a.gif"))).unwrap().into_frames();
     let png =
-        PngDecoder::new(Cursor::new(desk.read("a.png"))).unwrap().apng().unwrap().into_frames();
+        PngDecoder::new(Cursor::new(harness.read("a.png"))).unwrap().apng().unwrap().into_frames();
     for frames in [gif, png].map(|frames| frames.collect_frames().unwrap()) {
         assert_eq!(frames.iter().map(|it| columns(it.buffer())).collect::<Vec<_>>(), expected);
         let length: std::time::Duration =
@@ -87,18 +87,18 @@ fn every_kind_of_animation_has_the_same_frames() {
 #[test]
 fn a_scene_gives_the_camera_unless_a_flag_does() {
     let scene = r#"(duration: 3, camera: [(eye: (0, 0, 1), fov: 90)], cues: [(event: "a")])"#;
-    let desk = Desk::new(&[("a.fx", SQUARE), ("scenes/s.ron", scene)]);
+    let harness = Harness::new(&[("a.fx", SQUARE), ("scenes/s.ron", scene)]);
     for (flags, expected) in [("", [16, 23]), ("--eye 0,0,2", [16, 19])] {
-        desk.ok(&format!(
+        harness.ok(&format!(
             "render . --scene s --time 2 --stage black --size 32x16 {flags} -o a.png"
         ));
-        assert_eq!(columns(&picture(&desk, "a.png")), expected);
+        assert_eq!(columns(&picture(&harness, "a.png")), expected);
     }
 }
 
 #[test]
 fn a_cancelled_export_leaves_the_old_file() {
-    let desk = Desk::new(&[("a.gif", "old")]);
+    let harness = Harness::new(&[("a.gif", "old")]);
     let pack = Pack::from_files([("a.fx", SQUARE)]).unwrap();
     let export = Export {
         backdrop: Backdrop::Black,
@@ -108,10 +108,10 @@ fn a_cancelled_export_leaves_the_old_file() {
     };
     let mut shares = Vec::new();
     let saved =
-        export.save(&Gpu::open().unwrap(), &pack, &desk.folder.path().join("a.gif"), |share| {
+        export.save(&Gpu::open().unwrap(), &pack, &harness.folder.path().join("a.gif"), |share| {
             shares.push(share);
             if share < 0.5 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
     assert!(matches!(saved, Err(ExportError::Cancelled)) && shares.len() > 5 && shares.is_sorted());
-    assert_eq!(desk.read("a.gif"), b"old");
+    assert_eq!(harness.read("a.gif"), b"old");
 }

@@ -11,7 +11,7 @@ fn rain() -> Pack {
 }
 
 #[test]
-fn ambient_layers_carry_on_through_a_change_of_tier() {
+fn ambient_emitters_carry_on_through_a_change_of_tier() {
     let (gpu, pack) = (gpu(), rain());
     let mut fx = Effects::new(&gpu.device, &pack, &pack.tiers()[0], FLAT).unwrap();
     let handle = fx.ambient("rain").unwrap();

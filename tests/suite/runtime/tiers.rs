@@ -90,7 +90,7 @@ fn a_flood_of_triggers_is_bounded_and_counted() {
 }
 
 #[test]
-fn a_tier_change_keeps_ambient_layers_running_builds_nothing_and_frees_memory() {
+fn a_tier_change_keeps_ambient_emitters_running_builds_nothing_and_frees_memory() {
     let rain =
         "emitter drops { count = budget.rain * 10; born { velocity.x = 1 }; draw streak {} }";
     let pack =

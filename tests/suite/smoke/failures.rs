@@ -55,12 +55,12 @@ fn a_lost_device() {
 }
 
 #[test]
-fn a_layer_that_webgl2_cannot_run() {
+fn an_emitter_that_webgl2_cannot_run() {
     let png = png(image::RgbaImage::new(4096, 1));
     let wide = "emitter wide { burst = 1; born { life = 0.1 }; draw sprite { shade { alpha = sample_alpha(\"wide.png\", uv) } } }";
     let pack = pack(&[("pop.fx", &format!("{POP}\n{wide}"))]).with_file("wide.png", png);
     let outcome = run(&pack.unwrap(), &settings(&["low", "webgl2"]));
-    assert_fails(&outcome, "webgl2", LayerOff, "`wide` is switched off: a texture is 4096x1");
+    assert_fails(&outcome, "webgl2", EmitterOff, "`wide` is switched off: a texture is 4096x1");
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn an_effect_that_draws_nothing() {
 }
 
 #[test]
-fn an_ambient_layer_that_drains_or_clumps() {
+fn an_ambient_emitter_that_drains_or_clumps() {
     let dust = |setting: &str, update: &str| {
         soaked(&format!(
             "emitter motes {{ {setting}; born {{ position = in_box((4, 4, 4)) }}; update {{ {update} }}; draw sprite {{ size = 1 }} }}"

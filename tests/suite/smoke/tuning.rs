@@ -28,8 +28,9 @@ fn cost(tier: &Tier) -> f64 {
     0.5 + tier.budget["rain"] * 1e-4 + tier.budget["fog"] * 1e-3
 }
 
-fn tuned(pack: &Pack, place: usize, target: f64) -> Tuning {
-    tune_with(pack, &pack.tiers()[place].name, target, |tiers, _| Ok(cost(&tiers[place]))).unwrap()
+fn tuned(pack: &Pack, tier_index: usize, target: f64) -> Tuning {
+    tune_with(pack, &pack.tiers()[tier_index].name, target, |tiers, _| Ok(cost(&tiers[tier_index])))
+        .unwrap()
 }
 
 fn applied(pack: &Pack, tuning: &Tuning) -> Vec<Tier> {
@@ -87,8 +88,12 @@ fn ranges_and_the_order_of_tiers_hold() {
     let pack = pack(
         r#""rain": (min: 111, max: 12345), "fog": (min: 100, max: 4321), "burst_cap": (max: 2000)"#,
     );
-    let ends = |place, target| -> Vec<_> {
-        tuned(&pack, place, target).budgets.iter().map(|it| (it.to, it.limit.unwrap())).collect()
+    let ends = |tier_index, target| -> Vec<_> {
+        tuned(&pack, tier_index, target)
+            .budgets
+            .iter()
+            .map(|it| (it.to, it.limit.unwrap()))
+            .collect()
     };
     assert_eq!(ends(0, 99.0), [2000.0, 4321.0, 12345.0].map(|to| (to, Limit::Max)));
     assert_eq!(ends(1, 99.0), [1500.0, 4000.0, 8000.0].map(|to| (to, Limit::TierAbove)));

@@ -10,7 +10,7 @@ use mizzle::{
 use serde::Serialize;
 use serde_json::json;
 
-use self::{measure::Meter, workload::Workload};
+use self::{measure::Benchmark, workload::Workload};
 use crate::{
     failure::{Failure, Outcome},
     flags::{self, Picture, Play},
@@ -47,9 +47,9 @@ pub struct Arguments {
     picture: Picture,
 }
 
-/// Times are medians for a frame, but for the percentile.
+/// Every time but `frame_p99_ms` is a median over frames.
 #[derive(Serialize)]
-struct Figures {
+struct Results {
     adapter: String,
     tier: String,
     instances: u32,
@@ -68,7 +68,8 @@ struct Figures {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let Arguments { no_draw, instances, spread, warmup, frames, json, play, picture } = arguments;
-    let framing = Some(picture.framing([1920, 1080])?).filter(|_| !no_draw);
+    let framing = picture.framing([1920, 1080])?;
+    let framing = (!no_draw).then_some(framing);
     let (pack, setup) = play.load()?;
     if setup.script == Script::Ambient && pack.ambient().is_empty() {
         return Err(Failure::Failed("there is nothing to measure".into()));
@@ -76,30 +77,30 @@ pub fn run(arguments: Arguments) -> Outcome {
     let gpu = if no_draw { flags::device_if_needed(&pack, &setup)? } else { Some(Gpu::open()?) };
     let backdrop = framing.map(|_| picture.backdrop(Backdrop::Black));
     let workload = Workload::new(gpu.as_ref(), &pack, &setup, backdrop, instances, spread)?;
-    let mut meter = Meter { workload, framing, frames, was_cut_short: false };
+    let mut benchmark = Benchmark { workload, framing, frames, was_cut_short: false };
 
     let progress = Progress::new("measuring");
-    let steady = meter.warm_up(warmup)?;
+    let steady = benchmark.warm_up(warmup)?;
     _ = progress.show(0.25);
-    let mut frame = meter.time_frames()?;
+    let mut frame = benchmark.time_frames()?;
     _ = progress.show(0.45);
     let mut cpu =
-        gpu.as_ref().map_or_else(|| Ok(frame.clone()), |gpu| meter.time_on_the_cpu(gpu))?;
+        gpu.as_ref().map_or_else(|| Ok(frame.clone()), |gpu| benchmark.time_on_the_cpu(gpu))?;
     _ = progress.show(0.7);
     let (gpu_sim_ms, gpu_draw_ms) = match gpu.as_ref().map(|gpu| (gpu, FrameTimer::new(gpu))) {
         Some((gpu, Some(timer))) => {
-            meter.time_on_the_device(gpu, timer).map(|[sim, draw]| (Some(sim), Some(draw)))?
+            benchmark.time_on_the_device(gpu, timer).map(|[sim, draw]| (Some(sim), Some(draw)))?
         }
         Some((_, None)) => (None, None),
         None => (Some(0.0), Some(0.0)),
     };
     _ = progress.show(0.9);
-    let usage = meter.workload.playback.effects.usage();
-    let figures = Figures {
+    let usage = benchmark.workload.playback.effects.usage();
+    let results = Results {
         adapter: gpu.map_or("none".into(), |gpu| gpu.adapter.get_info().name),
         tier: setup.tier.name,
         instances,
-        alive: meter.population()?,
+        alive: benchmark.population()?,
         cpu_ms: percentile(&mut cpu, 50),
         gpu_sim_ms,
         gpu_draw_ms,
@@ -114,13 +115,13 @@ pub fn run(arguments: Arguments) -> Outcome {
     if steady == Some(false) {
         output::note("warning: the population was still growing; give a longer `--warmup`");
     }
-    if meter.was_cut_short {
+    if benchmark.was_cut_short {
         output::note("warning: the frames cover only part of a cycle of the scene or one-shot");
     }
-    output::print(if json { format!("{}\n", json!(figures)) } else { figures.table() })
+    output::print(if json { format!("{}\n", json!(results)) } else { results.table() })
 }
 
-impl Figures {
+impl Results {
     fn table(&self) -> String {
         let time = |ms: Option<f64>| {
             ms.map_or("unknown: the device has no timestamps".into(), |ms| format!("{ms:.3} ms"))

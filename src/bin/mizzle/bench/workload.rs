@@ -11,26 +11,26 @@ use mizzle::{
 
 use crate::failure::Outcome;
 
-/// An effect that lasts longer than these seconds is measured as it stands, as an endless one is.
-const LONGEST_ONE_SHOT: f64 = 30.0;
+/// An effect that lasts longer than this is measured as if it were endless.
+const MAX_ONE_SHOT_SECONDS: f64 = 30.0;
 
 pub struct Workload {
     pub playback: Playback,
     /// The seconds of one frame.
-    pub slice: f64,
+    pub frame_seconds: f64,
     /// The seconds after which the work repeats, if it is a scene or has one-shots.
     pub cycle: Option<f64>,
     /// The seconds before the last emitter has begun.
-    pub lead_in: f64,
+    pub start_delay: f64,
     /// None for a scene, which starts its own effects.
-    crowds: Option<Vec<Crowd>>,
+    groups: Option<Vec<InstanceGroup>>,
 }
 
 /// The instances of one effect.
-struct Crowd {
+struct InstanceGroup {
     effect: String,
     params: Vec<(String, Value)>,
-    members: Vec<(Handle, DVec3)>,
+    instances: Vec<(Handle, DVec3)>,
 }
 
 impl Workload {
@@ -43,56 +43,62 @@ impl Workload {
         spread: f64,
     ) -> Outcome<Self> {
         let playback = Playback::new(gpu, pack, setup, backdrop)?;
-        let mut workload =
-            Self { playback, slice: 1.0 / setup.fps, cycle: None, lead_in: 0.0, crowds: None };
+        let mut workload = Self {
+            playback,
+            frame_seconds: 1.0 / setup.fps,
+            cycle: None,
+            start_delay: 0.0,
+            groups: None,
+        };
         if matches!(setup.script, Script::Scene(_)) {
             workload.cycle = setup.length(pack);
             return Ok(workload);
         }
         let effects = &mut workload.playback.effects;
         effects.restart(setup.options.seed, false);
-        let mut crowds = Vec::new();
+        let mut groups = Vec::new();
         for effect in setup.effects(pack) {
             let own =
                 effects.effects().filter(|(name, _)| *name == effect).flat_map(|(_, own)| own);
             let own: Vec<_> = own.map(|param| &param.name).collect();
             let params =
                 setup.params.iter().filter(|(name, _)| own.contains(&name)).cloned().collect();
-            let mut crowd = Crowd { effect: effect.into(), params, members: Vec::new() };
+            let mut group = InstanceGroup { effect: effect.into(), params, instances: Vec::new() };
             let length =
                 Setup { script: Script::Effect(effect.into()), ..setup.clone() }.length(pack);
-            let length = length.filter(|&length| length <= LONGEST_ONE_SHOT);
+            let length = length.filter(|&length| length <= MAX_ONE_SHOT_SECONDS);
             for nth in 0..instances {
                 // One-shots are staggered, so that together they make a steady load.
                 let share = f64::from(nth) / f64::from(instances);
-                let place = sunflower(nth) * share.sqrt() * spread;
-                let spawn = crowd.spawn_at(place).age(length.unwrap_or(0.0) * share);
-                crowd
-                    .members
-                    .push((effects.spawn(effect, spawn).map_err(ExportError::from)?, place));
+                let position = sunflower(nth) * share.sqrt() * spread;
+                let spawn = group.spawn_at(position).age(length.unwrap_or(0.0) * share);
+                group
+                    .instances
+                    .push((effects.spawn(effect, spawn).map_err(ExportError::from)?, position));
             }
             let starts = setup.plans(pack, effect)?.into_iter().map(|plan| plan.start);
-            workload.lead_in =
-                starts.filter(|start| start.is_finite()).fold(workload.lead_in, f64::max);
+            workload.start_delay =
+                starts.filter(|start| start.is_finite()).fold(workload.start_delay, f64::max);
             workload.cycle = workload.cycle.into_iter().chain(length).reduce(f64::max);
-            crowds.push(crowd);
+            groups.push(group);
         }
-        workload.crowds = Some(crowds);
+        workload.groups = Some(groups);
         Ok(workload)
     }
 
-    /// Lets one frame's time pass, and starts again whatever has ended.
+    /// Lets one frame's time pass, and respawns the instances that have ended.
     pub fn advance(&mut self) -> Result<(), ExportError> {
         let Playback { effects, player, .. } = &mut self.playback;
-        let Some(crowds) = &mut self.crowds else {
-            return Ok(player.advance(effects, self.slice)?);
+        let Some(groups) = &mut self.groups else {
+            return Ok(player.advance(effects, self.frame_seconds)?);
         };
-        effects.update(self.slice);
-        for crowd in crowds {
-            for nth in 0..crowd.members.len() {
-                let (handle, place) = crowd.members[nth];
+        effects.update(self.frame_seconds);
+        for group in groups {
+            for nth in 0..group.instances.len() {
+                let (handle, position) = group.instances[nth];
                 if effects.is_finished(handle) {
-                    crowd.members[nth].0 = effects.spawn(&crowd.effect, crowd.spawn_at(place))?;
+                    group.instances[nth].0 =
+                        effects.spawn(&group.effect, group.spawn_at(position))?;
                 }
             }
         }
@@ -100,7 +106,7 @@ impl Workload {
     }
 
     pub fn is_scene(&self) -> bool {
-        self.crowds.is_none()
+        self.groups.is_none()
     }
 
     /// Takes a scene that has ended back to its start. A game has no such cost, so it is not timed.
@@ -115,13 +121,15 @@ impl Workload {
     }
 }
 
-impl Crowd {
-    fn spawn_at(&self, place: DVec3) -> Spawn<'_> {
-        self.params.iter().fold(Spawn::at(place), |spawn, (name, value)| spawn.with(name, *value))
+impl InstanceGroup {
+    fn spawn_at(&self, position: DVec3) -> Spawn<'_> {
+        self.params
+            .iter()
+            .fold(Spawn::at(position), |spawn, (name, value)| spawn.with(name, *value))
     }
 }
 
-/// Level directions, each a golden angle on from the last.
+/// Horizontal directions, each turned from the last by the golden angle.
 fn sunflower(nth: u32) -> DVec3 {
     let direction = DVec2::from_angle(f64::from(nth) * std::f64::consts::PI * (3.0 - 5f64.sqrt()));
     DVec3::new(direction.x, 0.0, direction.y)

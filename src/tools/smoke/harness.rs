@@ -1,6 +1,6 @@
-//! One device with a pack loaded on it, and what has been found wrong there.
+//! One device with a pack loaded on it, and the failures found there.
 
-use super::{Error, Failure, FailureKind, act::FRAME};
+use super::{Error, Failure, FailureKind, test_scene::FRAME_SECONDS};
 use crate::{
     Detail, Loaded, Pack, Player, Report, Script, Tier,
     stage::{
@@ -10,25 +10,25 @@ use crate::{
 };
 
 /// The most seconds that are simulated in one submission, while nothing is drawn.
-const LONGEST_SLICE: f64 = 0.25;
+const MAX_SECONDS_PER_SUBMIT: f64 = 0.25;
 
-pub struct Studio {
+pub struct Harness {
     pub gpu: Gpu,
     pub playback: Playback,
     pub framing: Framing,
     pub seed: u32,
-    /// The last load of each tier, which keeps its pipelines built.
+    /// The last load of each tier. Holding a load keeps its pipelines in the loader's cache.
     loads: Vec<(String, Loaded)>,
-    findings: Vec<Failure>,
+    failures: Vec<Failure>,
 }
 
-/// `size`, or the same shape with no side longer than `most`.
-pub fn fit(size: [u32; 2], most: u32) -> [u32; 2] {
-    let longest = u64::from(size[0].max(size[1]).max(most));
-    size.map(|side| ((u64::from(side) * u64::from(most) / longest) as u32).max(1))
+/// Scales `size` down, if need be, until no side is longer than `max_side`.
+pub fn fit(size: [u32; 2], max_side: u32) -> [u32; 2] {
+    let longest = u64::from(size[0].max(size[1]).max(max_side));
+    size.map(|side| ((u64::from(side) * u64::from(max_side) / longest) as u32).max(1))
 }
 
-impl Studio {
+impl Harness {
     pub fn new(gpu: &Gpu, size: [u32; 2], seed: u32) -> Result<Self, StageError> {
         let empty = || {
             let pack = Pack::from_files([("pack.ron", "()")])?;
@@ -40,7 +40,7 @@ impl Studio {
             framing: Framing { size, ..Framing::default() },
             seed,
             loads: Vec::new(),
-            findings: Vec::new(),
+            failures: Vec::new(),
         })
     }
 
@@ -85,7 +85,7 @@ impl Studio {
     }
 
     pub fn advance(&mut self) -> Result<(), Error> {
-        Ok(self.playback.player.advance(&mut self.playback.effects, FRAME)?)
+        Ok(self.playback.player.advance(&mut self.playback.effects, FRAME_SECONDS)?)
     }
 
     /// Simulates up to `time` without drawing, and tells `progress` the time as it goes.
@@ -96,7 +96,7 @@ impl Studio {
     ) -> Result<(), Error> {
         while time - self.time() > 1e-9 {
             progress(self.time())?;
-            let slice = LONGEST_SLICE.min(time - self.time());
+            let slice = MAX_SECONDS_PER_SUBMIT.min(time - self.time());
             self.playback.player.advance(&mut self.playback.effects, slice)?;
             self.playback.submit(None, None)?;
             self.playback.limit_frames_in_flight()?;
@@ -104,7 +104,7 @@ impl Studio {
         Ok(())
     }
 
-    pub fn shoot(&mut self, backdrop: Backdrop, size: [u32; 2]) -> Result<(), Error> {
+    pub fn render(&mut self, backdrop: Backdrop, size: [u32; 2]) -> Result<(), Error> {
         self.playback.set_backdrop(backdrop);
         self.playback.effects.set_overdraw(backdrop == Backdrop::Overdraw);
         let shot = self.playback.submit(Some(&Framing { size, ..self.framing }), None);
@@ -113,21 +113,21 @@ impl Studio {
         shot
     }
 
-    pub fn picture(
+    pub fn capture(
         &mut self,
         backdrop: Backdrop,
         size: [u32; 2],
     ) -> Result<image::RgbaImage, Error> {
-        self.shoot(backdrop, size)?;
+        self.render(backdrop, size)?;
         Ok(self.playback.stage().ok_or(StageError::NoPicture)?.capture(&self.gpu)?)
     }
 
-    pub fn light(
+    pub fn capture_linear(
         &mut self,
         backdrop: Backdrop,
         size: [u32; 2],
     ) -> Result<image::Rgba32FImage, Error> {
-        self.shoot(backdrop, size)?;
+        self.render(backdrop, size)?;
         Ok(self.playback.stage().ok_or(StageError::NoPicture)?.capture_linear(&self.gpu)?)
     }
 
@@ -135,19 +135,22 @@ impl Studio {
         Ok(self.gpu.report(&mut self.playback.effects, detail)?)
     }
 
-    pub fn find(&mut self, failure: Failure) {
-        if !self.findings.contains(&failure) {
-            self.findings.push(failure);
+    pub fn add_failure(&mut self, failure: Failure) {
+        if !self.failures.contains(&failure) {
+            self.failures.push(failure);
         }
     }
 
-    /// Notes the layers that are switched off. The next start may switch them on again.
-    pub fn find_faults(&mut self) {
+    /// Adds a failure for each emitter that is switched off. Call this before the next start, which
+    /// may switch the emitters on again.
+    pub fn collect_faults(&mut self) {
         let faults: Vec<_> = self.playback.effects.faults().cloned().collect();
-        faults.into_iter().for_each(|fault| self.find(Failure::at(FailureKind::LayerOff, fault)));
+        for fault in faults {
+            self.add_failure(Failure::at(FailureKind::EmitterOff, fault));
+        }
     }
 
-    pub fn take_findings(&mut self) -> Vec<Failure> {
-        std::mem::take(&mut self.findings)
+    pub fn take_failures(&mut self) -> Vec<Failure> {
+        std::mem::take(&mut self.failures)
     }
 }

@@ -1,4 +1,5 @@
-//! What is played: the pack's scenes, or one that is made up for it, and their key moments.
+//! The scenes that a smoke run plays, which are the pack's own or a generated one, and their key
+//! moments.
 
 use std::collections::BTreeMap;
 
@@ -11,35 +12,36 @@ use crate::{
     stage::export::Setup,
 };
 
-pub const FRAME: f64 = 1.0 / 60.0;
-/// The seconds that a made-up scene gives to something that never ends, and at most to anything.
-const LONGEST_TURN: f64 = 4.0;
+pub const FRAME_SECONDS: f64 = 1.0 / 60.0;
+/// The longest that a generated scene waits for one effect, in seconds.
+const MAX_EFFECT_SECONDS: f64 = 4.0;
 const MAX_MOMENTS: usize = 6;
 
-pub struct Act {
+pub struct TestScene {
     pub name: String,
     pub script: Script,
     pub frames: usize,
-    /// The effects that it starts.
+    /// The effects that the scene starts.
     pub effects: Vec<String>,
-    /// By frame. They depend on the files alone, so that a baseline has the same.
+    /// The label of each key moment, by frame. Key moments depend on the pack's files alone, so a
+    /// baseline has the same ones.
     pub moments: BTreeMap<usize, String>,
 }
 
 /// The first frame that shows `time`. Frame 1 is the scene's first.
 pub fn frame_at(time: f64) -> usize {
-    ((time / FRAME - 1e-6).ceil() as usize).max(1)
+    ((time / FRAME_SECONDS - 1e-6).ceil() as usize).max(1)
 }
 
-impl Act {
-    /// The scenes of these names, or else all, with a pack that holds them.
+impl TestScene {
+    /// The named scenes, or all if `names` is empty. The returned pack includes any generated scene.
     pub fn all(pack: &Pack, names: &[String]) -> Result<(Pack, Vec<Self>), Error> {
         if pack.effects().is_empty() {
             let error = crate::Diagnostic::in_file(pack.name(), "there are no effects in it");
             return Err(Error::Diagnostics(error.into()));
         }
         let pack = match pack.lone() {
-            None if pack.scenes().is_empty() => with_made_up_scene(pack)?,
+            None if pack.scenes().is_empty() => with_generated_scene(pack)?,
             _ => pack.clone(),
         };
         let known = pack.scenes().keys().map(String::as_str);
@@ -50,11 +52,11 @@ impl Act {
         let scenes =
             chosen.map(|(name, scene)| Self::new(&pack, name, Script::Scene(name.clone()), scene));
         let lone = pack.lone().map(|name| {
-            let scene = Scene { duration: turn(&pack, name), ..Scene::default() };
+            let scene = Scene { duration: watch_seconds(&pack, name), ..Scene::default() };
             Self::new(&pack, name, Script::Effect(name.into()), &scene)
         });
-        let acts = scenes.chain(lone).collect();
-        Ok((pack, acts))
+        let test_scenes = scenes.chain(lone).collect();
+        Ok((pack, test_scenes))
     }
 
     fn new(pack: &Pack, name: &str, script: Script, scene: &Scene) -> Self {
@@ -71,13 +73,14 @@ impl Act {
 }
 
 /// The seconds for which an effect is worth watching.
-fn turn(pack: &Pack, effect: &str) -> f64 {
+fn watch_seconds(pack: &Pack, effect: &str) -> f64 {
     let setup = Setup { script: Script::Effect(effect.into()), ..Setup::new(pack) };
-    setup.length(pack).map_or(LONGEST_TURN, |length| length.clamp(0.25, LONGEST_TURN))
+    setup.length(pack).map_or(MAX_EFFECT_SECONDS, |length| length.clamp(0.25, MAX_EFFECT_SECONDS))
 }
 
-/// Fires each event in turn. A pack that has neither events nor ambient effects fires its effects.
-fn with_made_up_scene(pack: &Pack) -> Result<Pack, Error> {
+/// Adds a scene that fires each event in turn, or each effect if the pack has neither events nor
+/// ambient effects.
+fn with_generated_scene(pack: &Pack) -> Result<Pack, Error> {
     let mut events = pack.events().clone();
     if events.is_empty() && pack.ambient().is_empty() {
         events.extend(pack.effects().keys().map(|name| (name.clone(), vec![name.clone()])));
@@ -87,21 +90,21 @@ fn with_made_up_scene(pack: &Pack) -> Result<Pack, Error> {
     for (event, effects) in events {
         let position = Vec3::new(0.0, 1.4, 0.0);
         scene.cues.push(Cue { time: scene.duration, event, position, ..Cue::default() });
-        scene.duration += effects.iter().map(|it| turn(pack, it)).fold(0.25, f64::max);
+        scene.duration += effects.iter().map(|it| watch_seconds(pack, it)).fold(0.25, f64::max);
     }
     let text = ron::to_string(&scene).map_err(|error| Error::Settings(error.to_string()))?;
     Ok(pack.with_file("scenes/events.ron", text)?)
 }
 
-/// The weightiest cue of each event, once its hit-stop is over, and a moment of calm.
+/// One calm moment, and for each event the end of its longest hit-stop.
 fn moments(scene: &Scene) -> BTreeMap<usize, String> {
-    let pause = |cue: &Cue| cue.slow.iter().map(|&(_, seconds)| seconds).sum::<f64>();
+    let hit_stop = |cue: &Cue| cue.slow.iter().map(|&(_, seconds)| seconds).sum::<f64>();
     let mut cues: Vec<_> = scene.cues.iter().collect();
-    cues.sort_by(|a, b| pause(b).total_cmp(&pause(a)));
+    cues.sort_by(|a, b| hit_stop(b).total_cmp(&hit_stop(a)));
     let mut chosen = Vec::<(f64, &str)>::new();
     for cue in cues {
         if chosen.len() + 1 < MAX_MOMENTS && chosen.iter().all(|it| it.1 != cue.event) {
-            chosen.push((cue.time + pause(cue) + 0.05, &cue.event));
+            chosen.push((cue.time + hit_stop(cue) + 0.05, &cue.event));
         }
     }
     let calm = match scene.cues.first() {
@@ -113,13 +116,15 @@ fn moments(scene: &Scene) -> BTreeMap<usize, String> {
     moments.map(|(time, label)| (frame_at(time.min(scene.duration)), label.into())).collect()
 }
 
-/// A note on the effects that nothing starts.
-pub fn unplayed(pack: &Pack, acts: &[Act]) -> Option<String> {
+/// A note that lists the effects that no scene starts.
+pub fn unplayed(pack: &Pack, test_scenes: &[TestScene]) -> Option<String> {
     let has_emitters = |name: &str| {
         crate::explain(pack, name, &pack.tiers()[0], None).is_ok_and(|it| !it.is_empty())
     };
-    let idle =
-        pack.effects().keys().filter(|name| acts.iter().all(|it| !it.effects.contains(name)));
+    let idle = pack
+        .effects()
+        .keys()
+        .filter(|name| test_scenes.iter().all(|it| !it.effects.contains(name)));
     let names: Vec<_> = idle.map(String::as_str).filter(|name| has_emitters(name)).collect();
     (!names.is_empty())
         .then(|| format!("compiled, but in no scene that played: `{}`", names.join("`, `")))
