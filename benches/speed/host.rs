@@ -158,7 +158,8 @@ fn twenty_effects() -> Pack {
     Pack::from_files((0..20).map(effect)).unwrap()
 }
 
-/// Prints the milliseconds of loading, the milliseconds of the first frame, and the pipelines built.
+/// Prints the milliseconds of loading, the milliseconds of the first frame, and the pipelines
+/// built.
 fn start_once(case: &str) {
     let gpu = Gpu::open().unwrap();
     let device = &gpu.device;

@@ -1,5 +1,5 @@
-// The swarm in a naive rasterizer: 64-byte records, a step, then an atomic max and an atomic add for
-// every point, and a pass over the whole picture. It has no HDR and ignores the scene's depth.
+// The swarm in a naive rasterizer: 64-byte records, a step, then an atomic max and an atomic add
+// for every point, and a pass over the whole picture. It has no HDR and ignores the scene's depth.
 
 struct Record { position: vec3f, age: f32, velocity: vec3f, life: f32, color: vec4f, more: vec4f }
 

@@ -15,7 +15,8 @@ fn facade(position: vec2f, footprint: vec2f, seed: i32, offices: bool) -> Facade
     let cell = vec2i(floor(position));
     let within = fract(position) - 0.5;
     let room = hash(cell + seed * vec2i(57, 131));
-    // Neighbouring windows tend to be lit together: along a floor in offices, and in stacks in flats.
+    // Neighbouring windows tend to be lit together: along a floor in offices, and in stacks in
+    // flats.
     let neighbours = select(vec2u(1u, 2u), vec2u(3u, 0u), offices);
     let group = hash((cell >> neighbours) - seed * vec2i(91, 17));
 

@@ -128,7 +128,8 @@ fn fragment(in: Ground) -> @location(0) vec4f {
     let fresnel = 0.15 + 0.55 * grazing * grazing * grazing;
     let wetness = mix(0.7 + grain.x * 0.7, 1.0, puddle) * (1.0 - 0.8 * joints);
     color += mix(smeared, clear, mix(0.12, 0.45, puddle)) * (fresnel * wetness);
-    // A ripple's far side tilts towards the horizon's glow, which the reflection may not show there.
+    // A ripple's far side tilts towards the horizon's glow, which the reflection may not show
+    // there.
     let tilt = saturate(-dot(rain, view.xz));
     let horizon = smeared * 0.3 + vec3f(0.028, 0.03, 0.07);
     color += horizon * tilt * (0.2 + 0.88 * puddle) + vec3f(0.0035, 0.003, 0.008) * puddle;

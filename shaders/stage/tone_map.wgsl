@@ -1,4 +1,5 @@
-// Adds the bloom and darkens the corners, then applies the tone curve, the display encoding and dither.
+// Adds the bloom and darkens the corners, then applies the tone curve, the display encoding and
+// dither.
 
 // #import srgb
 // #import stage/fullscreen

@@ -93,7 +93,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
 }
 
-/// A tier or scene that the pack lacks gives exit status 1, as in the other commands, and not 2.
+/// A scene that the pack lacks gives exit status 1, as in the other commands, and not 2.
 fn failed(error: smoke::Error) -> Failure {
     match error {
         smoke::Error::Settings(cause) => Failure::Failed(cause),

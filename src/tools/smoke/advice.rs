@@ -13,7 +13,8 @@ const LOW_OVERDRAW: f64 = 0.25;
 /// With fewer particles than this, an emitter costs what an empty one would.
 const FEW_PARTICLES: u64 = 64;
 
-/// `frame_pixels` is the frame's area, and `has_compute` says whether the tier allows the GPU back end.
+/// `frame_pixels` is the frame's area, and `has_compute` says whether the tier allows the GPU back
+/// end.
 pub fn for_emitter(
     totals: &EmitterReport,
     samples: &[Sample],

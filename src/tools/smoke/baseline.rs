@@ -55,8 +55,8 @@ impl Baseline {
         serde_json::from_str(text).map_err(InvalidBaseline)
     }
 
-    /// Fails if the size or seed differs, since no picture could match. Returns a note if the adapter
-    /// differs, since times are then not compared.
+    /// Fails if the size or seed differs, since no picture could match. Returns a note if the
+    /// adapter differs, since times are then not compared.
     pub(super) fn check_comparable(&self, outcome: &Outcome) -> Result<Option<String>, String> {
         let Self { adapter, size: [width, height], seed, .. } = self;
         if (self.size, self.seed) != (outcome.size, outcome.seed) {
@@ -96,7 +96,8 @@ impl Baseline {
         ))
     }
 
-    /// A run's failures against the baseline, or as the error, a note that the baseline lacks the run.
+    /// A run's failures against the baseline, or as the error, a note that the baseline lacks the
+    /// run.
     pub(super) fn compare(&self, outcome: &Outcome, run: &Run) -> Result<Vec<Failure>, String> {
         let Run { name, scene, .. } = run;
         let stored = (self.run(name, scene))

@@ -16,8 +16,8 @@ const SLACK_FACTOR: u64 = 2;
 /// A difference smaller than this is not reported.
 const SLACK_BYTES: u64 = 1 << 20;
 
-/// Plays the scene on another tier, and then changes to the current tier. Every effect that an event
-/// started must end, and the memory must be no more than it is without the change.
+/// Plays the scene on another tier, and then changes to the current tier. Every effect that an
+/// event started must end, and the memory must be no more than it is without the change.
 pub fn check(
     harness: &mut Harness,
     test_scene: &TestScene,
@@ -51,8 +51,8 @@ pub fn check(
     Ok(())
 }
 
-/// Plays the scene on `from`, changes to `to`, and waits for the events' effects to end. Returns the
-/// bytes then held, and the effects that did not end.
+/// Plays the scene on `from`, changes to `to`, and waits for the events' effects to end. Returns
+/// the bytes then held, and the effects that did not end.
 fn play_and_change_tier(
     harness: &mut Harness,
     test_scene: &TestScene,

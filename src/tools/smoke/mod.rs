@@ -119,7 +119,7 @@ impl<'a> TierRun<'a> {
                 let tier = pack.nearest_tier(detected.as_ref().unwrap_or(&pack.tiers()[0]));
                 Ok(Self { name, tier, webgl2: true })
             }
-            Err(cause) => Err(Error::Settings(cause.to_string())),
+            Err(cause) => Err(cause.into()),
         }
     }
 

@@ -108,7 +108,8 @@ impl Failure {
         Self { diagnostic: Some(diagnostic), ..Self::new(kind, message) }
     }
 
-    /// Converts an error of the pack or the device to failures. Any other error is returned as it is.
+    /// Converts an error of the pack or the device to failures. Any other error is returned as it
+    /// is.
     pub(super) fn of(error: Error) -> Result<Vec<Self>, Error> {
         Ok(match error {
             Error::Diagnostics(errors) => {
@@ -116,7 +117,7 @@ impl Failure {
             }
             Error::Runtime(cause) => vec![Self::new(FailureKind::Compile, cause.to_string())],
             Error::Stage(cause) => vec![Self::new(FailureKind::Device, cause.to_string())],
-            Error::Settings(_) | Error::Cancelled => return Err(error),
+            Error::UnknownTier(_) | Error::Settings(_) | Error::Cancelled => return Err(error),
         })
     }
 
@@ -196,7 +197,8 @@ pub struct EmitterStats {
     pub backend: Backend,
     /// The CPU's milliseconds for stepping the emitter and preparing its draws.
     pub cpu_ms: Stats,
-    /// The GPU's milliseconds for the emitter's kernels and draws. `None` on a device without timestamps.
+    /// The GPU's milliseconds for the emitter's kernels and draws. `None` on a device without
+    /// timestamps.
     pub gpu_ms: Option<Stats>,
     /// The most particles alive at once.
     pub alive: u64,
@@ -232,7 +234,8 @@ pub struct Moment {
     /// The picture, at most 640 pixels a side. The JSON leaves it out.
     #[serde(skip)]
     pub picture: image::RgbaImage,
-    /// The overdraw, in the colours of [`HEAT_SCALE`](crate::stage::HEAT_SCALE). The JSON leaves it out.
+    /// The overdraw, in the colours of [`HEAT_SCALE`](crate::stage::HEAT_SCALE). The JSON leaves it
+    /// out.
     #[serde(skip)]
     pub heat: image::RgbaImage,
 }

@@ -1,7 +1,7 @@
 //! Finding numbers that overflow, which the runtime would quietly make 0.
 //!
-//! Only the CPU back end can detect an overflow. Both back ends run the same operations, so a replay
-//! on the CPU covers the GPU too.
+//! Only the CPU back end can detect an overflow. Both back ends run the same operations, so a
+//! replay on the CPU covers the GPU too.
 
 use super::{
     Error, Failure, FailureKind,

@@ -9,7 +9,8 @@ use super::{Error, Failure, FailureKind, harness::Harness, overflow, progress::P
 use crate::{Detail, EmitterReport, Script, runtime::EmitterName, stage::percentile};
 
 /// The fractions of the soak at which the emitters are sampled. The early times double, to catch an
-/// emitter at its fullest. The late times are uneven, so that they do not alias with a repeating burst.
+/// emitter at its fullest. The late times are uneven, so that they do not alias with a repeating
+/// burst.
 const EARLY: [f64; 8] = [0.0015, 0.003, 0.006, 0.0125, 0.025, 0.05, 0.1, 0.2];
 const LATE: [f64; 6] = [0.8, 0.8571, 0.8937, 0.9413, 0.9779, 1.0];
 /// Above this many particles, reading them back takes too much memory.

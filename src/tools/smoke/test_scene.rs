@@ -34,7 +34,8 @@ pub fn frame_at(time: f64) -> usize {
 }
 
 impl TestScene {
-    /// The named scenes, or all if `names` is empty. The returned pack includes any generated scene.
+    /// The named scenes, or all if `names` is empty. The returned pack includes any generated
+    /// scene.
     pub fn all(pack: &Pack, names: &[String]) -> Result<(Pack, Vec<Self>), Error> {
         if pack.effects().is_empty() {
             let error = crate::Diagnostic::in_file(pack.name(), "there are no effects in it");

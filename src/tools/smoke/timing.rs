@@ -18,8 +18,8 @@ pub fn frame_stats(frames: &[Frame]) -> Stats {
     Stats::of(frames.iter().map(|frame| (frame.time, frame.ms)))
 }
 
-/// Times the scene once, or if that is slow, three times. A replay does the same work in each frame,
-/// so a frame's median keeps the effects' own spikes and loses the machine's.
+/// Times the scene once, or if that is slow, three times. A replay does the same work in each
+/// frame, so a frame's median keeps the effects' own spikes and loses the machine's.
 pub fn measure_robustly(
     harness: &mut Harness,
     test_scene: &TestScene,

@@ -155,7 +155,8 @@ fn tiers_with(pack: &Pack, tier_index: usize, changes: &[Change]) -> Vec<Tier> {
 /// # Errors
 ///
 /// Fails on an unknown tier or scene, an invalid target, errors in the pack or a failure of the
-/// device, and when `progress` asks to stop. An unreachable target is reported in [`Tuning::holds`].
+/// device, and when `progress` asks to stop. An unreachable target is reported in
+/// [`Tuning::holds`].
 pub fn tune(
     gpu: &Gpu,
     pack: &Pack,
@@ -169,16 +170,13 @@ pub fn tune(
     let mut tracker = ProgressTracker::new(&mut progress, TYPICAL_MEASUREMENTS * test_scenes.len());
     tracker.enter(0, tier);
     tracker.begin("compiling")?;
-    harness.load(&staged, staged.tier(tier).map_err(|it| Error::Settings(it.to_string()))?)?;
+    harness.load(&staged, staged.tier(tier)?)?;
     harness.playback.check()?;
     let cost = |tiers: &[Tier], effort| {
         let TiersEdit { path, bytes, .. } = staged.edit_tiers(tiers)?;
         let trial = staged.with_file(&path, bytes)?;
         // The pack compiled as it was, so these budgets are past the memory limit or the like.
-        if harness
-            .load(&trial, trial.tier(tier).map_err(|it| Error::Settings(it.to_string()))?)
-            .is_err()
-        {
+        if harness.load(&trial, trial.tier(tier)?).is_err() {
             return Ok(f64::INFINITY);
         }
         let mut worst = 0.0_f64;
@@ -210,15 +208,15 @@ pub fn tune(
 ///
 /// # Errors
 ///
-/// Fails on an unknown tier, an invalid target or a `tiers.ron` that cannot be edited, and passes on
-/// any error from `cost`.
+/// Fails on an unknown tier, an invalid target or a `tiers.ron` that cannot be edited, and passes
+/// on any error from `cost`.
 pub fn tune_with(
     pack: &Pack,
     tier: &str,
     target_ms: f64,
     mut cost: impl FnMut(&[Tier], Effort) -> Result<f64, Error>,
 ) -> Result<Tuning, Error> {
-    pack.tier(tier).map_err(|it| Error::Settings(it.to_string()))?;
+    pack.tier(tier)?;
     if !(target_ms > 0.0 && target_ms.is_finite()) {
         return Err(Error::Settings(format!("a target must be above 0 ms, not {target_ms}")));
     }

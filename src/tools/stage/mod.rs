@@ -61,7 +61,8 @@ pub enum Backdrop {
     /// A ring on a wet rooftop in a neon city, with bloom and a tone curve.
     #[default]
     Arena,
-    /// No scenery or post-processing. The picture is exactly the clamped linear image, sRGB-encoded.
+    /// No scenery or post-processing. The picture is exactly the clamped linear image,
+    /// sRGB-encoded.
     Black,
     /// A neutral dark floor, ruled in metres, with bloom and a tone curve.
     Grid,

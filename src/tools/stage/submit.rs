@@ -148,7 +148,8 @@ impl Gpu {
 
 impl Stage {
     /// Submits a whole frame: the simulation steps that are due, the backdrop, and the effects over
-    /// it. The effects' lights replace those of `shot`. With no effects, it draws the backdrop alone.
+    /// it. The effects' lights replace those of `shot`. With no effects, it draws the backdrop
+    /// alone.
     ///
     /// # Errors
     ///

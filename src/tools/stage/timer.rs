@@ -114,7 +114,8 @@ impl Timer {
     }
 }
 
-/// The nearest-rank percentile of `samples`, or 0 if there are none. The samples are sorted in place.
+/// The nearest-rank percentile of `samples`, or 0 if there are none. The samples are sorted in
+/// place.
 pub fn percentile(samples: &mut [f64], percent: usize) -> f64 {
     samples.sort_by(f64::total_cmp);
     let rank = (samples.len() * percent).div_ceil(100);

@@ -9,7 +9,8 @@ use crate::{Camera, Light};
 /// The arena's own two lights, and sixteen from the effects.
 const MAX_LIGHTS: usize = 18;
 const MAX_SHADOWS: usize = 8;
-/// Shaders get the time modulo this period, to keep it precise. Their animations must repeat with it.
+/// Shaders get the time modulo this period, to keep it precise. Their animations must repeat with
+/// it.
 const TIME_PERIOD: f64 = 256.0;
 
 #[repr(C)]

@@ -68,6 +68,11 @@ fn generated_functions(shader: &str) -> String {
 }
 
 #[test]
+fn the_ir_is_unchanged() {
+    snapshot("ir", Backend::Gpu, |plan| plan.ir.clone());
+}
+
+#[test]
 fn the_generated_wgsl_is_unchanged() {
     snapshot("wgsl", Backend::Gpu, |plan| {
         let mut listings: Vec<Listing> = Vec::new();

@@ -35,7 +35,8 @@ pub struct Arguments {
     /// The seconds to simulate first [default: until the population stops growing]
     #[arg(long, value_name = "S", value_parser = flags::seconds, conflicts_with = "scene")]
     warmup: Option<f64>,
-    /// How many frames to time [default: 600 or two seconds' worth, in whole cycles of a one-shot or scene]
+    /// How many frames to time [default: 600 or two seconds' worth, in whole cycles of a one-shot
+    /// or scene]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
     /// Print the result as JSON

@@ -75,8 +75,8 @@ pub fn build() -> Vec<Building> {
 pub fn sign_lights() -> impl Iterator<Item = Light> {
     ADVERTS.iter().map(|&(bearing, distance, _, y, size, _, [color, _])| Light {
         position: Transform::around(bearing, distance).at(0.0, y + size * 1.5, 4.5),
-        // A larger radius would mix neighbouring lights to white. Squaring the colour makes up for the
-        // saturation that tone mapping removes.
+        // A larger radius would mix neighbouring lights to white. Squaring the colour makes up for
+        // the saturation that tone mapping removes.
         radius: 8.0,
         color: color * color * 13.0,
     })

@@ -126,7 +126,8 @@ fn lamps() -> [Light; 2] {
     [lamp(Vec3::new(-8.0, 6.0, -4.0), CYAN), lamp(Vec3::new(8.0, 6.0, 4.0), PINK)]
 }
 
-/// The lighting of the effects. The scenery uses the same, except that its signs' light is baked in.
+/// The lighting of the effects. The scenery uses the same, except that its signs' light is baked
+/// in.
 fn lighting() -> Lighting {
     Lighting {
         sun_direction: Vec3::new(6.0, 14.0, 8.0).normalize(),

@@ -26,7 +26,8 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// Returns `None` if the position is not finite. `fighter_index` offsets the phase of the idle bob.
+    /// Returns `None` if the position is not finite. `fighter_index` offsets the phase of the idle
+    /// bob.
     pub fn new(fighter: &Fighter, time: f64, fighter_index: usize) -> Option<Self> {
         let &Fighter { position, facing, punch, guard, recoil, fallen, .. } = fighter;
         let amount = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };

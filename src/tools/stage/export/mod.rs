@@ -24,7 +24,7 @@ pub use playback::{Framing, Playback, Setup};
 
 use self::writer::FrameWriter;
 use super::{Backdrop, Gpu, StageError};
-use crate::{Diagnostics, Pack};
+use crate::{Diagnostics, Pack, pack::UnknownTier};
 
 /// Why a playback, an export or a smoke run ended early.
 #[derive(Debug, thiserror::Error)]
@@ -39,6 +39,9 @@ pub enum ExportError {
     /// A failure of the device.
     #[error(transparent)]
     Stage(#[from] StageError),
+    /// A tier that the pack does not have.
+    #[error(transparent)]
+    UnknownTier(#[from] UnknownTier),
     /// Settings that do not fit each other or the file's name.
     #[error("{0}")]
     Settings(String),
@@ -158,7 +161,8 @@ impl Export {
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
         mut before_frame: impl FnMut(&mut Playback, f64),
     ) -> Result<Vec<PathBuf>, ExportError> {
-        /// About how many seconds can be played in the time that one frame takes to render and encode.
+        /// About how many seconds can be played in the time that one frame takes to render and
+        /// encode.
         const SECONDS_PER_FRAME: f64 = 2.0;
         let mut writer = FrameWriter::new(path, self.frames, self.framing.size)?;
         let mut playback = Playback::new(Some(gpu), pack, &self.setup, Some(self.backdrop))?;

@@ -89,7 +89,8 @@ impl Setup {
     }
 }
 
-/// A picture's size and camera. What is not given comes from the scene, or else the default [`Shot`].
+/// A picture's size and camera. What is not given comes from the scene, or else the default
+/// [`Shot`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Framing {
     /// Width and height in pixels.
@@ -248,7 +249,8 @@ impl Playback {
     ///
     /// # Errors
     ///
-    /// Fails if the device has reported an error, or if an emitter has been switched off by a fault.
+    /// Fails if the device has reported an error, or if an emitter has been switched off by a
+    /// fault.
     pub fn check(&self) -> Result<(), ExportError> {
         self.gpu.as_ref().map_or(Ok(()), Gpu::check)?;
         let faults: Vec<_> = self.effects.faults().cloned().collect();
