@@ -112,7 +112,11 @@ fn per_particle<T>(
 ) -> f64 {
     let milliseconds = repeated(|| {
         let mut state = fresh();
-        once(|| (0..steps).for_each(|nth| step(black_box(&mut state), nth as f32 * STEP)))
+        once(|| {
+            for nth in 0..steps {
+                step(black_box(&mut state), nth as f32 * STEP);
+            }
+        })
     });
     milliseconds * 1e6 / f64::from(count) / f64::from(steps)
 }

@@ -116,7 +116,11 @@ pub fn frames() {
         let mut first_steps = Vec::new();
         let trigger = repeated(|| {
             fx.clear();
-            let time = once(|| (0..TRIGGERS).for_each(|_| fx.trigger("hit", hit()).unwrap()));
+            let time = once(|| {
+                for _ in 0..TRIGGERS {
+                    fx.trigger("hit", hit()).unwrap();
+                }
+            });
             first_steps.push(once(|| fx.update(0.0)) * each);
             time * each
         });

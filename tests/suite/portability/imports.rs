@@ -113,8 +113,8 @@ impl Library {
         paths.into_iter().map(|path| without_comments(&self.0[path])).collect()
     }
 
-    /// A file with its imports, and with placeholders for what they all expect.
-    fn module(&self, path: &str) -> Result<String, String> {
+    /// Compiles a file with its imports, and with placeholders for what they all expect.
+    fn compile(&self, path: &str) -> Result<(), String> {
         let all = self.closure(path, &["import", "expect"])?;
         let imported = self.closure(path, &["import"])?;
         let mut text = self.code(imported.iter().filter(|it| it.ends_with(".wgsl")));
@@ -135,11 +135,6 @@ impl Library {
         if path.ends_with("_64.wgsl") {
             text = text.replace("alias Word = u32", "alias Word = u64");
         }
-        Ok(text)
-    }
-
-    fn compile(&self, path: &str) -> Result<(), String> {
-        let text = self.module(path)?;
         let module = naga::front::wgsl::parse_str(&text).map_err(|it| it.emit_to_string(&text))?;
         let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
         validator.validate(&module).map(drop).map_err(|it| it.emit_to_string(&text))
@@ -204,14 +199,24 @@ fn shipped() -> Library {
     Library(files.filter(|(path, _)| path != "link.wgsl").collect())
 }
 
-/// The name and whole text of each of the stage's shader modules.
+/// The name and text of each of the stage's shader modules, with placeholders for generated code.
 pub fn stage_modules() -> Vec<(String, String)> {
     let library = shipped();
     let mut modules = Vec::new();
     for (path, text) in &library.0 {
         if path.starts_with("stage/") && text.contains("@fragment") {
             let name = path.trim_end_matches(".wgsl").replace('/', "-");
-            modules.push((name, library.module(path).unwrap()));
+            let mut module = String::new();
+            for file in library.closure(path, &["import", "expect"]).unwrap() {
+                if file.ends_with(".wgsl") {
+                    module += &library.0[&file];
+                } else {
+                    for (binding, it) in declarations(&library.code([&file])).iter().enumerate() {
+                        module += &placeholder(it.text, binding);
+                    }
+                }
+            }
+            modules.push((name, module));
         }
     }
     modules

@@ -39,8 +39,8 @@ impl Benchmark {
     /// Simulates until the population is steady, or for `seconds`. Returns whether it became
     /// steady, or `None` if that was not waited for.
     pub fn warm_up(&mut self, seconds: Option<f64>) -> Measured<Option<bool>> {
-        if let Some(seconds) = seconds.or(self.workload.cycle.filter(|_| self.workload.is_scene()))
-        {
+        let scene_length = if self.workload.is_scene() { self.workload.cycle } else { None };
+        if let Some(seconds) = seconds.or(scene_length) {
             self.skip(seconds)?;
             return Ok(None);
         }
