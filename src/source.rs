@@ -6,8 +6,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::diagnostic::{Diagnostic, DiagnosticCode, Edit, Fix, Hint, Span};
 
-/// In bytes. A hundred errors in a file of one line would each hold a copy of it.
-const LONGEST_QUOTED_LINE: usize = 1 << 16;
+/// In bytes. Longer lines are not quoted, since each of a hundred errors would hold a copy.
+const MAX_QUOTED_LINE: usize = 1 << 16;
 
 /// A text file. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,13 +19,13 @@ pub struct Source {
 }
 
 impl Source {
-    /// Names a text.
+    /// A source with this `text`, which messages call `name`.
     pub fn new(name: &str, text: &str) -> Self {
         Self { name: name.into(), text: text.into() }
     }
 
-    /// Reads UTF-8, or whatever a byte-order mark says. Lines that all end in CR alone get LF, or
-    /// the first comment would swallow the file.
+    /// Decodes UTF-8, or the encoding that a byte-order mark names. If every line ends in CR alone,
+    /// the line ends become LF; otherwise the first `//` comment would swallow the file.
     pub fn decode(name: &str, bytes: &[u8]) -> Self {
         match UTF_8.decode(bytes).0 {
             text if text.contains('\n') => Self::new(name, &text),
@@ -33,12 +33,15 @@ impl Source {
         }
     }
 
-    /// As [`decode`](Self::decode), for a file that will be written again: it refuses bytes that
-    /// decoding would lose.
+    /// As [`decode`](Self::decode), for a file that will be written again.
+    ///
+    /// # Errors
+    ///
+    /// The file has bytes that are not valid in its encoding, which decoding would lose.
     pub fn decode_whole(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let (text, _, is_malformed) = UTF_8.decode(bytes);
         let source = Self::decode(name, bytes);
-        let Some(start) = text.find('\u{fffd}').filter(|_| is_malformed) else { return Ok(source) };
+        let (true, Some(start)) = (is_malformed, text.find('\u{fffd}')) else { return Ok(source) };
         let span = Span { start, end: start + '\u{fffd}'.len_utf8() };
         let error = source
             .error(span, "this character is not UTF-8, and would be lost")
@@ -110,7 +113,7 @@ impl Source {
             line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: before[line_start..].chars().count() + 1,
             length: marked.chars().count(),
-            source_line: if line.len() > LONGEST_QUOTED_LINE { "" } else { line }.into(),
+            source_line: if line.len() > MAX_QUOTED_LINE { "" } else { line }.into(),
             ..Diagnostic::in_file(&self.name, message)
         }
     }

@@ -23,7 +23,7 @@ impl Tier {
     /// The name under which [`burst_cap`](Self::burst_cap) is read and tuned, like a budget.
     pub const BURST_CAP: &str = "burst_cap";
 
-    /// What effects read as `budget.name`.
+    /// The budget with this name, which effects read as `budget.name`. The burst cap counts as one.
     pub fn amount(&self, name: &str) -> Option<f64> {
         if name == Self::BURST_CAP {
             Some(self.burst_cap.into())
@@ -32,7 +32,7 @@ impl Tier {
         }
     }
 
-    /// Sets what effects read as `budget.name`.
+    /// Sets or adds the budget with this name. The burst cap counts as one.
     pub fn set_amount(&mut self, name: &str, amount: f64) {
         if name == Self::BURST_CAP {
             self.burst_cap = amount as u32;

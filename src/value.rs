@@ -11,11 +11,11 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 pub enum Value {
     /// A number, in metres, seconds or radians.
     Number(f64),
-    /// A switch.
+    /// True or false.
     Bool(bool),
     /// Two numbers.
     Vec2([f64; 2]),
-    /// Three numbers: a place, a direction or a colour.
+    /// Three numbers: a position, a direction or a colour.
     Vec3([f64; 3]),
 }
 
@@ -28,7 +28,7 @@ impl Value {
         Self::Vec3(color.map(srgb_to_linear))
     }
 
-    /// From one to three components.
+    /// The value with these one to three components.
     pub(crate) fn of(components: &[f64], is_bool: bool) -> Self {
         match *components {
             [x, y, z] => Self::Vec3([x, y, z]),
@@ -38,7 +38,7 @@ impl Value {
         }
     }
 
-    /// Its numbers; a bool is 0 or 1.
+    /// The value's components. A bool has one, which is 0 or 1.
     pub fn components(&self) -> &[f64] {
         match self {
             Self::Number(number) => std::slice::from_ref(number),

@@ -26,13 +26,13 @@ fn flipbook(image, cells, frame) {
 // In `shade`: a sprite's own soft disc, 1 in the middle and 0 at the rim.
 fn disc(at = uv) { smoothstep(1, 0, length(at)) }
 
-// In `shade`: a ragged cloud, from 1 in the thick of it to 0 at the rim. Each `seed` gives another, and `wear` from 0 to 1 eats it away.
+// In `shade`: a ragged cloud, from 1 in the thick of it to 0 at the rim. Each `seed` gives a different cloud, and `wear` from 0 to 1 eats it away.
 fn cloud(seed, wear = 0, at = uv) {
     let body = saturate(1 - dot(at, at))
     smoothstep(0, 1, body * (0.75 + fbm(at * 1.4 + seed * 97)) - wear * 0.7) * body
 }
 
-// In `shade`: a glint, 1 in the middle, with four rays that are `width` of the sprite thick.
+// In `shade`: a glint, 1 in the middle, with four rays whose thickness is `width` times the sprite's size.
 fn glint(width = 0.05, at = uv) {
     let reach = saturate(1 - abs(at))
     let rays = reach * reach * exp(abs(at.yx) / (reach * -width - 0.002))
@@ -48,5 +48,5 @@ fn incandescent(heat) {
 // In a draw other than `light`: shows the particle `by` metres nearer the camera, so that a flash is not cut by the thing that was hit.
 fn bring_forward(by) { position += normalize(camera.position - position) * by }
 
-// For a `param`: a list of `count` points spread evenly over a glTF model, or a point cloud's own.
+// For a `param`: a list of `count` points spread evenly over a glTF model, or all the points of a point cloud.
 fn points(model, count = 16384) {}

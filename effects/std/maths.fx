@@ -10,7 +10,7 @@ let tau = 6.283185307179586
 // A `life` that never ends.
 let forever = 1e30
 
-// The size of `x`, without its sign.
+// The absolute value: `x` without its sign.
 fn abs(x) {}
 
 // The least of two or more values.
@@ -19,10 +19,10 @@ fn min(a, b) {}
 // The greatest of two or more values.
 fn max(a, b) {}
 
-// `x`, held between `low` and `high`.
+// `x`, clamped between `low` and `high`.
 fn clamp(x, low, high) { min(max(x, low), high) }
 
-// `x`, held between 0 and 1.
+// `x`, clamped between 0 and 1.
 fn saturate(x) { clamp(x, 0, 1) }
 
 // From `a` where `share` is 0 to `b` where it is 1.
@@ -46,19 +46,19 @@ fn ceil(x) { -floor(-x) }
 // The nearest whole number; a tie goes to the even one.
 fn round(x) {}
 
-// What `x` has above its floor: -0.25 gives 0.75.
+// The fractional part, `x - floor(x)`: -0.25 gives 0.75.
 fn fract(x) { x - floor(x) }
 
 // The remainder of `a / b`, with the sign of `b`. A zero `b` gives `a`.
 fn mod(a, b) { a - b * floor(a / b) }
 
-// -1, 0 or 1.
+// -1, 0 or 1, as `x` is negative, zero or positive.
 fn sign(x) { step(0, x) - step(x, 0) }
 
 // The square root; 0 below zero.
 fn sqrt(x) {}
 
-// 2 to the power `x`, which is held between -126 and 126.
+// 2 to the power `x`, which is clamped between -126 and 126.
 fn exp2(x) {}
 
 // The logarithm to base 2; -126 at zero and below.
@@ -114,13 +114,13 @@ fn distance(a, b) { length(a - b) }
 // `v` at length 1; zero stays zero.
 fn normalize(v) { v * (1 / length(v)) }
 
-// The vec3 at right angles to both.
+// The cross product: a vec3 at right angles to both `a` and `b`.
 fn cross(a, b) { a.yzx * b.zxy - a.zxy * b.yzx }
 
 // `v` mirrored off a surface with this unit `normal`.
 fn reflect(v, normal) { v - normal * (2 * dot(v, normal)) }
 
-// `x` carried from one range to another, without clamping.
+// `x` mapped from one range to another, without clamping.
 fn remap(x, from_low, from_high, to_low, to_high) {
     mix(to_low, to_high, (x - from_low) * (1 / (from_high - from_low)))
 }
@@ -178,8 +178,8 @@ fn hsv(hue, saturation = 1, value = 1) {
 // Linear between its keys and level past the ends: `curve(t, 0: a, 0.3: b, 1: c)`.
 fn curve(x, keys) {}
 
-// The value for the current tier: `tier(ultra: 3, low: 1)`. An unnamed tier takes the nearest named one above it, else below.
+// The value for the current tier: `tier(ultra: 3, low: 1)`. A tier that is not named uses the value of the nearest better tier that is, or else of the nearest worse one.
 fn tier(values) {}
 
-// The exact derivative of the number `d` by the `position` that it read, or by the name `p`.
+// The exact derivative of the number `d` with respect to `position`, or to the name `p`.
 fn gradient(d, p = position) {}

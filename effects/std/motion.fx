@@ -9,7 +9,7 @@ fn drag(k) { velocity *= exp(-k * dt) }
 // Adds the acceleration `a`.
 fn accelerate(a) { velocity += a * dt }
 
-// Accelerates towards `center`, as hard at any distance. A negative `strength` repels.
+// Accelerates towards `center`, equally hard at any distance. A negative `strength` repels.
 fn attract(center, strength = 1) { accelerate(normalize(center - position) * strength) }
 
 // Accelerates anticlockwise around the line through `center` along `axis`.
@@ -40,7 +40,7 @@ fn capsule(a, b, r) {
     sphere(a + line * saturate(dot(position - a, line) * (1 / dot(line, line))), r)
 }
 
-// Keeps the particle half its `size` outside a solid. It keeps `bounce` of its speed into the surface, and loses `friction` of its speed along it on each step of contact. Gives the speed of impact: 0 in flight, and under 0.2 m/s, where the particle comes to rest. Call it after the forces.
+// Keeps the particle half its `size` outside a solid. The particle keeps `bounce` of its speed into the surface, and loses `friction` of its speed along the surface on each step of contact. Gives the speed of impact, which is 0 without contact, and also below 0.2 m/s, where the particle comes to rest. Call it after the forces.
 fn collide(solid, bounce = 0.5, friction = 0) {
     let outward = normalize(gradient(solid))
     let gap = solid - size * 0.5
@@ -57,7 +57,7 @@ fn collide(solid, bounce = 0.5, friction = 0) {
     if touches { -impact } else { 0 }
 }
 
-// Brings a particle that has left the box back in through the opposite face.
+// Brings a particle that has left the box from `low` to `high` back in through the opposite face.
 fn wrap(low, high) {
     let turns = floor((position - low) * (1 / (high - low)))
     position -= turns * (high - low)
@@ -70,19 +70,19 @@ fn die() {}
 // Starts the particle's trail afresh, after a jump.
 fn cut_trail() {}
 
-// Starts `n` particles in another emitter of the file. A fraction is met on average.
+// Starts `n` particles in another emitter of the file. A fraction is an average: `emit(smoke, 0.25)` makes one particle for every four calls.
 fn emit(other, n = 1) {}
 
-// Sends the game a cue with the particle's position.
+// Sends the game a signal with this `name` and the particle's position.
 fn signal(name) {}
 
 // Adds `v` to the cell of a grid that the particle is in.
 fn deposit(cells, v) {}
 
-// A point of the instance's frame, in the world.
+// Converts a point from the instance's frame to the world.
 fn to_world(p) {}
 
-// A point of the world, in the instance's frame.
+// Converts a point from the world to the instance's frame.
 fn to_local(p) {}
 
 // In `born`: adds this `share` of the instance's own velocity, however the instance is turned.

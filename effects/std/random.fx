@@ -1,9 +1,9 @@
-// Random values and places. All are uniform.
+// Random values and positions. All are uniformly distributed.
 
-// A number from `low` up to, but short of, `high`. Each component of a vector gets its own.
+// A number from `low` up to, but short of, `high`. Each component of a vector gets its own random number.
 fn rand(low = 0, high = 1) {}
 
-// One of its arguments.
+// One of the arguments, chosen at random.
 fn pick(choices) {}
 
 // A number from 0 up to 1 that is always the same for the same arguments.
@@ -41,7 +41,7 @@ fn cone(direction, half_angle) {
     let axis = if dot(direction, direction) > 0 { normalize(direction) } else { (0, 1, 0) }
     let height = rand(cos(min(half_angle, pi)), 1)
     let around = on_ring(sqrt(1 - height * height))
-    // A mirror that takes one pole to the axis. The farther pole keeps it well defined.
+    // A reflection that takes one pole to the axis. Using the farther pole keeps the mirror's normal well defined.
     let pole = if axis.y < 0 { 1 } else { -1 }
     reflect((around.x, height * pole, around.z), normalize(axis - (0, pole, 0)))
 }

@@ -90,11 +90,11 @@ impl Document {
                 return Err(damaged("a sparse array has the wrong type"));
             };
             let count = sparse.count.0.min(count as u64) as usize;
-            let places = layout(sparse.indices.buffer_view, sparse.indices.byte_offset.0, count);
+            let indices = layout(sparse.indices.buffer_view, sparse.indices.byte_offset.0, count);
             let values = layout(sparse.values.buffer_view, sparse.values.byte_offset.0, count);
-            let places = self.read(Layout { component, width: 1, ..places })?;
-            for ([place], value) in places.zip(self.read(values)?) {
-                let element = elements.get_mut(place as usize);
+            let indices = self.read(Layout { component, width: 1, ..indices })?;
+            for ([at], value) in indices.zip(self.read(values)?) {
+                let element = elements.get_mut(at as usize);
                 *element.ok_or_else(|| damaged("a sparse array overruns"))? = convert(value);
             }
         }

@@ -30,19 +30,19 @@ pub struct Texture {
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Point {
-    /// Where it is.
+    /// The point's position.
     pub position: Vec3,
-    /// The surface's unit normal there.
+    /// The surface's unit normal at the point.
     pub normal: Vec3,
-    /// Linear light.
+    /// The colour, in linear light.
     pub color: Vec3,
 }
 
 /// Triangles, or a point cloud when there are no indices.
 #[derive(Debug, Default, PartialEq)]
 pub struct Model {
-    /// The vertices.
+    /// The triangles' vertices, or the points of a point cloud.
     pub vertices: Vec<Point>,
-    /// Three for each triangle, anticlockwise seen from outside.
+    /// Three indices into `vertices` for each triangle, anticlockwise seen from outside.
     pub indices: Vec<u32>,
 }

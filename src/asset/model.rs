@@ -15,7 +15,7 @@ use super::{
     accessor::{Document, MAX_ELEMENTS, damaged},
 };
 
-/// In a model's JSON, where `{},` becomes hundreds of bytes.
+/// The most values in a model's JSON, where the three bytes of `{},` parse into hundreds.
 pub(super) const MAX_VALUES: usize = 1 << 20;
 
 impl Model {
@@ -23,6 +23,10 @@ impl Model {
     /// vertex colour times base colour. Lines are left out.
     ///
     /// `read` gives the bytes of a buffer file, by its path relative to the model.
+    ///
+    /// # Errors
+    ///
+    /// The model is damaged, compressed, empty or past a limit, or `read` fails.
     pub fn decode(
         bytes: &[u8],
         mut read: impl FnMut(&str) -> Result<Arc<[u8]>, FileError>,
@@ -60,7 +64,9 @@ impl Model {
         }
         let mut triangles = triangles(primitive.mode, &corners);
         if transform.determinant() < 0.0 {
-            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            for triangle in &mut triangles {
+                triangle.swap(1, 2);
+            }
         }
         // glTF asks for flat shading where there are no normals, so corners cannot be shared.
         let flat = !triangles.is_empty()
@@ -137,7 +143,8 @@ fn flatten(document: &Document) -> Result<Model, DecodeError> {
         pending.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
         let Some(mesh) = node.mesh else { continue };
         for primitive in &document.get(mesh)?.primitives {
-            // A mesh may be placed many times, so even parts that add nothing must use up the limit.
+            // A mesh may be instanced many times, so even primitives that add nothing count towards
+            // the limit.
             let positions = primitive.attributes.get(&Checked::Valid(Semantic::Positions));
             let arrays = primitive.indices.iter().chain(positions);
             let lengths = arrays.filter_map(|&array| Some(document.root.get(array)?.count.0));
@@ -150,8 +157,8 @@ fn flatten(document: &Document) -> Result<Model, DecodeError> {
                 Checked::Valid(Mode::Lines | Mode::LineLoop | Mode::LineStrip)
             ) {
                 // A skinned mesh ignores its node, and is taken in the pose it was bound in.
-                let placed = if node.skin.is_some() { Mat4::IDENTITY } else { transform };
-                model.add(document, primitive, placed)?;
+                let placement = if node.skin.is_some() { Mat4::IDENTITY } else { transform };
+                model.add(document, primitive, placement)?;
             }
         }
     }
@@ -199,7 +206,8 @@ fn vertices(
         }
         None => Vec3::ONE,
     };
-    // The inverse transpose but for its scale, so that it exists for a flattened model too.
+    // The cofactor matrix: the inverse transpose up to scale, which also exists for a flattened
+    // model.
     let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(transform);
     let turn =
         Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * transform.determinant().signum();

@@ -29,7 +29,8 @@ impl Model {
             starts.push(total);
             total += area(corners);
         }
-        // Each triangle walks the sequence for itself: its share of one walk would lie in stripes.
+        // Each triangle has its own position in the sequence. With one shared position, a
+        // triangle's points would lie in stripes.
         let mut walked: Vec<_> = (0..triangles.len()).map(|start| start as f64).collect();
         let point = |nth| {
             let along = (0.5 + nth as f64 * GOLDEN).fract();

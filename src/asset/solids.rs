@@ -32,38 +32,38 @@ impl Model {
             let normal = vec2(if band == SPHERE_BANDS { 0.0 } else { sin }, -cos);
             (normal / 2.0, normal)
         });
-        Self::default().turned(&outline.collect::<Vec<_>>())
+        Self::default().revolved(&outline.collect::<Vec<_>>())
     }
 
     /// A cylinder of diameter and height 1: 48 triangles.
     pub fn cylinder() -> Self {
         Self::default()
-            .turned_line(vec2(0.0, -0.5), vec2(0.5, -0.5))
-            .turned_line(vec2(0.5, -0.5), vec2(0.5, 0.5))
-            .turned_line(vec2(0.5, 0.5), vec2(0.0, 0.5))
+            .revolved_line(vec2(0.0, -0.5), vec2(0.5, -0.5))
+            .revolved_line(vec2(0.5, -0.5), vec2(0.5, 0.5))
+            .revolved_line(vec2(0.5, 0.5), vec2(0.0, 0.5))
     }
 
     /// A cone of diameter and height 1, with its tip up: 24 triangles.
     pub fn cone() -> Self {
         Self::default()
-            .turned_line(vec2(0.0, -0.5), vec2(0.5, -0.5))
-            .turned_line(vec2(0.5, -0.5), vec2(0.0, 0.5))
+            .revolved_line(vec2(0.0, -0.5), vec2(0.5, -0.5))
+            .revolved_line(vec2(0.5, -0.5), vec2(0.0, 0.5))
     }
 
-    fn turned_line(self, from: Vec2, to: Vec2) -> Self {
+    fn revolved_line(self, from: Vec2, to: Vec2) -> Self {
         let normal = (from - to).perp().normalize();
-        self.turned(&[(from, normal), (to, normal)])
+        self.revolved(&[(from, normal), (to, normal)])
     }
 
-    /// Adds the surface that an outline sweeps about Y. Each of its points is a place and a
-    /// normal, as radius and height.
-    fn turned(mut self, outline: &[(Vec2, Vec2)]) -> Self {
+    /// Adds the surface that an outline sweeps about Y. Each point of the outline is a position and
+    /// a normal, both as radius and height.
+    fn revolved(mut self, outline: &[(Vec2, Vec2)]) -> Self {
         let first = self.vertices.len() as u32;
-        for &(place, normal) in outline {
+        for &(position, normal) in outline {
             self.vertices.extend((0..SEGMENTS).map(|segment| {
                 let (sin, cos) = (TAU * segment as f32 / SEGMENTS as f32).sin_cos();
                 let swept = |flat: Vec2| Vec3::new(flat.x * sin, flat.y, flat.x * cos);
-                white(swept(place), swept(normal))
+                white(swept(position), swept(normal))
             }));
         }
         for (band, [(low, _), (high, _)]) in (0..).zip(outline.array_windows()) {

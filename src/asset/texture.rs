@@ -19,6 +19,10 @@ impl Texture {
     ///
     /// Texels are averaged in linear light and weighted by alpha. Transparent ones take the colour
     /// of their neighbours, so that filtering does not darken an edge.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are not a PNG, or the image is damaged or too large.
     pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
         if !bytes.starts_with(b"\x89PNG") {
             return Err(DecodeError::NotPng);
@@ -89,8 +93,8 @@ impl Level {
         Some(Self { width, height, texels })
     }
 
-    /// A texel with no visible neighbour takes its colour from the `coarser` level, which
-    /// trilinear filtering blends it with.
+    /// Gives each transparent texel the colour of its visible neighbours. One that has none takes
+    /// its colour from the `coarser` level, which trilinear filtering blends it with.
     fn color_transparent_texels(&mut self, coarser: &Self) {
         let around = |at: usize, size: usize| at.saturating_sub(1)..(at + 2).min(size);
         for y in 0..self.height {

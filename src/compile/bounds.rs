@@ -1,4 +1,5 @@
-//! Interval arithmetic that builds formulas: how long can a life be, given today's parameters?
+//! Symbolic interval arithmetic. The bounds are values of the graph, so that the runtime can ask
+//! how long a life can be under an instance's current parameters.
 
 use std::f64::consts::PI;
 
@@ -9,7 +10,8 @@ use crate::ir::{ENDLESS, FOREVER, Graph, Input, InstanceInput, Node, Op, Type, V
 /// The least and the greatest that a value can be; ±[`FOREVER`] where it has no bound.
 pub type Bounds = [Value; 2];
 
-/// Bounds over all of an instance's particles. They are uniform values themselves.
+/// Bounds on `value` over all of an instance's particles. The bounds are uniform values. `inputs`
+/// may give bounds for an input.
 pub fn over_particles(
     graph: &mut Graph,
     value: Value,
@@ -49,11 +51,11 @@ fn bounds(
             Node::Apply(Op::Subtract, [a, b, _]) if let Some(period) = period(graph, a, b) => {
                 let zero = graph.number(0.0);
                 let wrapped = union(graph, [zero; 2], found[&period]);
-                let plain = through(graph, Op::Subtract, [a, b, b].map(|it| found[&it]));
+                let plain = of_operation(graph, Op::Subtract, [a, b, b].map(|it| found[&it]));
                 unless_near_zero(graph, found[&period], wrapped, plain)
             }
             Node::Apply(op, operands) => {
-                let bounds = through(graph, op, operands.map(|operand| found[&operand]));
+                let bounds = of_operation(graph, op, operands.map(|operand| found[&operand]));
                 match op {
                     Op::Multiply if operands[0] == operands[1] => {
                         [graph.clamp(bounds[0], 0.0, FOREVER), bounds[1]]
@@ -78,11 +80,12 @@ pub fn between(graph: &mut Graph, low: f64, high: f64) -> Bounds {
     [graph.number(low), graph.number(high)]
 }
 
-fn through(graph: &mut Graph, op: Op, [a, b, c]: [Bounds; 3]) -> Bounds {
+/// Bounds on the result of `op`, from bounds on its operands.
+fn of_operation(graph: &mut Graph, op: Op, [a, b, c]: [Bounds; 3]) -> Bounds {
     match op {
         Op::Bind(_) | Op::Position(_) => a,
         Op::Floor | Op::Round => a.map(|end| graph.apply(op, &[end])),
-        // These would make "no bound" look like a modest number.
+        // These functions would turn `FOREVER` into a modest number, which would pass for a bound.
         Op::Sqrt | Op::Exp2 | Op::Log2 => {
             let [low, high] = a.map(|end| graph.apply(op, &[end]));
             let [limit, forever] = between(graph, ENDLESS, FOREVER);
@@ -93,7 +96,7 @@ fn through(graph: &mut Graph, op: Op, [a, b, c]: [Bounds; 3]) -> Bounds {
         Op::Subtract => [graph.subtract(a[0], b[1]), graph.subtract(a[1], b[0])],
         Op::Negate => [graph.negate(a[1]), graph.negate(a[0])],
         Op::Abs => {
-            let [down, up] = through(graph, Op::Negate, [a; 3]);
+            let [down, up] = of_operation(graph, Op::Negate, [a; 3]);
             let least = graph.max(a[0], down);
             [graph.clamp(least, 0.0, FOREVER), graph.max(a[1], up)]
         }
@@ -125,7 +128,7 @@ fn unless_near_zero(graph: &mut Graph, divisor: Bounds, usual: Bounds, other: Bo
     [0, 1].map(|end| graph.select(clear_of_zero, usual[end], other[end]))
 }
 
-/// The period, if `value - turns` is a remainder.
+/// The `period` for which `value - turns` is `value` modulo `period`, if there is one.
 fn period(graph: &Graph, value: Value, turns: Value) -> Option<Value> {
     let Node::Apply(Op::Multiply, [a, b, _]) = graph.node(turns) else { return None };
     [(a, b), (b, a)].into_iter().find_map(|(count, period)| {

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, f64::consts::LN_2};
 
 use crate::ir::{Graph, Node, Op, Type, Value};
 
-/// The derivative of `of` by each of `by`. A read of `position` stands for every such read.
+/// The derivative of `of` with respect to each of `by`. One read of `position` in `by` stands for
+/// every read of `position`.
 pub fn derivative(graph: &mut Graph, of: Value, by: &[Value]) -> Vec<Value> {
     let axis = |graph: &Graph, value| match graph.node(value) {
         Node::Apply(Op::Position(axis), _) => Some(axis),
@@ -15,7 +16,7 @@ pub fn derivative(graph: &mut Graph, of: Value, by: &[Value]) -> Vec<Value> {
     let mut totals = vec![graph.number(0.0); by.len()];
     let mut weights = BTreeMap::from([(of, graph.number(1.0))]);
     while let Some((value, weight)) = weights.pop_last() {
-        let read = axis(graph, value).filter(|_| by_position);
+        let read = if by_position { axis(graph, value) } else { None };
         for (total, &target) in totals.iter_mut().zip(by) {
             if target == value || read.is_some() && read == axis(graph, target) {
                 *total = graph.add(*total, weight);
@@ -25,11 +26,13 @@ pub fn derivative(graph: &mut Graph, of: Value, by: &[Value]) -> Vec<Value> {
         if read.is_some() || by.contains(&value) {
             continue;
         }
-        for (place, &operand) in operands[..op.arity()].iter().enumerate() {
+        for (operand_index, &operand) in operands[..op.arity()].iter().enumerate() {
             let leads_on = graph.ty(operand) == Type::Number
                 && matches!(graph.node(operand), Node::Apply(..))
                 && Some(operand) >= earliest;
-            if leads_on && let Some(share) = share(graph, value, op, operands, place, weight) {
+            if leads_on
+                && let Some(share) = chain_rule(graph, value, op, operands, operand_index, weight)
+            {
                 let sum = weights.get(&operand).map_or(share, |&sum| graph.add(sum, share));
                 weights.insert(operand, sum);
             }
@@ -38,13 +41,14 @@ pub fn derivative(graph: &mut Graph, of: Value, by: &[Value]) -> Vec<Value> {
     totals
 }
 
-/// `weight` times the derivative of `result` by its operand at `place`, unless that is zero.
-fn share(
+/// `weight` times the derivative of `result` with respect to one operand, or `None` if that is
+/// zero.
+fn chain_rule(
     graph: &mut Graph,
     result: Value,
     op: Op,
     [a, b, _]: [Value; 3],
-    place: usize,
+    operand_index: usize,
     weight: Value,
 ) -> Option<Value> {
     let zero = graph.number(0.0);
@@ -52,20 +56,20 @@ fn share(
         let (yes, no) = if holds { (weight, zero) } else { (zero, weight) };
         Some(graph.select(condition, yes, no))
     };
-    let slope = match (op, place) {
+    let slope = match (op, operand_index) {
         (Op::Add | Op::Bind(_) | Op::Position(_), _) | (Op::Subtract, 0) => return Some(weight),
         (Op::Negate | Op::Subtract, _) => return Some(graph.negate(weight)),
-        (Op::Select, _) => return only_if(graph, a, place == 1),
+        (Op::Select, _) => return only_if(graph, a, operand_index == 1),
         (Op::Min | Op::Max, _) => {
             let second_wins = if op == Op::Min { graph.less(b, a) } else { graph.less(a, b) };
-            return only_if(graph, second_wins, place == 1);
+            return only_if(graph, second_wins, operand_index == 1);
         }
         (Op::Divide, 0) => return Some(graph.divide(weight, b)),
         (Op::Divide, _) => {
             let ratio = graph.divide(result, b);
             graph.negate(ratio)
         }
-        (Op::Multiply, _) => [b, a][place],
+        (Op::Multiply, _) => [b, a][operand_index],
         (Op::Abs, _) => {
             let (negative, down, up) = (graph.less(a, zero), graph.number(-1.0), graph.number(1.0));
             graph.select(negative, down, up)
@@ -87,7 +91,7 @@ fn share(
         (Op::Atan2, _) => {
             let square = graph.multiply(a, a);
             let radius_squared = graph.multiply_add(b, b, square);
-            let across = if place == 0 { b } else { graph.negate(a) };
+            let across = if operand_index == 0 { b } else { graph.negate(a) };
             graph.divide(across, radius_squared)
         }
         _ => return None,

@@ -10,7 +10,7 @@ use crate::{
     ir::{Backend, Graph, Grid, List, Param, PipelineKey, Value},
 };
 
-/// Where the built-in attributes' components are among a particle's slots.
+// A slot is one component of an attribute. These are the first slots of the built-in attributes.
 pub const POSITION: usize = 0;
 pub const VELOCITY: usize = 3;
 pub const LIFE: usize = 6;
@@ -33,7 +33,7 @@ pub struct Effect {
     pub params: Vec<Param>,
     pub lists: Vec<List>,
     pub grids: Vec<Grid>,
-    /// As declared.
+    /// In the order of declaration.
     pub emitters: Vec<Emitter>,
     pub path: String,
     pub inputs: Inputs,
@@ -45,14 +45,14 @@ pub struct Attribute {
     pub name: String,
     pub slots: Range<usize>,
     pub is_bool: bool,
-    /// Whether it is an emitter's `let`.
+    /// Whether this is an emitter's `let`, which no block may assign.
     pub is_fixed: bool,
 }
 
 #[derive(Clone)]
 pub struct Emitter {
     pub name: String,
-    pub place: Diagnostic,
+    pub location: Diagnostic,
     pub declared: usize,
     pub relay: bool,
     pub settings: FxHashMap<&'static str, Value>,
@@ -61,9 +61,9 @@ pub struct Emitter {
     pub attributes: Vec<Attribute>,
     /// What each `Input::Parent` of `born` stands for.
     pub parent_reads: Vec<ParentRead>,
-    pub born: Stage,
-    pub update: Stage,
-    pub died: Stage,
+    pub born: BlockResult,
+    pub update: BlockResult,
+    pub died: BlockResult,
     pub draws: Vec<Draw>,
 }
 
@@ -72,65 +72,68 @@ impl Emitter {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
-    /// Whether it gives birth of its own accord.
+    /// Whether the emitter has an amount of its own, and so makes particles without an `emit`.
     pub fn has_amount(&self) -> bool {
         AMOUNTS.iter().any(|name| self.settings.contains_key(name))
     }
 
-    /// Whether it goes on until it is stopped.
+    /// Whether the emitter makes particles until it is stopped.
     pub fn is_endless(&self) -> bool {
         let has = |name| self.settings.contains_key(name);
         ["rate", "per_meter", "count", "every"].into_iter().any(has) && !has("duration")
             || has("inlet")
     }
 
-    pub fn stages(&self) -> [&Stage; 3] {
+    pub fn blocks(&self) -> [&BlockResult; 3] {
         [&self.born, &self.update, &self.died]
     }
 
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
-        self.stages().into_iter().flat_map(|stage| &stage.actions)
+        self.blocks().into_iter().flat_map(|block| &block.actions)
     }
 
     pub fn emits(&self) -> impl Iterator<Item = &Emit> {
-        self.actions().filter_map(|action| match &action.deed {
-            Deed::Emit(emit) => Some(emit),
+        self.actions().filter_map(|action| match &action.kind {
+            ActionKind::Emit(emit) => Some(emit),
             _ => None,
         })
     }
 }
 
+/// One component of a `parent.name` that `born` reads.
 #[derive(Clone)]
 pub struct ParentRead {
     pub name: String,
     pub component: usize,
     pub width: usize,
-    pub place: Diagnostic,
+    pub location: Diagnostic,
 }
 
-/// What a block leaves behind.
+/// The state at the end of `born`, `update` or `died`.
 #[derive(Clone, Default)]
-pub struct Stage {
+pub struct BlockResult {
     pub slots: Vec<Value>,
+    /// Whether the block called `die()`.
     pub dies: Value,
+    /// Whether the block called `cut_trail()`.
     pub cuts: Value,
     pub actions: Vec<Action>,
 }
 
-impl Stage {
+impl BlockResult {
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let actions = self.actions.iter_mut().flat_map(Action::values_mut);
         self.slots.iter_mut().chain([&mut self.dies, &mut self.cuts]).chain(actions)
     }
 }
 
-/// Something that a particle does to the world around it.
+/// A call of `emit`, `signal` or `deposit`.
 #[derive(Clone)]
 pub struct Action {
     pub condition: Value,
-    /// The particle's slots at the call, then the deed's own values.
+    /// The particle's slots at the call, then the arguments that [`ActionKind`] lists.
     pub values: Vec<Value>,
-    pub deed: Deed,
+    pub kind: ActionKind,
 }
 
 impl Action {
@@ -138,38 +141,39 @@ impl Action {
         self.values.iter_mut().chain([&mut self.condition])
     }
 
-    /// The last `N` values.
-    pub fn own<const N: usize>(&self) -> [Value; N] {
+    /// The action's last `N` arguments.
+    pub fn arguments<const N: usize>(&self) -> [Value; N] {
         std::array::from_fn(|i| self.values[self.values.len() - N + i])
     }
 }
 
 #[derive(Clone)]
-pub enum Deed {
-    /// Its own values are the parent's `t`, `index` and `nth`, the number of children, and the
-    /// hash that they are keyed by.
+pub enum ActionKind {
+    /// The arguments are the parent's `t`, `index` and `nth`, the number of children, and the hash
+    /// that the children's random keys are made from.
     Emit(Emit),
     Signal(Arc<str>),
-    /// Its own values are the cell's address and three numbers.
+    /// A deposit into the grid with this index. The arguments are the cell's address and three
+    /// numbers.
     Deposit(usize),
 }
 
 #[derive(Clone)]
 pub struct Emit {
     pub child: usize,
-    pub place: Diagnostic,
+    pub location: Diagnostic,
 }
 
 #[derive(Clone)]
 pub struct Draw {
     pub key: PipelineKey,
-    pub place: Diagnostic,
+    pub location: Diagnostic,
     pub order: f64,
     pub soft: f64,
     pub slots: Vec<Value>,
-    /// The draw's own attributes.
-    pub own: FxHashMap<&'static str, Vec<Value>>,
-    /// What `place` makes of the position.
+    /// The attributes that only a draw has, such as `glow`.
+    pub attributes: FxHashMap<&'static str, Vec<Value>>,
+    /// The position as the `place` block leaves it.
     pub corner: [Value; 3],
     /// Colour, alpha and glow, as `shade` leaves them.
     pub pixel: Vec<Value>,
@@ -179,7 +183,7 @@ pub struct Draw {
 
 impl Draw {
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        let own = self.own.values_mut().flatten();
-        self.slots.iter_mut().chain(own).chain(&mut self.corner).chain(&mut self.pixel)
+        let attributes = self.attributes.values_mut().flatten();
+        self.slots.iter_mut().chain(attributes).chain(&mut self.corner).chain(&mut self.pixel)
     }
 }

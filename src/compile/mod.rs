@@ -28,21 +28,25 @@ pub const MAX_OPERATIONS: usize = 65_536;
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub tier: &'a Tier,
-    /// The whole table, best first.
+    /// All of the pack's tiers, best first.
     pub tiers: &'a [Tier],
-    /// Seconds.
+    /// The length of a step, in seconds.
     pub step: f64,
     /// Why kernels cannot be used, if they cannot.
     pub no_compute: Option<&'a str>,
     /// The back end for every emitter that can run there.
     pub forced: Option<Backend>,
-    /// Whether faster equivalents may stand in for the plain way.
+    /// Whether closed forms, replayed births and the compute rasterizer may be used.
     pub rewrites: bool,
-    /// Whether draws also work out how far they have moved.
+    /// Whether draws also compute motion vectors.
     pub motion: bool,
 }
 
-/// Compiles the effect at `path`.
+/// Compiles the effect at `path`. Warnings are in the result's `warnings`.
+///
+/// # Errors
+///
+/// Every independent error in the effect and the files that it uses.
 pub fn compile(files: &dyn ReadFiles, path: &str, request: Request) -> Result<Effect, Diagnostics> {
     let mut inputs = Inputs::default();
     let modules = modules::load(files, path, &mut inputs)?;

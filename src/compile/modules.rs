@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// Of one effect with all that it uses.
+// Limits on one effect together with the files that it uses.
 const MAX_FILES: usize = 64;
 const MAX_BYTES: usize = 2 * syntax::MAX_SOURCE_BYTES;
 
@@ -23,7 +23,7 @@ pub struct Module {
     pub path: String,
     pub source: Source,
     pub tree: File,
-    /// The modules that it names in a `use`.
+    /// The indices of the modules that this one names in a `use`.
     pub uses: Vec<usize>,
     functions: FxHashMap<String, usize>,
     values: FxHashMap<String, usize>,
@@ -50,7 +50,7 @@ impl Module {
         }
     }
 
-    /// The place among the items of the `param`, `let` or `grid` with this name.
+    /// The index among the items of the `param`, `let` or `grid` with this name.
     pub fn value(&self, name: &str) -> Option<usize> {
         self.values.get(name).copied()
     }
@@ -73,7 +73,7 @@ pub fn value_name(item: &Item) -> Option<&Name> {
     }
 }
 
-/// The effect's own file, then all that it uses.
+/// Parses the effect's own file, then every file that it uses, directly or not.
 pub fn load(
     files: &dyn ReadFiles,
     path: &str,
@@ -147,15 +147,16 @@ pub static LIBRARY: LazyLock<Module> = LazyLock::new(|| {
 
 /// A function or value of the library.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct LibraryEntry {
-    /// The heading that it stands under.
+    /// The section of the reference that lists the entry, such as `Maths`.
     #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "tools show it"))]
     pub group: &'static str,
-    /// Its name.
+    /// The name of the function or value.
     pub name: &'static str,
-    /// Its name, and a function's parameters with their defaults.
+    /// The name, followed for a function by its parameters and their defaults.
     pub signature: String,
-    /// What it does.
+    /// The entry's description in the reference.
     pub meaning: &'static str,
 }
 

@@ -2,46 +2,46 @@
 
 use crate::ir::DrawKind::{self, *};
 
-/// What a value is made of.
+/// The type of a [`Builtin`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueType {
     /// A number or vector with this many components.
     Numbers(u8),
     /// True or false.
     Bool,
-    /// One of these words.
+    /// One of these bare words, as in `blend = over`.
     Choice(&'static [&'static str]),
     /// Something with fields, such as `instance`.
     Group,
 }
 
-/// Where a word stands, and so how often it may change.
+/// Where a [`Builtin`] may stand, and so how often its value may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltinKind {
     /// A setting of an emitter: one value for each instance.
     Setting,
-    /// Stored for each particle.
+    /// An attribute of every particle, which blocks may assign.
     Attribute,
-    /// Read from each particle, and never assigned.
+    /// An attribute of every particle that is read-only.
     Identity,
-    /// Fixed for a whole draw.
+    /// A setting of a draw, which is constant.
     DrawSetting,
-    /// Assigned in a draw, for each particle.
+    /// An attribute that only a draw has, which may differ for each particle.
     DrawAttribute,
-    /// A value that a program can read; a user's name may shadow it.
+    /// A read-only value such as `time`. A user's name may shadow it.
     Input,
 }
 
-/// A name that the language gives a meaning to.
+/// A setting, attribute or input that the language defines.
 #[derive(Clone, Copy, Debug)]
 pub struct Builtin {
-    /// As it is written.
+    /// The name as effects write it.
     pub name: &'static str,
-    /// Where it stands.
+    /// Where the name may stand.
     pub kind: BuiltinKind,
-    /// Its type.
+    /// The type of the name's value.
     pub ty: ValueType,
-    /// Its value, in every component, until it is assigned.
+    /// The value of every component until it is assigned, if there is a default.
     pub default: Option<f64>,
     /// One sentence for the manual and for hints.
     #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "tools show it"))]
@@ -50,22 +50,22 @@ pub struct Builtin {
 }
 
 impl Builtin {
-    /// The word with this name.
+    /// The built-in with this name.
     pub fn find(name: &str) -> Option<&'static Builtin> {
         BUILTINS.iter().find(|builtin| builtin.name == name)
     }
 
-    /// The words of one role, in the manual's order.
+    /// The built-ins of one kind, in the manual's order.
     pub fn all(kind: BuiltinKind) -> impl Iterator<Item = &'static Builtin> {
         BUILTINS.iter().filter(move |builtin| builtin.kind == kind)
     }
 
-    /// The kinds of draw that have it; none listed means all.
+    /// The names of the kinds of draw that have this built-in. Empty if every kind has it.
     pub fn draws(&self) -> impl Iterator<Item = &'static str> {
         DRAW_KINDS.iter().filter(|(_, kind, _)| self.draw_kinds.contains(kind)).map(|entry| entry.0)
     }
 
-    /// Whether a draw of the kind with this name has it.
+    /// Whether the kind of draw with this name, such as `sprite`, has this built-in.
     #[cfg(feature = "tools")]
     pub fn suits(&self, kind: &str) -> bool {
         self.draw_kinds.is_empty() || self.draws().any(|it| it == kind)
@@ -76,7 +76,7 @@ impl Builtin {
     }
 }
 
-/// Each kind of draw, with what it looks like.
+/// The name of each kind of draw, with a sentence that describes it.
 pub fn draw_kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
     DRAW_KINDS.iter().map(|&(name, _, meaning)| (name, meaning))
 }
@@ -96,7 +96,7 @@ const NUMBER: ValueType = ValueType::Numbers(1);
 const VEC2: ValueType = ValueType::Numbers(2);
 const VEC3: ValueType = ValueType::Numbers(3);
 const SHADED: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh];
-const SEEN: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh, Points];
+const VISIBLE: &[DrawKind] = &[Sprite, Streak, Ring, Trail, Ribbon, Mesh, Points];
 const BLENDS: ValueType = ValueType::Choice(&["add", "over", "translucent", "opaque", "nearest"]);
 const SOLIDS: ValueType = ValueType::Choice(&["cube", "sphere", "cylinder", "cone"]);
 
@@ -124,49 +124,49 @@ static BUILTINS: &[Builtin] = builtins! {
         count: NUMBER, "A standing population: immortal unless `life` is set or `die()` called, and then reborn.";
         inlet: NUMBER, "The most particles that the game's own kernels may emit into it between two steps.";
         delay: NUMBER => 0.0, "Seconds before the emitter starts.";
-        duration: NUMBER, "Seconds for which it emits; without this, until the instance is stopped.";
-        prewarm: NUMBER => 0.0, "Seconds that it has already run when it appears.";
+        duration: NUMBER, "Seconds for which the emitter makes particles; without this, until the instance is stopped.";
+        prewarm: NUMBER => 0.0, "Seconds that the emitter has already run when it appears.";
         linger: NUMBER => 0.0, "Seconds by which immortal particles outlast a stop.";
-        capacity: NUMBER, "Slots for each instance: a new particle takes the place of the one this many births before it.";
-        priority: NUMBER => 0.0, "Under the burst cap, the lowest priority gives way first.";
-        space: ValueType::Choice(&["world", "local"]), "Whether particles stay behind, as they do unless this is set, or move with the instance.";
+        capacity: NUMBER, "Slots for each instance: when they are full, a new particle replaces the one that was born this many births earlier.";
+        priority: NUMBER => 0.0, "Over the burst cap, particles of the lowest priority are dropped first.";
+        space: ValueType::Choice(&["world", "local"]), "Whether particles stay where they are born (`world`, the default) or move with the instance (`local`).";
         run: ValueType::Choice(&["auto", "cpu", "gpu"]), "Where the emitter is simulated, on a tier with compute.";
     }
     Attribute {
         position: VEC3 => 0.0, "Where the particle is, in metres.";
-        velocity: VEC3 => 0.0, "Metres a second.";
-        life: NUMBER => 1.0, "The age at which it dies.";
-        size: NUMBER => 0.1, "Its full width, in metres.";
+        velocity: VEC3 => 0.0, "The particle's velocity, in metres a second.";
+        life: NUMBER => 1.0, "The age at which the particle dies.";
+        size: NUMBER => 0.1, "The particle's full width, in metres.";
         color: VEC3 => 1.0, "Linear light, which may exceed 1.";
-        alpha: NUMBER => 1.0, "Its opacity.";
+        alpha: NUMBER => 1.0, "The particle's opacity.";
         angle: NUMBER => 0.0, "How far a sprite is turned anticlockwise.";
-        age: NUMBER => 0.0, "Seconds since its birth; `born` may set it, to start part-way.";
+        age: NUMBER => 0.0, "Seconds since the particle's birth; `born` may set it, to start part-way.";
     }
     Identity {
         t: NUMBER, "`age / life`; 0 for an immortal.";
-        index: NUMBER, "Its birth number in this emitter and instance, from 0.";
-        nth: NUMBER, "Its number within one burst or `emit`, or its slot in a standing population.";
+        index: NUMBER, "The particle's birth number in this emitter and instance, from 0.";
+        nth: NUMBER, "The particle's number within one burst or `emit`, or its slot in a standing population.";
     }
     DrawSetting {
-        blend: BLENDS, for SEEN, "How it meets what is behind it.";
+        blend: BLENDS, for VISIBLE, "How the draw is blended with what is behind it.";
         order: NUMBER => 0.0, "Draws with a lower order come first; then, as declared.";
-        soft: NUMBER => 0.0, for SEEN, "The metres over which it fades as it nears the scene.";
-        lit: ValueType::Bool => 0.0, for SEEN, "Whether the host's lights and `light` draws shine on it.";
+        soft: NUMBER => 0.0, for VISIBLE, "The distance in metres over which a particle fades as it nears the scene's surfaces.";
+        lit: ValueType::Bool => 0.0, for VISIBLE, "Whether the host's lights and `light` draws shine on the particles.";
         resolution: NUMBER => 1.0, for SHADED, "1, 0.5 or 0.25: large, soft sprites cost far less at a fraction.";
         shape: SOLIDS, for &[Mesh], "A built-in solid, which stands along Y, or a glTF file in quotes.";
     }
     DrawAttribute {
         visible: ValueType::Bool => 1.0, "Whether the particle is drawn.";
         glow: VEC3 => 0.0, "Light that is added whatever the `alpha`.";
-        face: VEC3, for &[Sprite, Ring, Trail, Ribbon], "The direction that it faces; without this, the camera.";
-        stretch: NUMBER => 0.03, for &[Streak], "Its length, in seconds of travel.";
+        face: VEC3, for &[Sprite, Ring, Trail, Ribbon], "The direction that the shape faces; without this, it faces the camera.";
+        stretch: NUMBER => 0.03, for &[Streak], "The streak's length, in seconds of travel.";
         thickness: NUMBER => 0.02, for &[Ring], "The width of the band, in metres.";
-        history: NUMBER => 0.25, for &[Trail], "The seconds that it reaches back.";
+        history: NUMBER => 0.25, for &[Trail], "How many seconds of the particle's path the trail shows.";
         strand: NUMBER => 0.0, for &[Ribbon], "The strip breaks where this changes.";
         rotation: VEC3 => 0.0, for &[Mesh], "An axis times an angle.";
         scale: VEC3 => 1.0, for &[Mesh], "Multiplies `size` along each of the solid's own axes.";
-        blur: NUMBER => 0.0, for &[Points], "The radius in pixels that its light is spread over, up to 16.";
-        density_glow: NUMBER => 0.0, for &[Points], "Under `nearest`, the share of its light that a pixel gains each time the points in it double.";
+        blur: NUMBER => 0.0, for &[Points], "The radius in pixels that a point's light is spread over, up to 16.";
+        density_glow: NUMBER => 0.0, for &[Points], "Under `nearest`, how much a pixel brightens each time the number of points in it doubles: 0.5 adds half.";
     }
     Input {
         time: NUMBER, "Seconds since the instance started.";

@@ -1,4 +1,4 @@
-//! A `draw` block as it is planned.
+//! A planned `draw` block.
 
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ pub enum DrawKind {
 }
 
 impl DrawKind {
+    /// Whether the compute rasterizer can draw this kind's quads.
     pub fn can_splat(self) -> bool {
         matches!(self, Self::Sprite | Self::Streak)
     }
@@ -39,12 +40,12 @@ pub enum Blend {
 /// What the vertex stage works out for the hand-written geometry, in the world's space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Field {
-    /// Where the particle is before anything that depends on the view. It is sorted by this, and
-    /// strips turn by it.
+    /// The particle's position before anything that depends on the view. Sorting and the joins of
+    /// strips use it.
     Center,
-    /// 0 where nothing is drawn.
+    /// 1 if the particle is drawn, else 0.
     Shown,
-    /// Strips join where this is equal.
+    /// Two neighbouring points of a strip are joined if they have the same value here.
     Strand,
     /// The centre, or the corner if the draw has a `place` block.
     Position,
@@ -69,7 +70,7 @@ impl Field {
     }
 }
 
-/// What is fixed for a draw and decides its pipeline.
+/// The settings of a draw that decide its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PipelineKey {
     pub kind: DrawKind,
@@ -78,17 +79,21 @@ pub struct PipelineKey {
     pub lit: bool,
     /// How many times the resolution is halved.
     pub reduction: u8,
+    /// Whether the draw has a `shade` block.
     pub shaded: bool,
+    /// Whether the draw has a `place` block.
     pub placed: bool,
+    /// Whether the draw sets `face`.
     pub faced: bool,
-    /// Whether those of its quads that are small on the screen may go through the compute rasterizer.
+    /// Whether quads that are small on the screen may go through the compute rasterizer.
     pub splatted: bool,
-    /// Whether its points may have `blur`, and `density_glow`.
+    /// Whether the draw sets `blur`.
     pub blurred: bool,
+    /// Whether the draw sets `density_glow`.
     pub glowing: bool,
-    /// Whether it counts the pixels that it shades, in place of colouring them.
+    /// Whether the pipeline counts overdraw instead of writing colour.
     pub counted: bool,
-    /// Whether the target holds sRGB codes, which the hardware does not make.
+    /// Whether the shader must encode sRGB itself, because the target's format does not.
     pub encoded: bool,
 }
 
@@ -96,17 +101,18 @@ pub struct PipelineKey {
 pub struct Draw {
     pub key: PipelineKey,
     pub order: f64,
-    /// Metres.
+    /// The distance in metres over which the draw fades near the scene.
     pub soft: f32,
     /// Points for each particle: more than one only for a trail.
     pub points: u32,
-    /// On the CPU, the part that does not depend on the view. It starts with [`Field::Center`],
-    /// [`Field::Shown`] and [`Field::Strand`], and its outputs are carried to `vertex`.
+    /// For a CPU emitter, the part of the draw that does not depend on the view. Its outputs start
+    /// with [`Field::Center`], [`Field::Shown`] and [`Field::Strand`], and `vertex` reads them as
+    /// carried values.
     pub feed: Option<Code>,
-    /// Gives `fields`, then what is carried to `pixel`.
+    /// The vertex stage. Its outputs are `fields`, then the values that are carried to `pixel`.
     pub vertex: Code,
     pub fields: Vec<Field>,
-    /// Gives colour, alpha and glow.
+    /// The pixel stage. Its outputs are colour, alpha and glow.
     pub pixel: Code,
     /// Each texture, and whether it repeats.
     pub textures: Vec<(Arc<Texture>, bool)>,
@@ -114,44 +120,45 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// Where [`Field::Shown`] is in a feed.
+    /// The index of [`Field::Shown`] among a feed's outputs.
     pub const SHOWN: usize = 3;
-    /// Where a light's size is in its feed. Its colour follows.
+    /// The index of a light's size among its feed's outputs. The colour follows.
     pub const LIGHT: usize = 5;
     /// Below this many particles, the rasterizer's own passes cost more than it saves.
     pub const MIN_SPLATTED: u32 = 1 << 16;
 
-    /// The words of `vertex` that are fields.
+    /// How many of `vertex`'s outputs are fields.
     pub fn field_words(&self) -> usize {
         self.fields.iter().map(|field| field.width()).sum()
     }
 
-    /// The code that reads particles and uniforms.
+    /// The stage that reads columns and uniforms: the feed on the CPU, else the vertex stage.
     pub fn first_stage(&self) -> &Code {
         self.feed.as_ref().unwrap_or(&self.vertex)
     }
 
-    pub fn hardware_because(&self, backend: Backend, room: f64) -> Option<&'static str> {
-        self.key.hardware_because(!self.textures.is_empty(), backend, room)
+    /// Why the draw cannot use the compute rasterizer at this `capacity`, or `None` if it can.
+    pub fn hardware_because(&self, backend: Backend, capacity: f64) -> Option<&'static str> {
+        self.key.hardware_because(!self.textures.is_empty(), backend, capacity)
     }
 }
 
 impl PipelineKey {
-    /// Whether it writes depth.
+    /// Whether the draw writes depth.
     pub fn is_solid(self) -> bool {
         matches!(self.blend, Blend::Opaque | Blend::Nearest) && !self.blurred
     }
 
-    /// What keeps a sprite or streak from the compute rasterizer, if anything does.
+    /// Why a sprite or streak cannot use the compute rasterizer, or `None` if it can.
     pub fn hardware_because(
         self,
         textured: bool,
         backend: Backend,
-        room: f64,
+        capacity: f64,
     ) -> Option<&'static str> {
         let causes = [
             (backend == Backend::Cpu, "it runs on the CPU"),
-            (room < Draw::MIN_SPLATTED.into(), "an instance has under 65,536 particles"),
+            (capacity < Draw::MIN_SPLATTED.into(), "an instance has under 65,536 particles"),
             (self.blend != Blend::Add, "its `blend` is not `add`"),
             (
                 self.reduction > 0 || self.soft || self.lit,
@@ -162,12 +169,12 @@ impl PipelineKey {
         causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
     }
 
-    /// Whether it is drawn into a layer of its own, which has no depth buffer.
+    /// Whether the draw goes to an off-screen layer, which has no depth buffer.
     pub fn is_layered(self) -> bool {
         self.reduction > 0 || self.blend == Blend::Translucent
     }
 
-    /// Whether its pixels compare their depth with the scene's.
+    /// Whether the pixel stage reads the scene's depth.
     pub fn reads_scene(self) -> bool {
         self.is_layered() || self.soft && !self.is_solid()
     }

@@ -58,18 +58,21 @@ impl Effect {
 
 /// A parameter that the game may set for each instance.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Param {
-    /// Its name.
+    /// The name that the game sets it by.
     pub name: String,
-    /// Its value until it is set, which also gives its type.
+    /// The parameter's value until the game sets it, which also gives its type.
     pub default: crate::Value,
-    /// What it is clamped to.
+    /// The lowest and highest values, if the parameter is declared with a range.
     pub range: Option<[crate::Value; 2]>,
     /// Whether the default is written as a colour.
     pub is_color: bool,
+    /// Where the components are among the words of all the effect's parameters.
     pub(crate) words: Range<usize>,
 }
 
+/// A list of points, from `points(...)`.
 #[derive(Debug)]
 pub struct List {
     pub name: String,
@@ -81,25 +84,26 @@ impl List {
     pub const MAX_POINTS: usize = 1 << 20;
 }
 
+/// A grid that particles deposit into, or the queue of an `inlet`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     pub name: String,
     pub cells: u32,
-    /// The group of the emitters that use it, if any does.
+    /// The [group](Emitter::group) of the emitters that use the grid, if any does.
     pub group: Option<usize>,
 }
 
 impl Grid {
     /// A cell holds the sum of its deposits, then their number.
     pub const CELL_WORDS: u32 = 4;
-    /// Deposits are rounded to this many parts of 1.
+    /// Deposits are fixed-point numbers with this many steps to 1.
     pub const PRECISION: f32 = 4096.0;
-    /// Each component of a deposit is held to this size, so that it fits an `i32`.
+    /// Each component of a deposit is clamped to this magnitude, so that it fits an `i32`.
     pub const LARGEST: f64 = 500_000.0;
-    /// The words of each place in the grid of an `inlet`, as in `shaders/link.wgsl`.
+    /// The words of each entry in an `inlet`'s queue, as the link shader lays them out.
     pub const INLET_WORDS: u32 = 15;
 
-    /// No grid of an effect's own can have this name.
+    /// The name of the grid that holds an emitter's `inlet` queue. No declared grid can have it.
     pub fn inlet_name(emitter: &str) -> String {
         format!(">{emitter}")
     }
@@ -116,7 +120,7 @@ pub enum Births {
     Scheduled,
     /// `count`. A population that can die keeps each slot's generation in a column.
     Standing { generation: Option<u16> },
-    /// `emit`, which passes on this many words.
+    /// `emit`, which passes `payload` words from the parent to each child.
     Emitted { payload: usize },
 }
 
@@ -124,7 +128,8 @@ pub enum Births {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
     pub name: String,
-    /// A hash of how it starts out, so a reload can tell whether its contents still hold.
+    /// A hash of the code for the column's first value, by which a reload tells whether the stored
+    /// values still apply.
     pub origin: u64,
 }
 
@@ -157,18 +162,18 @@ pub enum Phase {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EmitSite {
     pub child: usize,
-    /// One that runs only together with `die()` counts as being in `died`.
+    /// When the `emit` runs. One that runs only together with `die()` counts as being in `died`.
     pub phase: Phase,
-    /// Whether it runs only under a condition.
+    /// Whether the `emit` runs only under a condition.
     pub conditional: bool,
 }
 
-/// Something that a kernel hands on. Its ranges and indices are of the code's outputs.
+/// An `emit` or a `signal` of a kernel. The ranges index the outputs of the kernel's code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
-    /// A whole number of children, then their payload.
+    /// The outputs are the number of children, as a whole, then their payload.
     Emit { site: usize, outputs: Range<usize> },
-    /// A condition, then a position in the world.
+    /// The outputs are a condition, then a position in the world.
     Signal { name: Arc<str>, outputs: Range<usize> },
 }
 
@@ -183,57 +188,63 @@ pub struct Deposit {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Kernel {
     pub code: Code,
-    /// Whether the first output says that the particle is alive. The others are harmless for a
-    /// dead one, so this is only a way to skip work.
+    /// Whether the first output says that the particle is alive. The other outputs are harmless for
+    /// a dead particle, so a back end may use it to skip work, or ignore it.
     pub guarded: bool,
-    /// Each column, with the output that it gets.
+    /// Each column that is written, with the index of the output that it gets.
     pub stores: Vec<(u16, usize)>,
-    /// A position for the trail, then the row to keep it in. A birth gives no row, and fills all.
+    /// The outputs for the trail: a position, then the row to keep it in. `born` gives no row, and
+    /// fills every row.
     pub trail: Option<Range<usize>>,
     pub events: Vec<Event>,
     pub deposits: Vec<Deposit>,
-    /// Whether the particle is to be born again.
+    /// The output that says whether the particle is to be born again.
     pub reborn: Option<usize>,
 }
 
 #[derive(Debug)]
 pub struct Emitter {
     pub name: String,
-    /// Where it is declared, for errors that are found later.
+    /// The emitter's name in the source, as a template for errors that are found after compiling.
     pub location: Diagnostic,
-    /// Its position among the file's emitters.
+    /// The emitter's index among the file's emitters, in the order of declaration.
     pub declared: usize,
-    /// Whether it only feeds an emitter: one with an `inlet`, or with both amounts and parents.
+    /// Whether the compiler added this emitter as a hidden parent, for an emitter that has an
+    /// `inlet`, or that has both amounts and parents. A relay has its child's name.
     pub relay: bool,
     pub backend: Backend,
+    /// Why the emitter runs on its back end.
     pub reason: String,
-    /// Emitters that `emit` or a grid joins have the same number here.
+    /// Emitters that are joined by `emit` or a grid have the same group, and so the same back end.
     pub group: usize,
     pub births: Births,
     /// Whether all of an instance's particles are born at one moment.
     pub single_birth: bool,
-    /// Why its motion has no closed form. With one, its columns of position and velocity hold
-    /// those of its birth.
+    /// Why the motion has no closed form. If it has one, the columns of position and velocity keep
+    /// their values from birth.
     pub stepped_because: Option<&'static str>,
-    /// For a large stream in closed form: that each draw works its births out again, or why not.
+    /// For a large stream in closed form: `Ok` if each draw recomputes the births, or else why they
+    /// are stored.
     pub replay: Option<Result<(), &'static str>>,
-    /// Whether its particles are born with no end to their life.
+    /// Whether the particles are born with an endless `life`.
     pub immortal: bool,
-    /// A hash of its name, which is mixed with an instance's seed.
+    /// A hash of the emitter's name, which is mixed with an instance's seed.
     pub seed: u32,
     /// Whether positions are in the instance's frame, and not relative to its anchor.
     pub local: bool,
-    /// Gives the fields of [`Amounts`](super::Amounts), then the most children of each site.
+    /// The outputs are the fields of [`Amounts`](super::Amounts), then the most children that each
+    /// of `sites` starts at once.
     pub amounts: UniformProgram,
     pub sites: Vec<EmitSite>,
     pub columns: Vec<Column>,
     pub trail: Option<Trail>,
     pub born: Kernel,
-    /// None where a step changes nothing.
+    /// `None` if a step changes nothing.
     pub update: Option<Kernel>,
-    /// Gives whether a particle is alive.
+    /// The one output says whether the particle is alive.
     pub is_alive: Code,
-    /// Gives whether it is alive, its birth number, then each of `attributes`.
+    /// For reports. The outputs are whether the particle is alive, its birth number, then each of
+    /// `attributes`.
     pub inspect: Code,
     /// Each attribute's name, with a value of its type.
     pub attributes: Vec<(String, crate::Value)>,
@@ -249,7 +260,7 @@ impl Emitter {
         self.replay == Some(Ok(()))
     }
 
-    /// Whether its particles count towards the burst cap.
+    /// Whether the emitter's particles count towards the burst cap.
     pub fn is_capped(&self) -> bool {
         self.backend == Backend::Cpu && !self.is_standing() && !self.relay
     }
@@ -265,7 +276,7 @@ impl Emitter {
         }
     }
 
-    /// The words that each of its parents' `emit`s passes on.
+    /// How many words each `emit` passes to this emitter, if `emit` feeds it.
     pub fn payload(&self) -> Option<usize> {
         match self.births {
             Births::Emitted { payload } => Some(payload),

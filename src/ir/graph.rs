@@ -1,4 +1,4 @@
-//! The arena that an effect's values are built in. Equal values are one node.
+//! The arena in which an effect's values are built. Equal values share one node.
 
 use std::{cell::Cell, fmt};
 
@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Input, InstanceInput, Op, Type, Varies};
 
-/// A node's place in its [`Graph`] or program. Operands always come before their users.
+/// The index of a node in its [`Graph`] or program. Operands always come before their users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(pub(super) u32);
 
@@ -22,12 +22,14 @@ impl fmt::Display for Value {
     }
 }
 
-/// How a value comes about.
+/// A constant, an input, or an operation on earlier values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
-    /// The bits of an `f64` that is part of the program's structure.
+    /// A number from the compiler or the library, as the bits of an `f64`. The simplifier may rely
+    /// on its value, as in `x * 1`.
     Constant(Type, u64),
-    /// The bits of an `f64` that an artist may edit, so nothing is simplified by its size.
+    /// A number from the user's text, as the bits of an `f64`. The simplifier does not rely on its
+    /// value, so editing the number leaves the program's structure unchanged.
     Literal(Type, u64),
     Input(Input),
     /// Operands past the operation's arity repeat the first.
@@ -55,19 +57,19 @@ struct Entry {
 pub struct Graph {
     entries: Vec<Entry>,
     existing: FxHashMap<Node, Value>,
-    /// Where each value was in the last cone that had it. Nothing clears this, so a walk costs
-    /// only what it visits.
-    pub(super) places: Cell<Vec<u32>>,
+    /// Each value's index in the last cone that contained it. Stale entries are recognised and
+    /// never cleared, so a walk costs only as much as the nodes that it visits.
+    pub(super) cone_indices: Cell<Vec<u32>>,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        // Few effects have fewer, and growing the table costs as much as filling it.
+        // Nearly every effect needs this many, and growing the table costs as much as filling it.
         const USUAL_NODES: usize = 3500;
         Self {
             entries: Vec::with_capacity(USUAL_NODES),
             existing: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
-            places: Cell::default(),
+            cone_indices: Cell::default(),
         }
     }
 }
@@ -93,6 +95,7 @@ impl Graph {
         self.entries[value.index()].ty
     }
 
+    /// What the value varies with: the instance, the step, the particle and so on.
     pub fn varies(&self, value: Value) -> Varies {
         self.entries[value.index()].varies
     }
@@ -102,7 +105,7 @@ impl Graph {
         self.entries[value.index()].known
     }
 
-    /// Whether it is the same for all of an instance's particles.
+    /// Whether the value is the same for all of an instance's particles.
     pub fn is_uniform(&self, value: Value) -> bool {
         !self.varies(value).any(Varies::WITHIN_INSTANCE)
     }
@@ -123,7 +126,8 @@ impl Graph {
         self.constant(Type::Bool, value.into())
     }
 
-    /// A new node every time, so that two numbers do not merge while they happen to be equal.
+    /// A number from the user's text. Each call makes a new node, so that two numbers do not merge
+    /// just because they are equal today.
     pub fn literal(&mut self, ty: Type, value: f64) -> Value {
         self.push(Node::Literal(ty, value.to_bits()))
     }
@@ -132,16 +136,17 @@ impl Graph {
         self.intern(Node::Input(input))
     }
 
-    pub fn fact(&mut self, fact: InstanceInput) -> Value {
-        self.input(Input::Now(fact))
+    pub fn instance_input(&mut self, input: InstanceInput) -> Value {
+        self.input(Input::Now(input))
     }
 
-    /// The three inputs that `axis` names.
+    /// The inputs that `axis` gives for X, Y and Z.
     pub fn inputs(&mut self, axis: impl Fn(u8) -> Input) -> [Value; 3] {
         [0, 1, 2].map(|i| self.input(axis(i)))
     }
 
-    /// See [`Op::Bind`].
+    /// A copy of `value` with an identity of its own, so that a derivative can be taken with
+    /// respect to it.
     pub fn bind(&mut self, value: Value) -> Value {
         self.push(Node::Apply(Op::Bind(self.len() as u32), [value; 3]))
     }
@@ -197,7 +202,7 @@ impl Graph {
     }
 
     /// `from + (to - from) * share`.
-    pub fn blend(&mut self, from: Value, to: Value, share: Value) -> Value {
+    pub fn lerp(&mut self, from: Value, to: Value, share: Value) -> Value {
         let change = self.subtract(to, from);
         self.multiply_add(change, share, from)
     }
@@ -210,41 +215,52 @@ impl Graph {
         self.subtract(value, whole_turns)
     }
 
-    /// A direction under the 3x4 matrix whose entries `entry` names.
-    pub fn turn(&mut self, entry: fn(u8) -> InstanceInput, vector: [Value; 3]) -> [Value; 3] {
+    /// Transforms a direction by the 3x4 matrix whose entries `entry` names.
+    pub fn transform_vector(
+        &mut self,
+        entry: fn(u8) -> InstanceInput,
+        vector: [Value; 3],
+    ) -> [Value; 3] {
         [0, 1, 2].map(|row| {
             (0..3).fold(self.number(0.0), |sum, column| {
-                let weight = self.fact(entry(column * 3 + row));
+                let weight = self.instance_input(entry(column * 3 + row));
                 self.multiply_add(vector[column as usize], weight, sum)
             })
         })
     }
 
-    /// A point under that matrix.
-    pub fn transform(&mut self, entry: fn(u8) -> InstanceInput, point: [Value; 3]) -> [Value; 3] {
-        let turned = self.turn(entry, point);
+    /// Transforms a point by the 3x4 matrix whose entries `entry` names.
+    pub fn transform_point(
+        &mut self,
+        entry: fn(u8) -> InstanceInput,
+        point: [Value; 3],
+    ) -> [Value; 3] {
+        let turned = self.transform_vector(entry, point);
         let origin = self.inputs(|axis| Input::Now(entry(9 + axis)));
-        self.each(Op::Add, turned, origin)
+        self.componentwise(Op::Add, turned, origin)
     }
 
-    /// An operation on each pair of components.
-    pub fn each(&mut self, op: Op, a: [Value; 3], b: [Value; 3]) -> [Value; 3] {
+    /// Applies `op` to each pair of components.
+    pub fn componentwise(&mut self, op: Op, a: [Value; 3], b: [Value; 3]) -> [Value; 3] {
         [0, 1, 2].map(|i| self.apply(op, &[a[i], b[i]]))
     }
 
+    /// The point that world-space positions are stored relative to.
     pub fn anchor(&mut self) -> [Value; 3] {
         self.inputs(|axis| Input::Now(InstanceInput::Anchor(axis)))
     }
 
+    /// Converts a point from the instance's frame to the world.
     pub fn in_world(&mut self, point: [Value; 3]) -> [Value; 3] {
-        let (relative, anchor) = (self.transform(InstanceInput::Frame, point), self.anchor());
-        self.each(Op::Add, relative, anchor)
+        let (relative, anchor) = (self.transform_point(InstanceInput::Frame, point), self.anchor());
+        self.componentwise(Op::Add, relative, anchor)
     }
 
+    /// Converts a point from the world to the instance's frame.
     pub fn in_local(&mut self, point: [Value; 3]) -> [Value; 3] {
         let anchor = self.anchor();
-        let relative = self.each(Op::Subtract, point, anchor);
-        self.transform(InstanceInput::Inverse, relative)
+        let relative = self.componentwise(Op::Subtract, point, anchor);
+        self.transform_point(InstanceInput::Inverse, relative)
     }
 
     pub fn dot(&mut self, a: &[Value], b: &[Value]) -> Value {
@@ -257,12 +273,8 @@ impl Graph {
         if value == next { self.push(node) } else { value }
     }
 
-    /// What `make` gave the first time that `node` was asked for.
-    pub(super) fn remembered(
-        &mut self,
-        node: Node,
-        make: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
+    /// The value for `node`, which `make` builds the first time that it is asked for.
+    pub(super) fn memoized(&mut self, node: Node, make: impl FnOnce(&mut Self) -> Value) -> Value {
         if let Some(&value) = self.existing.get(&node) {
             return value;
         }

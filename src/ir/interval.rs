@@ -2,11 +2,11 @@
 
 use super::{Input, Node, Op, Program, Type};
 
-/// Past any `f32`.
-const BEYOND: f64 = 1e39;
-/// The share of its size by which a device may get an operation wrong.
+/// Larger than any `f32`.
+const BEYOND_F32: f64 = 1e39;
+/// The relative error that a device may make in one operation.
 const ROUNDING: f64 = 2e-6;
-/// What WGSL allows a sine to be out by, and a little more.
+/// The absolute error that WGSL allows in a sine, with a margin.
 const SINE_ERROR: f64 = 1e-3;
 /// Wholes below this mean the same signed and unsigned.
 const SIGNED: f64 = (1u64 << 31) as f64;
@@ -23,13 +23,13 @@ impl Interval {
     /// Every value of a type.
     pub fn any(ty: Type) -> Self {
         match ty {
-            Type::Number => Self(-BEYOND, BEYOND),
+            Type::Number => Self(-BEYOND_F32, BEYOND_F32),
             Type::Whole => Self(0.0, u32::MAX.into()),
             Type::Bool => Self(0.0, 1.0),
         }
     }
 
-    /// What one of a particle's words is.
+    /// The interval that holds only the value that `word` encodes.
     pub fn of_word(ty: Type, word: u32) -> Self {
         Self::exactly(match ty {
             Type::Number => f32::from_bits(word).into(),
@@ -60,9 +60,10 @@ impl Interval {
         row(self.0).union(row(self.1))
     }
 
+    /// Bounds a sine or cosine, whose slope is at most 1.
     fn wave(self, of: impl Fn(f64) -> f64) -> Self {
-        let (middle, reach) = (of(self.0.midpoint(self.1)), (self.1 - self.0) / 2.0 + SINE_ERROR);
-        Self(middle - reach, middle + reach)
+        let (middle, radius) = (of(self.0.midpoint(self.1)), (self.1 - self.0) / 2.0 + SINE_ERROR);
+        Self(middle - radius, middle + radius)
             .map(|end| end.clamp(-1.0 - SINE_ERROR, 1.0 + SINE_ERROR))
     }
 
@@ -70,15 +71,17 @@ impl Interval {
         Self(certain.into(), possible.into())
     }
 
-    /// With room for rounding. What overflows is stored as 0.
+    /// Widens the interval by the rounding error. If it can overflow it also gains 0, since an
+    /// overflow is stored as 0.
     fn rounded(self) -> Self {
         let wider = Self(self.0 - self.0.abs() * ROUNDING, self.1 + self.1.abs() * ROUNDING);
         if wider.magnitude() <= f32::MAX.into() {
             return wider;
         }
-        wider.map(|end| end.clamp(-BEYOND, BEYOND)).union(Self::default())
+        wider.map(|end| end.clamp(-BEYOND_F32, BEYOND_F32)).union(Self::default())
     }
 
+    /// The interval, if no whole in it has wrapped around.
     fn unwrapped(self) -> Option<Self> {
         (self.0 >= 0.0 && self.1 <= u32::MAX.into()).then_some(self)
     }
@@ -94,7 +97,7 @@ impl Program {
                     Some(Interval::exactly(f64::from_bits(bits)))
                 }
                 Node::Input(input) => known(input),
-                // Operands are taken to be unrelated, except in these two.
+                // Operands are treated as independent, except in a square and in `x - floor(x)`.
                 Node::Apply(Op::Multiply, [a, b, _]) if a == b => {
                     Some(values[a.index()].abs().map(|end| end * end).rounded())
                 }
@@ -107,7 +110,7 @@ impl Program {
         }
     }
 
-    /// Its outputs among the `values` that [`bound`](Self::bound) left.
+    /// The intervals of the program's outputs, from the `values` that [`bound`](Self::bound) left.
     pub fn bounds<'a>(&'a self, values: &'a [Interval]) -> impl Iterator<Item = Interval> + 'a {
         self.outputs.iter().map(|output| values[output.index()])
     }

@@ -1,10 +1,10 @@
-//! The operations, and the reference for what each one gives.
+//! The IR's operations, and their reference implementation.
 
 /// The type of a value. Each is one 32-bit word in a particle's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Number,
-    /// A wrapping integer, for identities, step stamps and addresses. Effects never see one.
+    /// A wrapping `u32`, for identities, step counts and addresses. The language has no such type.
     Whole,
     Bool,
 }
@@ -17,22 +17,22 @@ pub enum Op {
     Floor,
     /// Ties go to the even neighbour.
     Round,
-    /// 0 below zero.
+    /// The square root; 0 below zero.
     Sqrt,
-    /// The power is held to -126..126.
+    /// 2 to a power, which is clamped to -126..=126.
     Exp2,
-    /// -126 at zero and below.
+    /// The logarithm to base 2; -126 at zero and below.
     Log2,
     Sin,
     Cos,
     Add,
     Subtract,
     Multiply,
-    /// 0 for a zero divisor.
+    /// Division; 0 for a zero divisor.
     Divide,
     Min,
     Max,
-    /// 0 at the origin.
+    /// The angle of a point, from Y and then X; 0 at the origin.
     Atan2,
     Less,
     LessOrEqual,
@@ -42,32 +42,34 @@ pub enum Op {
     Or,
     /// Condition, value if true, value if false.
     Select,
-    /// Hashes two wholes into one.
+    /// Hashes two wholes into one; see [`mix`].
     Mix,
     /// A whole's top 24 bits, as a number in [0, 1).
     Unit,
     /// A number's bits, with both zeros alike.
     Bits,
-    /// Reads the whole as signed.
+    /// Converts a whole to a number, reading it as an `i32`.
     ToNumber,
-    /// Truncates; the operand is within the range of an `i32`.
+    /// Converts a number to a whole by truncation. The operand is within the range of an `i32`.
     ToWhole,
     WholeAdd,
     WholeSubtract,
     WholeMultiply,
     WholeEqual,
-    /// The number at an address among the lists and grids.
+    /// Loads the number at an address in the effect's lists and grids.
     Fetch,
-    /// This axis of a row of the particle's trail.
+    /// Loads this axis of a position in the particle's trail. The operand is the row.
     LoadTrail(u8),
     /// A texture's channel at two coordinates in 0..1.
     Sample {
         texture: u8,
         channel: u8,
     },
-    /// The operand, under a name of its own that a derivative can be taken by.
+    /// The operand unchanged, as a distinct node that a derivative can be taken with respect to.
+    /// Planning removes it.
     Bind(u32),
-    /// The operand, which is this axis of the `position` that a block read.
+    /// The operand unchanged, marked as this axis of a read of `position`, for `gradient`. Planning
+    /// removes it.
     Position(u8),
 }
 
@@ -82,7 +84,8 @@ pub fn mix(a: u32, b: u32) -> u32 {
     x ^ (x >> 16)
 }
 
-/// A value as the word that a particle's code reads. What an `f32` cannot hold becomes 0.
+/// Encodes a value as the 32-bit word that a particle's code reads. A number that an `f32` cannot
+/// hold becomes 0.
 pub fn word(ty: Type, value: f64) -> u32 {
     match ty {
         Type::Number if (value as f32).is_finite() => (value as f32).to_bits(),

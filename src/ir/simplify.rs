@@ -1,7 +1,7 @@
 //! The rewrites that every new node passes through.
 //!
-//! Beside the usual identities, they gather what is the same for all particles into one value,
-//! which is then worked out once, in double precision.
+//! Besides the usual identities, they gather the terms that are the same for all particles into one
+//! uniform value, which the host then computes once, in double precision.
 
 use std::f64::consts::TAU;
 
@@ -55,13 +55,14 @@ impl Graph {
             _ if op.reads_memory() => None,
             Op::Position(_) => None,
             _ if editable && !by_zero => {
-                Some(self.remembered(Node::Apply(op, operands), |graph| graph.literal(ty, result)))
+                Some(self.memoized(Node::Apply(op, operands), |graph| graph.literal(ty, result)))
             }
             _ => Some(self.constant(ty, result)),
         }
     }
 
-    /// Orders the operands of an operation that commutes: the steadier one goes on the right.
+    /// Ranks the operands of a commutative operation. The one that changes less often goes on the
+    /// right, where the other rewrites look for it.
     fn steadiness(&self, value: Value) -> u8 {
         match self.node(value) {
             Node::Constant(..) => 3,
@@ -184,10 +185,13 @@ impl Graph {
         }
     }
 
-    /// A GPU's 49 / 49 may be just under 1, and `floor(index / 49)` has to be exact on it too.
+    /// Rewrites the floor of a quotient so that it is exact on a GPU, where 49 / 49 may be just
+    /// under 1.
     fn exact_quotient(&mut self, quotient: Value) -> Option<Value> {
-        let [dividend, divisor] =
-            self.operands_of(Op::Divide, quotient).filter(|_| !self.is_uniform(quotient))?;
+        if self.is_uniform(quotient) {
+            return None;
+        }
+        let [dividend, divisor] = self.operands_of(Op::Divide, quotient)?;
         let nearest = self.apply(Op::Round, &[quotient]);
         let product = self.multiply(nearest, divisor);
         let rest = self.subtract(dividend, product);
@@ -198,7 +202,7 @@ impl Graph {
         Some(self.select(overshot, lower, nearest))
     }
 
-    /// What `value` is the floor of, also in the form that `exact_quotient` gives it.
+    /// The `x` for which `value` is `floor(x)`, also in the form that `exact_quotient` gives.
     pub fn floored(&self, value: Value) -> Option<Value> {
         match self.node(value) {
             Node::Apply(Op::Floor, [of, ..]) => Some(of),

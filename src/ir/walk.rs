@@ -1,25 +1,25 @@
-//! Following values back to what they are made of.
+//! Walking from values back to the values that they depend on.
 
 use super::{Graph, Input, Node, Op, Value};
 
-/// Some values and all that they need, operands first.
+/// A dependency cone: some values and everything that they depend on, operands first.
 pub(super) struct Cone {
     pub values: Vec<Value>,
-    /// Where the operands of each are among `values`, if they were followed.
+    /// For each value, the indices of its operands in `values`; zeros where the walk stopped.
     pub operands: Vec<[Value; 3]>,
-    /// Where the values that were asked for are.
+    /// The indices in `values` of the values that were asked for.
     pub roots: Vec<Value>,
 }
 
 impl Graph {
-    /// The operands of a value that `stop` accepts are not followed.
+    /// The cone of `roots`. The walk does not go past a value for which `stop` is true.
     pub(super) fn cone(&self, roots: &[Value], stop: impl Fn(Value) -> bool) -> Cone {
-        let mut places = self.places.take();
-        places.resize(self.len(), 0);
+        let mut indices = self.cone_indices.take();
+        indices.resize(self.len(), 0);
         let (mut values, mut operands) = (Vec::with_capacity(64), Vec::with_capacity(64));
         let mut pending: Vec<_> = roots.iter().rev().copied().collect();
         while let Some(&value) = pending.last() {
-            let is_done = |it: Value| values.get(places[it.index()] as usize) == Some(&it);
+            let is_done = |it: Value| values.get(indices[it.index()] as usize) == Some(&it);
             if !is_done(value) {
                 let mut own = [Value::default(); 3];
                 if let (Node::Apply(_, all), false) = (self.node(value), stop(value)) {
@@ -27,20 +27,21 @@ impl Graph {
                         pending.push(operand);
                         continue;
                     }
-                    own = all.map(|operand| Value(places[operand.index()]));
+                    own = all.map(|operand| Value(indices[operand.index()]));
                 }
-                places[value.index()] = values.len() as u32;
+                indices[value.index()] = values.len() as u32;
                 values.push(value);
                 operands.push(own);
             }
             pending.pop();
         }
-        let roots = roots.iter().map(|root| Value(places[root.index()])).collect();
-        self.places.set(places);
+        let roots = roots.iter().map(|root| Value(indices[root.index()])).collect();
+        self.cone_indices.set(indices);
         Cone { values, operands, roots }
     }
 
-    /// `roots` and all that they need, operands first, as far as `stop` allows.
+    /// `roots` and everything that they depend on, operands first. The walk does not go past a
+    /// value for which `stop` is true.
     pub fn needed(&self, roots: &[Value], stop: impl Fn(Value) -> bool) -> Vec<Value> {
         self.cone(roots, stop).values
     }
@@ -53,7 +54,7 @@ impl Graph {
         })
     }
 
-    /// Rebuilds `roots` with some inputs replaced. The marks that derivatives need are dropped,
+    /// Rebuilds `roots` with some inputs replaced. [`Op::Bind`] and [`Op::Position`] are dropped,
     /// which lets the simplifier see through them.
     pub fn substitute<'a>(
         &mut self,
@@ -62,18 +63,17 @@ impl Graph {
     ) {
         let roots: Vec<_> = roots.into_iter().collect();
         let mut cone = self.cone(&roots.iter().map(|root| **root).collect::<Vec<_>>(), |_| false);
-        for (place, operands) in cone.operands.into_iter().enumerate() {
-            let (value, rebuilt) = (cone.values[place], operands.map(|it| cone.values[it.index()]));
-            cone.values[place] = match self.node(value) {
+        for (index, operands) in cone.operands.into_iter().enumerate() {
+            let (value, rebuilt) = (cone.values[index], operands.map(|it| cone.values[it.index()]));
+            cone.values[index] = match self.node(value) {
                 Node::Input(input) => replace(self, input).unwrap_or(value),
                 Node::Apply(Op::Bind(_) | Op::Position(_), _) => rebuilt[0],
                 Node::Apply(op, old) if old != rebuilt => self.apply(op, &rebuilt),
                 _ => value,
             };
         }
-        roots
-            .into_iter()
-            .zip(cone.roots)
-            .for_each(|(root, place)| *root = cone.values[place.index()]);
+        for (root, in_cone) in roots.into_iter().zip(cone.roots) {
+            *root = cone.values[in_cone.index()];
+        }
     }
 }

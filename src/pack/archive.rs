@@ -13,7 +13,7 @@ use zip::{
 };
 
 use super::{
-    files::{Allowance, Files},
+    files::{Files, SizeLimit},
     manifest::{FORMAT, check_format},
     path::MANIFEST,
 };
@@ -21,13 +21,15 @@ use crate::Diagnostic;
 
 const COMMENT_START: &str = "mizzle pack format ";
 
-/// A zip's own checksums cover only contents, so damage could rename or drop a file unnoticed.
+/// The archive's comment. A zip's own checksums cover only contents, so without a checksum of the
+/// paths, damage could rename or drop a file unnoticed.
 fn comment<'a>(format: u32, paths: impl Iterator<Item = &'a str>) -> String {
     let checksum = crc32fast::hash(paths.collect::<Vec<_>>().join("\n").as_bytes());
     format!("{COMMENT_START}{format}, paths {checksum:08x}")
 }
 
-/// Nothing of the time, the system or the order of the files on disk gets in.
+/// Zips the files reproducibly: the date, the operating system and the order on disk leave no
+/// trace.
 pub(super) fn write<'a>(
     files: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
 ) -> ZipResult<Vec<u8>> {
@@ -60,10 +62,10 @@ fn unpack(reader: impl Read + Seek) -> Result<Vec<(String, Vec<u8>)>, String> {
     let format = stated.strip_prefix(COMMENT_START).and_then(|rest| rest.split(',').next());
     let format = format.map(str::parse).transpose().map_err(damaged)?;
     format.map(check_format).transpose()?;
-    let mut allowance = Allowance::default();
+    let mut limit = SizeLimit::default();
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index).map_err(damaged)?;
-        allowance.take(&entry.name().map_err(damaged)?, entry.size())?;
+        limit.take(&entry.name().map_err(damaged)?, entry.size())?;
     }
     let mut unpacked = Vec::new();
     for index in 0..zip.len() {
@@ -73,7 +75,8 @@ fn unpack(reader: impl Read + Seek) -> Result<Vec<(String, Vec<u8>)>, String> {
         }
         let (name, size) = (entry.name().map_err(damaged)?.into_owned(), entry.size());
         let mut bytes = Vec::new();
-        // Reading past the stated size shows up a false one, and reaches the checksum.
+        // Asking for one byte more than the stated size exposes a false size, and makes the reader
+        // reach the end and verify the checksum.
         entry.take(size + 1).read_to_end(&mut bytes).map_err(damaged)?;
         if bytes.len() as u64 != size {
             return Err(damaged(format!("`{name}` is not the size that it states")));
@@ -84,11 +87,11 @@ fn unpack(reader: impl Read + Seek) -> Result<Vec<(String, Vec<u8>)>, String> {
     if format.is_some_and(|format| stated != comment(format, paths)) {
         return Err(damaged("its list of files has changed"));
     }
-    Ok(if format.is_some() { unpacked } else { out_of_its_folder(unpacked) })
+    Ok(if format.is_some() { unpacked } else { strip_top_folder(unpacked) })
 }
 
-/// A file manager zips a folder with the folder's name before each path.
-fn out_of_its_folder(files: Vec<(String, Vec<u8>)>) -> Vec<(String, Vec<u8>)> {
+/// Strips the top folder from the paths, which a file manager adds when it zips a folder.
+fn strip_top_folder(files: Vec<(String, Vec<u8>)>) -> Vec<(String, Vec<u8>)> {
     let manifests = files.iter().filter_map(|(name, _)| {
         let (folder, file) = name.split_at(name.find('/').map_or(0, |slash| slash + 1));
         file.eq_ignore_ascii_case(MANIFEST).then_some(folder)

@@ -16,21 +16,21 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_NUMBER: f64 = 1e12;
 const MAX_ERRORS: usize = 100;
 
-/// The way to a value from the top of its file: names of fields, keys, and positions in lists.
-pub(super) type Place<'a> = &'a [&'a dyn ToString];
+/// The path to a value from the top of its file: fields' names, keys, and indices in lists.
+pub(super) type ValuePath<'a> = &'a [&'a dyn ToString];
 
 /// A RON file, and the errors found in it so far.
 pub(super) struct DataFile {
     source: Source,
-    outline: Outline,
+    span_tree: SpanTree,
     errors: Vec<Diagnostic>,
 }
 
-/// Where a value lies, and the values inside it. `ron` itself keeps no positions.
+/// The span of a value, and those of the values inside it. `ron` itself keeps no positions.
 #[derive(Default)]
-struct Outline {
+struct SpanTree {
     span: Span,
-    parts: BTreeMap<String, Outline>,
+    parts: BTreeMap<String, SpanTree>,
 }
 
 impl DataFile {
@@ -50,7 +50,7 @@ impl DataFile {
             Err(error) => Err(error.in_file(&files.shown(path))),
         };
         let source = source.map_err(|error| errors.push(error)).ok()?;
-        let mut file = Self { source, outline: Outline::default(), errors: Vec::new() };
+        let mut file = Self { source, span_tree: SpanTree::default(), errors: Vec::new() };
         let value = interpret(&mut file);
         file.errors.sort_by_key(|error| (error.line, error.column));
         errors.append(&mut file.errors);
@@ -69,12 +69,13 @@ impl DataFile {
         let value = (options().from_str(&text))
             .map_err(|error| self.errors.push(ron_error::explain(&self.source, &error)))
             .ok()?;
-        // Fields that `T` skips could nest deeply, and each level of the outline reads its text again.
-        self.outline = self.outline(&text, 8);
+        // The depth is limited because a field that `T` skips could nest deeply, and each level
+        // parses its text again.
+        self.span_tree = self.span_tree(&text, 8);
         Some(value)
     }
 
-    fn outline(&mut self, text: &str, depth: usize) -> Outline {
+    fn span_tree(&mut self, text: &str, depth: usize) -> SpanTree {
         let start = text.as_ptr().addr() - self.source.text.as_ptr().addr();
         let span = Span { start, end: start + text.len() };
         if ron::from_str(text).is_ok_and(|number: f64| number.is_nan() || number.abs() > MAX_NUMBER)
@@ -83,9 +84,10 @@ impl DataFile {
             self.report_span(Code::InvalidValue, span, "this number is out of range", hint.into());
         }
         let mut parts = BTreeMap::new();
-        let Parts(found) = options().from_str(text).ok().filter(|_| depth > 0).unwrap_or_default();
+        let Parts(found) =
+            if depth > 0 { options().from_str(text).unwrap_or_default() } else { Parts::default() };
         for (key, value) in found {
-            let part = self.outline(value.trim().get_ron(), depth - 1);
+            let part = self.span_tree(value.trim().get_ron(), depth - 1);
             if parts.contains_key(&key) {
                 let hint = "remove one, or join the two".into();
                 self.report_span(
@@ -97,32 +99,32 @@ impl DataFile {
             }
             parts.insert(key, part);
         }
-        Outline { span, parts }
+        SpanTree { span, parts }
     }
 
-    /// The text of the value at `place`, or of the nearest one around it that the file spells out.
-    pub fn span(&self, place: Place) -> Span {
-        let mut outline = &self.outline;
-        for step in place {
-            let Some(part) = outline.parts.get(&step.to_string()) else { break };
-            outline = part;
+    /// The text of the value at `keys`, or of the nearest one around it that the file spells out.
+    pub fn span(&self, keys: ValuePath) -> Span {
+        let mut span_tree = &self.span_tree;
+        for step in keys {
+            let Some(part) = span_tree.parts.get(&step.to_string()) else { break };
+            span_tree = part;
         }
-        outline.span
+        span_tree.span
     }
 
-    /// Reports the value at `place`.
-    pub fn report(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
-        self.report_span(Code::InvalidValue, self.span(place), message, hint.into().into());
+    /// Reports the value at `keys`.
+    pub fn report(&mut self, keys: ValuePath, message: impl Into<String>, hint: impl Into<String>) {
+        self.report_span(Code::InvalidValue, self.span(keys), message, hint.into().into());
     }
 
-    /// Reports `name`, at `place`, unless it is among the `known` names of its `kind`.
-    pub fn expect_name(&mut self, place: Place, kind: &str, name: &str, known: &[&str]) {
+    /// Reports `name`, at `keys`, unless it is among the `known` names of its `kind`.
+    pub fn expect_name(&mut self, keys: ValuePath, kind: &str, name: &str, known: &[&str]) {
         if self.errors.len() < MAX_ERRORS && !known.contains(&name) {
             let hint = suggestion(name, known.iter().copied())
                 .unwrap_or_else(|| format!("add the {kind}, or remove its name here").into());
             self.report_span(
                 Code::UnknownName,
-                self.span(place),
+                self.span(keys),
                 format!("there is no {kind} named `{name}`"),
                 hint,
             );

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::{
     archive,
-    files::{Allowance, Files, Lone, MAX_TEXT_BYTES, missing},
+    files::{Files, Lone, MAX_TEXT_BYTES, SizeLimit, missing},
     path,
 };
 use crate::{
@@ -56,7 +56,7 @@ pub(super) fn open(location: &Path, label: &Path) -> Result<Files, Diagnostic> {
 
 fn folder(root: &Path, label: &Path) -> Result<Files, String> {
     let mut files = Files { label: label.into(), root: Some(root.into()), ..Files::default() };
-    let mut allowance = Allowance::default();
+    let mut limit = SizeLimit::default();
     let mut outside_links = BTreeSet::new();
     let walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
         let path = pack_path(root, entry.path());
@@ -89,7 +89,7 @@ fn folder(root: &Path, label: &Path) -> Result<Files, String> {
             }
         };
         if path::has_extension(&path, &path::EXTENSIONS)
-            && let Some(content) = read(root, &path, &mut allowance)?
+            && let Some(content) = read(root, &path, &mut limit)?
         {
             files.contents.insert(path, content);
         }
@@ -133,7 +133,7 @@ fn settings(folder: &Path) -> [String; 2] {
 /// Reads the files that a lone effect depends on and does not hold yet, and no others.
 pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
     let Files { contents, root: Some(root), lone: Some(lone), .. } = files else { return Ok(()) };
-    let mut allowance = Allowance::default();
+    let mut limit = SizeLimit::default();
     let mut pending = vec![lone.path.clone()];
     // The names of the settings are looked up once, when the effect is loaded.
     if lone.needs.is_empty() {
@@ -149,7 +149,7 @@ pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
             continue;
         }
         if !contents.contains_key(&path) && !lone.missing_at_load.contains(&path) {
-            match read(root, &path, &mut allowance)? {
+            match read(root, &path, &mut limit)? {
                 Some(content) => {
                     contents.insert(path.clone(), content);
                 }
@@ -169,8 +169,9 @@ pub(super) fn read_needs(files: &mut Files) -> Result<(), String> {
     Ok(())
 }
 
-/// The files that one may name. Effects are not parsed here, and may be half written: whatever
-/// lies between two quotes and ends like a file counts, since one too many does no harm.
+/// The files that the file at `path` may name. Effects are not parsed here, and may be half
+/// written, so any text between two quotes that ends like a file's name counts. Reading one file
+/// too many does no harm.
 fn named_files(path: &str, bytes: &[u8]) -> Vec<String> {
     if path::has_extension(path, &[".glb", ".gltf"]) {
         asset::buffer_files(bytes)
@@ -195,9 +196,9 @@ fn unescaped(piece: &str) -> Option<String> {
     ron::from_str(&format!("\"{piece}\"")).ok()
 }
 
-/// One file, if it exists. Only the pack's limits are an error: a file that cannot be read
-/// matters where something names it.
-fn read(root: &Path, path: &str, allowance: &mut Allowance) -> Result<Option<Content>, String> {
+/// Reads one file, or gives `None` if it does not exist. Only passing the pack's limits is an error
+/// here. An unreadable file is reported later, at the line that names it.
+fn read(root: &Path, path: &str, limit: &mut SizeLimit) -> Result<Option<Content>, String> {
     let file = path::to_native(root, path);
     let Some(found) = fs::metadata(&file).ok().filter(fs::Metadata::is_file) else {
         return Ok(None);
@@ -205,7 +206,7 @@ fn read(root: &Path, path: &str, allowance: &mut Allowance) -> Result<Option<Con
     if leaves_root(root, path) {
         return Ok(Some(Err(FileError::LinkOutside(path.into()))));
     }
-    allowance.take(path, found.len())?;
+    limit.take(path, found.len())?;
     Ok(Some(fs::read(file).map(Into::into).map_err(|error| unreadable(path, &error))))
 }
 

@@ -17,7 +17,8 @@ use crate::{
 /// The most that a pack's files may hold together.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 10_000;
-/// No encoding of a text within its limit is longer, so a longer one need not be decoded.
+/// In any encoding, a longer file decodes to more than the limit on a source, so it is refused
+/// without decoding.
 pub(super) const MAX_TEXT_BYTES: usize = 2 * MAX_SOURCE_BYTES + 2;
 
 /// The files of a pack. No method reads the disk, so the answers never change.
@@ -39,7 +40,7 @@ pub(super) struct Lone {
     pub path: String,
     /// The file as the user named it.
     pub label: PathBuf,
-    /// Every file that it depends on, whether or not that exists.
+    /// Every file that the effect depends on, whether or not the file exists.
     pub needs: BTreeSet<String>,
     /// The needed files that did not exist, each with an error that suggests a file beside it.
     pub missing: BTreeMap<String, FileError>,
@@ -140,12 +141,12 @@ pub(super) fn missing<'a>(path: &str, known: impl IntoIterator<Item = &'a String
 
 /// Counts files against a pack's limits, before memory is taken for them.
 #[derive(Default)]
-pub(super) struct Allowance {
+pub(super) struct SizeLimit {
     files: usize,
     bytes: u64,
 }
 
-impl Allowance {
+impl SizeLimit {
     pub fn take(&mut self, path: &str, size: u64) -> Result<(), String> {
         self.files += 1;
         self.bytes = self.bytes.saturating_add(size);

@@ -21,8 +21,8 @@ pub(super) struct Index {
 }
 
 impl Index {
-    /// Whether it is also the index of `new`, as it is after an edit to an effect. Scenes take
-    /// longer to read than an effect does to compile.
+    /// Whether this index of `old` is also right for `new`, as it is after an edit to an effect.
+    /// Reusing it matters because scenes take longer to read than an effect takes to compile.
     pub fn holds_for(&self, old: &Files, new: &Files) -> bool {
         fn others(files: &Files) -> impl Iterator<Item = (&String, &Content)> {
             files.contents.iter().filter(|(path, _)| path::effect_name(path).is_none())
@@ -109,11 +109,14 @@ fn scenes(
     manifest: Option<&Manifest>,
     errors: &mut Vec<Diagnostic>,
 ) -> BTreeMap<String, Scene> {
+    if files.lone.is_some() {
+        return BTreeMap::new();
+    }
     let events: Option<Vec<_>> = manifest.map(|manifest| {
         manifest.events.keys().map(String::as_str).chain(effects.iter().copied()).collect()
     });
     (files.contents.keys())
-        .filter(|path| files.lone.is_none() && !path::is_ignored(path))
+        .filter(|path| !path::is_ignored(path))
         .filter_map(|path| {
             let name = path::scene_name(path)?;
             let read = |file: &mut DataFile| scene_check::read(file, effects, events.as_deref());

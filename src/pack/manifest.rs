@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::data_file::{DataFile, Place};
+use super::data_file::{DataFile, ValuePath};
 use crate::{Tier, Value};
 
 const MAX_TIERS: usize = 32;
@@ -122,15 +122,15 @@ pub(super) fn read_tiers(file: &mut DataFile) -> Option<Vec<Tier>> {
             file.report(&[&nth, &"name"], format!("two tiers are named `{name}`"), "rename one");
         }
         for (key, &amount) in budget {
-            let place: Place = &[&nth, &"budget", key];
+            let keys: ValuePath = &[&nth, &"budget", key];
             if key == Tier::BURST_CAP {
-                file.report(
-                    place,
-                    "`budget.burst_cap` is the tier's own cap",
-                    "rename this budget",
-                );
+                file.report(keys, "`budget.burst_cap` is the tier's own cap", "rename this budget");
             } else if amount < 0.0 {
-                file.report(place, "a budget cannot be negative", "write 0 to switch a layer off");
+                file.report(
+                    keys,
+                    "a budget cannot be negative",
+                    "write 0 to switch an emitter off",
+                );
             }
         }
     }

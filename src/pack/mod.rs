@@ -38,7 +38,7 @@ pub use write::write_atomically;
 
 use self::{
     assets::Assets,
-    files::{Allowance, Files},
+    files::{Files, SizeLimit},
     index::Index,
 };
 use crate::{
@@ -63,11 +63,11 @@ pub struct UnknownTier {
     pub hint: Option<String>,
 }
 
-/// A pack as it was at one moment, in memory. Cloning is cheap.
+/// A snapshot of a pack, in memory. Files that are written later do not change it. Cloning is
+/// cheap.
 ///
 /// Loading checks `pack.ron`, `tiers.ron` and the scenes. It does not parse or compile effects.
-/// Paths inside a pack are relative to its root and have `/` between their parts. An error that
-/// is a plain `String` is meant for the line that names the file.
+/// Paths inside a pack are relative to its root and have `/` between their parts.
 ///
 /// ```
 /// let pack = mizzle::Pack::from_files([
@@ -93,16 +93,30 @@ impl Pack {
     /// A lone effect runs under the nearest folder above it that has a `pack.ron` or a
     /// `tiers.ron`, or else under the built-in tiers with its own folder as the root. Only the
     /// files that it names are read with it.
+    ///
+    /// # Errors
+    ///
+    /// The path cannot be read, is not a pack or an effect, or is past a limit; or `pack.ron`,
+    /// `tiers.ron` or a scene has errors.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
         Self::new(disk::open(path.as_ref(), path.as_ref())?, None)
     }
 
     /// Reads the bytes of a `.fxpack`.
+    ///
+    /// # Errors
+    ///
+    /// The archive is damaged, too new or past a limit; or `pack.ron`, `tiers.ron` or a scene has
+    /// errors.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Diagnostics> {
         Self::new(archive::read(Cursor::new(bytes), Path::new(""))?, None)
     }
 
-    /// Makes a pack of paths and their contents.
+    /// Makes a pack from pairs of a path and that file's contents.
+    ///
+    /// # Errors
+    ///
+    /// A path leaves the pack; or `pack.ron`, `tiers.ron` or a scene has errors.
     pub fn from_files(
         contents: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>,
     ) -> Result<Self, Diagnostics> {
@@ -113,7 +127,12 @@ impl Pack {
         Self::new(files, None)
     }
 
-    /// This pack with one file added or replaced, such as an editor's unsaved text.
+    /// A new snapshot with one file added or replaced, such as an editor's unsaved text. For a lone
+    /// effect, files that the new text names for the first time are read from disk.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_files`](Self::from_files).
     pub fn with_file(&self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<Self, Diagnostics> {
         let mut files = self.0.files.clone();
         files.insert(path, bytes.into().into())?;
@@ -137,7 +156,7 @@ impl Pack {
         Ok(Self(Arc::new(Snapshot { files, index, assets })))
     }
 
-    /// The canonical path of the folder that it was read from, if any.
+    /// The canonical path of the folder that the pack was read from, if any.
     pub fn root(&self) -> Option<&Path> {
         self.0.files.root.as_deref()
     }
@@ -169,33 +188,54 @@ impl Pack {
         self.0.files.lone.as_ref().and(self.effects().keys().next()).map(String::as_str)
     }
 
-    /// The path that `relative` means in the file `from`. It cannot leave the pack.
+    /// The pack path that the name `relative` means in the file `from`. The file need not exist.
+    ///
+    /// # Errors
+    ///
+    /// The name is empty, or leads outside the pack.
     pub fn resolve(&self, from: &str, relative: &str) -> Result<String, FileError> {
         self.0.files.resolve(from, relative)
     }
 
-    /// A file's bytes.
+    /// The bytes of the file at `path`.
+    ///
+    /// # Errors
+    ///
+    /// The pack has no such file, or could not read it.
     pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
         self.0.files.bytes(path)
     }
 
-    /// A file's text, under the name by which the user can open it.
+    /// The text of the file at `path`, under the name by which the user can open it.
+    ///
+    /// # Errors
+    ///
+    /// The pack has no such file, could not read it, or the file is too large to be a source.
     pub fn source(&self, path: &str) -> Result<Source, FileError> {
         self.0.files.source(path)
     }
 
-    /// A PNG, decoded once. While its file is unchanged, the snapshots that
+    /// The PNG at `path`, which is decoded once. While the file is unchanged, the snapshots that
     /// [`with_file`](Self::with_file) or a watcher derive from this one give the same `Arc`.
+    ///
+    /// # Errors
+    ///
+    /// The file is missing or cannot be decoded, or the pack's decoded assets are past their limit.
     pub fn texture(&self, path: &str) -> Result<Arc<Texture>, FileError> {
         self.0.assets.texture(&self.0.files, path, &mut Inputs::default())
     }
 
-    /// A glTF model, decoded once and kept as a [`texture`](Self::texture) is.
+    /// The glTF model at `path`, which is decoded once and kept as a [`texture`](Self::texture) is.
+    ///
+    /// # Errors
+    ///
+    /// The file or one of its buffers is missing or cannot be decoded, or the pack's decoded assets
+    /// are past their limit.
     pub fn model(&self, path: &str) -> Result<Arc<Model>, FileError> {
         self.0.assets.model(&self.0.files, path, &mut Inputs::default())
     }
 
-    /// The name in `pack.ron`, or else that of the folder or file.
+    /// The pack's name: the one in `pack.ron`, or else the name of its folder or file.
     pub fn name(&self) -> &str {
         &self.0.index.name
     }
@@ -210,7 +250,11 @@ impl Pack {
         &self.0.index.tiers
     }
 
-    /// The tier of that name.
+    /// The pack's tier with this name.
+    ///
+    /// # Errors
+    ///
+    /// The pack has no such tier.
     pub fn tier(&self, name: &str) -> Result<&Tier, UnknownTier> {
         self.tiers().iter().find(|tier| tier.name == name).ok_or_else(|| {
             let hint = suggestion(name, self.tiers().iter().map(|tier| tier.name.as_str()));
@@ -218,8 +262,8 @@ impl Pack {
         })
     }
 
-    /// The tier with the name of `wanted`, or else the best that asks no more of a machine, or else
-    /// the last.
+    /// The pack's tier that stands in for `wanted`: the tier with the same name, or else the best
+    /// tier that asks no more of a machine than `wanted` does, or else the last tier.
     pub fn nearest_tier(&self, wanted: &Tier) -> &Tier {
         let tiers = self.tiers();
         let modest =
@@ -246,7 +290,8 @@ impl Pack {
         &self.0.index.manifest.events
     }
 
-    /// The effects that an event starts. Any other name is taken for an effect's own.
+    /// The effects that an event starts. A name that is not an event is taken as the name of an
+    /// effect.
     pub fn effects_of<'a>(&'a self, event: &'a String) -> &'a [String] {
         self.events().get(event).map_or(std::slice::from_ref(event), Vec::as_slice)
     }
@@ -256,17 +301,21 @@ impl Pack {
         &self.0.index.scenes
     }
 
-    /// The bytes of a `.fxpack`. The same files always give the same bytes.
+    /// The pack as the bytes of a `.fxpack`. The same files always give the same bytes.
+    ///
+    /// # Errors
+    ///
+    /// The pack is a lone effect, has a file that could not be read, or is past a limit.
     pub fn to_archive(&self) -> Result<Vec<u8>, Diagnostics> {
         let files = &self.0.files;
         if let Some(lone) = &files.lone {
             let error = files.error_in(&lone.path, "a lone effect cannot be packed");
             return Err(error.hint("pack the folder that it is in").into());
         }
-        let mut allowance = Allowance::default();
+        let mut limit = SizeLimit::default();
         for (path, content) in &files.contents {
             let bytes = content.as_ref().map_err(|error| error.in_file(&files.shown(path)))?;
-            allowance
+            limit
                 .take(path, bytes.len() as u64)
                 .map_err(|message| files.error_in(path, message))?;
         }
@@ -274,8 +323,11 @@ impl Pack {
             .map_err(|error| files.error(format!("the archive cannot be made: {error}")).into())
     }
 
-    /// Writes the files into `folder`, making it if need be. If any of them is already there,
-    /// nothing is written.
+    /// Writes the pack's files into `folder`, which is created if need be.
+    ///
+    /// # Errors
+    ///
+    /// A file cannot be written; or a file already exists, in which case nothing is written.
     #[cfg(feature = "tools")]
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<(), Diagnostics> {
         write::write_new(folder.as_ref(), self.files())

@@ -34,17 +34,18 @@ pub(super) fn join(from: &str, relative: &str) -> Result<String, FileError> {
     Ok(parts.join("/"))
 }
 
-/// The path in a pack of the file at `relative` from its folder.
+/// Converts a path that is relative to a pack's folder to a pack path, with `/` between its parts.
 pub fn from_native(relative: &Path) -> String {
     relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-/// A name as it is typed. macOS saves an `é` as an `e` and an accent.
+/// The name in Unicode's composed form, which is how it is typed. macOS saves an `é` as an `e` and
+/// an accent.
 pub(super) fn composed(name: &str) -> String {
     name.nfc().collect()
 }
 
-/// Where the file at a pack's `path` is, if `root` is the pack's folder.
+/// Converts a pack path to a path on disk, where `root` is the pack's folder.
 pub fn to_native(root: &Path, path: &str) -> PathBuf {
     path.split('/').fold(root.into(), |folder, part| folder.join(part))
 }
@@ -83,5 +84,5 @@ pub fn effect_name(path: &str) -> Option<&str> {
 pub(super) fn scene_name(path: &str) -> Option<&str> {
     let (folder, name) = path.split_once('/')?;
     let is_scene = folder.eq_ignore_ascii_case("scenes") && effect_name(path).is_none();
-    strip_suffix(name, ".ron").filter(|_| is_scene)
+    if is_scene { strip_suffix(name, ".ron") } else { None }
 }

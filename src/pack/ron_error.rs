@@ -10,8 +10,8 @@ use crate::{
 
 pub(super) fn explain(source: &Source, error: &SpannedError) -> Diagnostic {
     let text = &*source.text;
-    // `ron` marks the last thing it read. That is the culprit if it made no sense; but where it
-    // expected something else, the culprit comes next.
+    // `ron` marks the last token that it read. If that token made no sense, it is the culprit. If
+    // `ron` expected something more, the culprit is the next token.
     let [start, end] = [error.span.start, error.span.end].map(|it| offset_of(text, it));
     let last = with_opening_quote(text, Span { start, end });
     let rest = &text[last.end..];

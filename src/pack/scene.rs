@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::track::Window;
+use super::track::KeyWindow;
 use crate::Value;
 
 /// A script for previews, renders and smoke runs, from `scenes/NAME.ron`. Times are in seconds,
@@ -13,7 +13,7 @@ use crate::Value;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scene {
-    /// How long it lasts.
+    /// How long the scene lasts.
     pub duration: f64,
     /// Where the camera goes. Two keys at one time are a cut.
     #[serde(default)]
@@ -21,7 +21,7 @@ pub struct Scene {
     /// The things that move, by name.
     #[serde(default)]
     pub anchors: BTreeMap<String, Anchor>,
-    /// What happens.
+    /// The events that the scene fires.
     #[serde(default)]
     pub cues: Vec<Cue>,
 }
@@ -30,12 +30,12 @@ pub struct Scene {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CameraKey {
-    /// When.
+    /// The key's time, in seconds.
     #[serde(default)]
     pub time: f64,
-    /// Where it is.
+    /// The camera's position.
     pub eye: Vec3,
-    /// The point that it looks at; the origin unless given.
+    /// The point that the camera looks at; the origin unless given.
     #[serde(default)]
     pub look: Vec3,
     /// The vertical field of view in degrees; 50 unless given.
@@ -54,9 +54,9 @@ pub struct Anchor {
     /// The colour, in linear light, of a stand-in fighter to draw here.
     #[serde(deserialize_with = "color")]
     pub fighter: Option<Vec3>,
-    /// The effects that ride on it from the start.
+    /// The effects that are attached to the anchor from the start.
     pub effects: Vec<String>,
-    /// Its motion.
+    /// The keys of the anchor's motion.
     pub keys: Vec<AnchorKey>,
 }
 
@@ -75,11 +75,11 @@ fn color<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec3>, D::
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AnchorKey {
-    /// When.
+    /// The key's time, in seconds.
     pub time: f64,
-    /// Where it is. Without one, the key has no say in the path.
+    /// The anchor's position. A key without one does not affect the path.
     pub position: Option<Vec3>,
-    /// The direction that it faces. Without one, the key has no say in the turning.
+    /// The direction that the anchor faces. A key without one does not affect the rotation.
     pub facing: Option<Vec3>,
     /// See [`Stance::punch`].
     pub punch: f32,
@@ -91,35 +91,35 @@ pub struct AnchorKey {
     pub fallen: f32,
 }
 
-/// How a stand-in fighter holds itself. Each amount is from 0 to 1.
+/// The pose of a stand-in fighter. Each amount is from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stance {
-    /// How far its arm is thrown.
+    /// How far the fighter's arm is thrown.
     pub punch: f32,
-    /// How high its guard is.
+    /// How high the fighter's guard is.
     pub guard: f32,
-    /// How far it reels back.
+    /// How far the fighter reels back.
     pub recoil: f32,
-    /// How far it has gone down.
+    /// How far the fighter has fallen.
     pub fallen: f32,
 }
 
-/// Something that happens at one moment.
+/// An event that a scene fires at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Cue {
-    /// When.
+    /// When the cue fires, in seconds.
     #[serde(default)]
     pub time: f64,
     /// One of the pack's events, or an effect's name.
     pub event: String,
-    /// Where: in the anchor's frame if there is one, else in the world.
+    /// Where the event happens: in the anchor's frame if there is an anchor, else in the world.
     #[serde(default)]
     pub position: Vec3,
-    /// The name of an anchor.
+    /// The name of the anchor that the event happens at.
     #[serde(default)]
     pub anchor: Option<String>,
-    /// Parameters, by name.
+    /// Values for the effects' parameters, by name.
     #[serde(default)]
     pub set: BTreeMap<String, Value>,
     /// Hit-stop and slow motion, one after another: each a time scale and the seconds it lasts.
@@ -128,7 +128,8 @@ pub struct Cue {
 }
 
 impl Scene {
-    /// How fast the fight runs at `time`: as the latest cue that is still slowing it says.
+    /// The time scale at `time`: that of the latest cue whose slow motion is still running, or else
+    /// 1.
     pub fn speed(&self, time: f64) -> f64 {
         self.speed_after(self.cues.partition_point(|cue| cue.time <= time), time)
     }
@@ -150,13 +151,14 @@ impl Scene {
             Some([eye.x, eye.y, eye.z, look.x, look.y, look.z, fov])
         };
         let [x, y, z, look @ .., fov] =
-            Window::at(&self.camera, time, |key| key.time, numbers)?.value();
+            KeyWindow::at(&self.camera, time, |key| key.time, numbers)?.value();
         Some(CameraKey { time, eye: Vec3::new(x, y, z), look: look.into(), fov })
     }
 }
 
 impl Anchor {
-    /// Where it is at `time`, and the rotation that turns -Z to where it faces, without roll.
+    /// The anchor's position at `time`, and the rotation that turns -Z to the way that it faces,
+    /// without roll.
     pub fn pose(&self, time: f64) -> (Vec3, Quat) {
         let position = self.window(time, |key| Some(key.position?.to_array()));
         let angles = self.window(time, |key| {
@@ -169,7 +171,7 @@ impl Anchor {
         (position, Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch))
     }
 
-    /// How its fighter holds itself at `time`.
+    /// The pose of the anchor's fighter at `time`.
     pub fn stance(&self, time: f64) -> Stance {
         let amounts = self.window(time, |key| Some([key.punch, key.guard, key.recoil, key.fallen]));
         let [punch, guard, recoil, fallen] = amounts.map_or([0.0; 4], |amounts| amounts.value());
@@ -180,7 +182,7 @@ impl Anchor {
         &self,
         time: f64,
         value: impl Fn(&AnchorKey) -> Option<[f32; N]>,
-    ) -> Option<Window<N>> {
-        Window::at(&self.keys, time, |key| key.time, value)
+    ) -> Option<KeyWindow<N>> {
+        KeyWindow::at(&self.keys, time, |key| key.time, value)
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{
     Anchor, Cue, Scene,
-    data_file::{DataFile, Place},
+    data_file::{DataFile, ValuePath},
 };
 
 /// Reads a scene. `events` is all that a cue may name, or `None` if `pack.ron` is too faulty to
@@ -37,7 +37,7 @@ pub(super) fn read(
         check_cue(file, nth, cue, &anchors, events);
     }
 
-    // Only now, since reports find a value by its position in the file.
+    // Sorting comes last, because a report finds a value by its index in the file.
     scene.camera.sort_by(|a, b| a.time.total_cmp(&b.time));
     scene.cues.sort_by(|a, b| a.time.total_cmp(&b.time));
     for anchor in scene.anchors.values_mut() {
@@ -89,8 +89,8 @@ fn check_cue(
     }
 }
 
-fn check_time(file: &mut DataFile, place: Place, time: f64) {
+fn check_time(file: &mut DataFile, keys: ValuePath, time: f64) {
     if time < 0.0 {
-        file.report(place, "a time cannot be negative", "a scene starts at 0");
+        file.report(keys, "a time cannot be negative", "a scene starts at 0");
     }
 }

@@ -1,14 +1,14 @@
 //! Smooth motion through timed keys.
 
-/// The keys that shape a curve at one moment: the two around it and one more on each side. At the
-/// ends of a track, the nearest key stands in for those that are missing.
-pub(super) struct Window<const N: usize> {
+/// The keys that shape a curve at one moment: the two around the moment and one more on each side.
+/// At the ends of a track, the nearest key stands in for those that are missing.
+pub(super) struct KeyWindow<const N: usize> {
     time: f64,
     keys: [(f64, [f32; N]); 4],
 }
 
-impl<const N: usize> Window<N> {
-    /// The window at `time` over those of `keys`, in order of time, that have a `value`.
+impl<const N: usize> KeyWindow<N> {
+    /// The window at `time`. `keys` are in order of time, and those without a `value` are skipped.
     pub fn at<K>(
         keys: &[K],
         time: f64,
@@ -50,7 +50,8 @@ impl<const N: usize> Window<N> {
                 if b.0 <= a.0 {
                     return 1.0;
                 }
-                // The harmonic mean of the two paces, as a multiple of this stretch's.
+                // The harmonic mean of the two segments' slopes, as a multiple of this segment's
+                // slope.
                 let ratio = (rise / length) / ((b.1 - a.1) / (b.0 - a.0));
                 if ratio > 0.0 { 2.0 / (1.0 + ratio) } else { 0.0 }
             };

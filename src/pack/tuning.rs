@@ -11,12 +11,12 @@ use crate::Tier;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BudgetRange {
-    /// The least that tuning may give it; 1 unless stated.
+    /// The least that tuning may give the budget; 1 by default.
     pub min: f64,
-    /// The most; a million unless stated.
+    /// The most that tuning may give the budget; a million by default.
     pub max: f64,
-    /// How much it matters; 1 unless stated. While a budget of weight 1 doubles, one of weight 2
-    /// doubles twice; while the first halves twice, the second halves once. 0 keeps it as it is.
+    /// How much the budget matters; 1 by default. A budget with a higher weight grows faster and
+    /// shrinks more slowly. A weight of 0 keeps the budget as it is.
     pub weight: f64,
 }
 
@@ -56,7 +56,7 @@ pub(super) fn check(
 }
 
 impl Pack {
-    /// What tuning may do to each budget that `pack.ron` states it for.
+    /// The `tuning` table of `pack.ron`: the range and weight of each budget that it names.
     pub fn budget_ranges(&self) -> &BTreeMap<String, BudgetRange> {
         &self.0.index.manifest.tuning
     }

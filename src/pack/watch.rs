@@ -1,7 +1,7 @@
 //! Reloading a pack when its files change.
 //!
-//! An event is only a hint: the files are read again and compared, so scratch files, repeated
-//! events and saves that change nothing have no effect.
+//! A file system event is only a hint. The files are read again and compared, so scratch files,
+//! repeated events and saves that change nothing have no effect.
 
 use std::{
     path::{Path, PathBuf},
@@ -18,9 +18,9 @@ use notify::{Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, Watc
 use super::{Pack, disk, files::Files, watch_list::WatchList};
 use crate::{Diagnostic, Diagnostics};
 
-/// The silence after which the events of one save are taken to be over.
+/// After this long without an event, a save is taken to be over.
 const QUIET: Duration = Duration::from_millis(15);
-/// The longest that events without a pause put off a reload.
+/// The longest that an unbroken run of events may put off a reload.
 const LONGEST_DELAY: Duration = Duration::from_millis(250);
 /// How long a file that has vanished or become empty is taken to be in the middle of a save.
 const GRACE: Duration = Duration::from_millis(750);
@@ -29,10 +29,12 @@ const RETRY: Duration = Duration::from_millis(250);
 
 type Mailbox = Arc<Mutex<Option<Result<Pack, Diagnostics>>>>;
 
-/// Watches a folder, an archive, or a lone effect and the files it names. Dropping it stops it.
+/// Watches a folder, an archive, or a lone effect and the files that it names. Watching ends when
+/// the watcher is dropped.
 ///
-/// Make the watcher first and then call [`Pack::load`], so that no save falls between the two.
-/// The pack need not load, or even exist, at first.
+/// Make the watcher first and then call [`Pack::load`], so that no save falls between the two. The
+/// pack need not load, or even exist, at first.
+#[derive(Debug)]
 pub struct Watcher {
     mailbox: Mailbox,
     messages: Sender<Message>,
@@ -46,6 +48,10 @@ enum Message {
 impl Watcher {
     /// Watches through the system's notifications. `wake` is called, on another thread, whenever
     /// [`poll`](Self::poll) has something new.
+    ///
+    /// # Errors
+    ///
+    /// The system refuses the watch, or the watching thread cannot start.
     pub fn new(
         path: impl AsRef<Path>,
         wake: impl Fn() + Send + 'static,
@@ -55,6 +61,10 @@ impl Watcher {
 
     /// Watches by looking at the files every `interval`. This is for network drives and shared
     /// folders, where notifications can silently fail to arrive.
+    ///
+    /// # Errors
+    ///
+    /// The files cannot be scanned, or the watching thread cannot start.
     pub fn polling(
         path: impl AsRef<Path>,
         interval: Duration,
@@ -80,7 +90,7 @@ impl Watcher {
         let (sender, receiver) = mpsc::channel();
         let watcher = Self { mailbox: Mailbox::default(), messages: sender.clone() };
         let location = std::path::absolute(path).map_err(|error| refuse(&error))?;
-        let mut folders = Folders {
+        let mut state = WatchThread {
             location,
             label: path.into(),
             interval,
@@ -88,7 +98,7 @@ impl Watcher {
             list: WatchList::default(),
             backend: None,
         };
-        let (current, watched) = folders.read();
+        let (current, watched) = state.read();
         watched.map_err(|error| refuse(&error))?;
 
         let mailbox = watcher.mailbox.clone();
@@ -97,7 +107,7 @@ impl Watcher {
             wake();
         };
         (thread::Builder::new().name("mizzle watcher".into()))
-            .spawn(move || folders.run(&receiver, current, deliver))
+            .spawn(move || state.run(&receiver, current, deliver))
             .map_err(|error| refuse(&error))?;
         Ok(watcher)
     }
@@ -113,7 +123,7 @@ impl Drop for Watcher {
 type Reading = Result<Files, Diagnostic>;
 
 /// The watching thread's state.
-struct Folders {
+struct WatchThread {
     location: PathBuf,
     label: PathBuf,
     interval: Option<Duration>,
@@ -122,7 +132,7 @@ struct Folders {
     backend: Option<Box<dyn notify::Watcher + Send>>,
 }
 
-impl Folders {
+impl WatchThread {
     fn run(
         mut self,
         messages: &Receiver<Message>,
@@ -130,16 +140,17 @@ impl Folders {
         deliver: impl Fn(Result<Pack, Diagnostics>),
     ) {
         let mut last_good = None;
-        let mut patience: Option<Instant> = None;
+        let mut grace_ends: Option<Instant> = None;
         let mut retry = None;
-        while self.wait(messages, patience.into_iter().chain(retry).min()) {
+        while self.wait(messages, grace_ends.into_iter().chain(retry).min()) {
             let (reading, watched) = self.read();
             let now = Instant::now();
             retry = watched.err().map(|_| now + RETRY);
-            if looks_half_saved(&current, &reading) && now < *patience.get_or_insert(now + GRACE) {
+            if looks_half_saved(&current, &reading) && now < *grace_ends.get_or_insert(now + GRACE)
+            {
                 continue;
             }
-            patience = None;
+            grace_ends = None;
             if reading != current {
                 current = reading.clone();
                 let pack =
@@ -173,8 +184,8 @@ impl Folders {
         }
     }
 
-    /// Reads the pack. What it holds decides what is watched, and whatever changed before a new
-    /// watch began would be missed, so each new watch is followed by another reading.
+    /// Reads the pack, and renews the watches if the files that matter have changed. A change made
+    /// before a new watch began would be missed, so the pack is read again after each renewal.
     fn read(&mut self) -> (Reading, notify::Result<()>) {
         loop {
             let reading = disk::open(&self.location, &self.label);
@@ -209,8 +220,8 @@ impl Folders {
 }
 
 /// Whether a file has vanished or been emptied, as editors briefly leave one that they are saving.
-/// Delivering that would blank a running effect. On Windows a new file may be locked instead, and
-/// no event need tell of the lock's end.
+/// Delivering that state would blank a running effect. On Windows, a new file may be locked
+/// instead, and no event is sent when the lock ends.
 fn looks_half_saved(before: &Reading, after: &Reading) -> bool {
     let (Ok(before), Ok(after)) = (before, after) else { return before.is_ok() };
     let has_content = |files: &Files, path| matches!(files.contents.get(path), Some(Ok(bytes)) if !bytes.is_empty());

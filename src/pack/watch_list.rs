@@ -12,11 +12,11 @@ use super::{files::Files, path};
 /// Folders are watched, never files: a watch follows the old file when an editor replaces it.
 #[derive(Default, PartialEq)]
 pub(super) struct WatchList {
-    /// The pack's folder, if it is one and exists. Everything in it matters.
+    /// The pack's folder, if the pack is a folder that exists. It is watched recursively.
     tree: Option<PathBuf>,
     /// The files and folders whose coming, going or changing matters.
     wanted: BTreeSet<PathBuf>,
-    /// The nearest folder that exists above each of those.
+    /// The nearest existing folder above each path in `wanted`.
     parents: BTreeSet<PathBuf>,
 }
 
@@ -36,8 +36,8 @@ impl WatchList {
     }
 
     pub fn folders(&self) -> BTreeMap<&Path, RecursiveMode> {
-        // The parent of a pack's folder only tells of that being replaced, so a parent that may
-        // not be listed is no reason to refuse the pack.
+        // The parent of a pack's folder is watched only to see that folder being replaced, so a
+        // parent that may not be listed is no reason to refuse the pack.
         let parents = (self.parents.iter())
             .filter(|folder| self.tree.is_none() || folder.read_dir().is_ok())
             .map(|folder| (folder.as_path(), RecursiveMode::NonRecursive));

@@ -15,9 +15,13 @@ use crate::{Diagnostic, DiagnosticCode, Diagnostics};
 
 const PAUSES_MS: [u64; 4] = [10, 40, 150, 400];
 
-/// Replaces or creates a file in one step: whenever the program is stopped, the file is either old
-/// or new, and whole. It keeps its permissions, and a symbolic link to it stays a link. Its folder is made
-/// if need be, and a read-only file is refused.
+/// Replaces or creates a file in one step: whenever the program is stopped, the file is whole, and
+/// either old or new. The file keeps its permissions, and a symbolic link to it stays a link. Its
+/// folder is created if need be.
+///
+/// # Errors
+///
+/// The file is read-only, or the operating system cannot write it.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let path = path.as_ref();
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
@@ -27,20 +31,20 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::
         let cause = "it is read-only: make it writable, or check it out";
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
     }
-    let draft = draft(&target, bytes.as_ref())?;
+    let temporary = temporary(&target, bytes.as_ref())?;
     if let Ok(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
+        temporary.as_file().set_permissions(permissions)?;
     }
     // On Windows, `persist` fails while a watcher reads the old file, which `rename` does not.
     // Both fail for the moment that a virus scanner or an indexer holds either file.
-    let draft = draft.into_temp_path();
+    let temporary = temporary.into_temp_path();
     for pause in if cfg!(windows) { &PAUSES_MS[..] } else { &[] } {
-        if fs::rename(&draft, &target).is_ok() {
+        if fs::rename(&temporary, &target).is_ok() {
             return Ok(());
         }
         thread::sleep(Duration::from_millis(*pause));
     }
-    fs::rename(&draft, &target)
+    fs::rename(&temporary, &target)
 }
 
 /// Writes `files` under `folder`, or none of them if one is already there.
@@ -60,20 +64,20 @@ pub(super) fn write_new<'a>(
         return Err(Diagnostics(in_the_way));
     }
     for (target, bytes) in targets {
-        draft(&target, bytes)
-            .and_then(|draft| Ok(draft.persist_noclobber(&target)?))
+        temporary(&target, bytes)
+            .and_then(|temporary| Ok(temporary.persist_noclobber(&target)?))
             .map_err(|cause| error(&target, format!("it cannot be written: {cause}")))?;
     }
     Ok(())
 }
 
 /// A hidden file beside `target`, since a rename is atomic only within one file system.
-fn draft(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn temporary(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     fs::create_dir_all(target.with_file_name(""))?;
     // `create_new` gives an ordinary file's permissions, where a temporary one's are private.
-    let mut draft = tempfile::Builder::new()
+    let mut temporary = tempfile::Builder::new()
         .make_in(target.with_file_name(""), |path| fs::File::create_new(path))?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    Ok(draft)
+    temporary.write_all(bytes)?;
+    temporary.as_file().sync_all()?;
+    Ok(temporary)
 }

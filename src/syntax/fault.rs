@@ -1,4 +1,4 @@
-//! Errors as the readers collect them, before lines and columns are counted.
+//! Syntax errors as the readers collect them, with byte spans. Lines and columns are counted later.
 
 use super::MAX_NESTING;
 use crate::{

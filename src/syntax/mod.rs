@@ -47,6 +47,10 @@ impl Form {
 
 /// Reads an effect file in the [`Form`] that its name gives, or reports its syntax errors.
 ///
+/// # Errors
+///
+/// The file's syntax errors, or that its text is over the limit of 1 MiB.
+///
 /// ```
 /// use mizzle::{Source, syntax};
 ///

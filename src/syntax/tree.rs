@@ -5,25 +5,25 @@ use crate::Span;
 /// A whole file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct File {
-    /// Its declarations, in order.
+    /// The file's declarations, in order.
     pub items: Vec<Item>,
 }
 
 /// A word, or the contents of a quoted text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
-    /// What it says.
+    /// The word or the text, without quotes.
     pub text: String,
-    /// Where it stands.
+    /// The position in the file, with the quotes of a path.
     pub span: Span,
 }
 
 /// `name = value`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
-    /// The left side.
+    /// The name that is declared or set.
     pub name: Name,
-    /// The right side.
+    /// The expression after the `=`.
     pub value: Expr,
 }
 
@@ -44,23 +44,23 @@ pub enum Item {
     Grid(Name, Vec<Binding>),
 }
 
-/// A function.
+/// A function's declaration.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
-    /// Its name.
+    /// The function's name.
     pub name: Name,
     /// Each parameter, with its default.
     pub parameters: Vec<(Name, Option<Expr>)>,
-    /// Its last statement gives its value.
+    /// The body, whose last statement gives the function's value.
     pub body: Block,
 }
 
-/// An emitter.
+/// An emitter's declaration.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Emitter {
-    /// Its name.
+    /// The emitter's name.
     pub name: Name,
-    /// What stands between its braces, in order.
+    /// The settings, attributes and blocks between the emitter's braces, in order.
     pub members: Vec<Member>,
 }
 
@@ -82,9 +82,9 @@ pub enum Member {
 /// Statements between braces.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
-    /// In order.
+    /// The statements, in order.
     pub statements: Vec<Statement>,
-    /// From brace to brace.
+    /// The block's position in the file, with its braces.
     pub span: Span,
 }
 
@@ -108,20 +108,20 @@ pub enum Statement {
 pub struct Assignment {
     /// The name assigned to.
     pub target: Name,
-    /// What follows its dot.
+    /// The components after a dot, such as the `xz` of `velocity.xz`.
     pub components: Option<Name>,
-    /// The operator before the `=`.
+    /// The operator of a compound assignment, such as the `+` of `+=`.
     pub operator: Option<Operator>,
-    /// The right side.
+    /// The expression after the `=`.
     pub value: Expr,
 }
 
 /// An expression.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
-    /// What it is.
+    /// The form of the expression, with its parts.
     pub kind: ExprKind,
-    /// Where it stands.
+    /// The expression's position in the file, without any brackets around it.
     pub span: Span,
 }
 
@@ -161,9 +161,9 @@ pub enum ExprKind {
 /// One argument of a call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Argument {
-    /// What stands before its colon: a parameter's or tier's name, or a curve's key.
+    /// The expression before the colon, if any: a parameter's or tier's name, or a curve's key.
     pub label: Option<Expr>,
-    /// Its value.
+    /// The argument's value.
     pub value: Expr,
 }
 
@@ -187,7 +187,7 @@ pub enum Operator {
 }
 
 impl Operator {
-    /// As it is written.
+    /// The operator as it is written, such as `<=`.
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Add => "+",

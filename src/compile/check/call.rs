@@ -14,7 +14,7 @@ const MAX_PARAMETERS: usize = 64;
 const MIN_DEGREES: f64 = 7.0;
 
 /// An argument's value, and where it is written.
-pub type Given = (Term, Span);
+pub type ArgumentValue = (Term, Span);
 
 impl<'a> Checker<'a> {
     pub(super) fn find_function(&self, name: &str) -> Option<(usize, &'a Function)> {
@@ -23,7 +23,7 @@ impl<'a> Checker<'a> {
             .find_map(|module| Some((module, self.module(module).function(name)?)))
     }
 
-    pub(super) fn is_users(&self, name: &Name) -> bool {
+    pub(super) fn is_user_function(&self, name: &Name) -> bool {
         self.find_function(&name.text).is_some_and(|(module, _)| module != LIBRARY_MODULE)
     }
 
@@ -51,8 +51,10 @@ impl<'a> Checker<'a> {
                 "use a loop: `for i in 0..4 { }`",
             ));
         }
-        let (outer, callee) = ((self.path, self.salt), self.next_salt(name));
-        (self.path, self.salt) = (callee, callee);
+        let (outer_path, outer_salt) = (self.path, self.salt);
+        let callee = self.next_salt(name);
+        self.path = callee;
+        self.salt = callee;
         let first_cell = self.scope.len();
         self.frames.push(Frame { module, first_cell, call: Some(name) });
         let mut values = Vec::new();
@@ -71,14 +73,20 @@ impl<'a> Checker<'a> {
         let inlined = (!is_native).then(|| self.block(&function.body, true));
         self.scope.truncate(first_cell);
         self.frames.pop();
-        (self.path, self.salt) = outer;
+        self.path = outer_path;
+        self.salt = outer_salt;
         inlined.unwrap_or_else(|| {
             self.native(name, &values.into_iter().collect::<Checked<Vec<_>>>()?, callee)
         })
     }
 
-    /// Degrees where a cone takes radians would quietly make it a whole sphere.
-    fn refuse_degrees(&mut self, function: &Function, given: &[Option<Given>]) -> Checked<()> {
+    /// Refuses an angle that must be in degrees, which would silently turn a cone into a whole
+    /// sphere.
+    fn refuse_degrees(
+        &mut self,
+        function: &Function,
+        given: &[Option<ArgumentValue>],
+    ) -> Checked<()> {
         for ((parameter, _), given) in function.parameters.iter().zip(given) {
             if let ("half_angle", Some((Term::Numbers(angle), span))) = (&*parameter.text, given)
                 && let Some(angle) = self.graph.known(angle[0]).filter(|&it| it >= MIN_DEGREES)
@@ -94,7 +102,8 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// Tells this call apart from every other in the block, whatever is edited around it.
+    /// A hash that tells this call apart from every other in the block, and that edits to other
+    /// lines do not change.
     pub(super) fn next_salt(&mut self, callee: &Name) -> u32 {
         let call = name_hash(self.salt, &callee.text);
         let ordinal = self.ordinals.entry(call).or_default();
@@ -138,14 +147,14 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// The argument for each parameter; none where its default applies.
+    /// The argument for each parameter, or `None` where the default applies.
     fn match_arguments(
         &mut self,
         name: &Name,
         module: usize,
         function: &'a Function,
         arguments: &'a [Argument],
-    ) -> Checked<Vec<Option<Given>>> {
+    ) -> Checked<Vec<Option<ArgumentValue>>> {
         let usage = |checker: &Self| {
             let own = || {
                 format!("write `{}`", signature(function, &checker.module(module).source.text))
@@ -168,7 +177,7 @@ impl<'a> Checker<'a> {
             ));
         }
         let mut given = vec![None; parameters.len()];
-        let mut sound = Ok(());
+        let mut all_matched = Ok(());
         for (position, Argument { label, value }) in arguments.iter().enumerate() {
             let term = match &value.kind {
                 // An emitter may share its name with a value, such as `trail` or `glow`.
@@ -180,7 +189,8 @@ impl<'a> Checker<'a> {
                 }
                 _ => self.evaluate(value),
             };
-            let place = match label.as_ref().map(|label| (label_text(label), label.span)) {
+            let parameter_index = match label.as_ref().map(|label| (label_text(label), label.span))
+            {
                 // `bounce: 0,35` would give 35 to the next parameter.
                 None if position > 0
                     && arguments[position - 1].label.is_some()
@@ -221,15 +231,16 @@ impl<'a> Checker<'a> {
                         )
                     }),
             };
-            sound = sound.and(place.and_then(|place| {
-                if given[place].replace((term?, value.span)).is_some() {
-                    let message = format!("`{}` is given twice", parameters[place].0.text);
+            all_matched = all_matched.and(parameter_index.and_then(|parameter_index| {
+                if given[parameter_index].replace((term?, value.span)).is_some() {
+                    let message =
+                        format!("`{}` is given twice", parameters[parameter_index].0.text);
                     return Err(self.fail_with(Code::Duplicate, value.span, message, usage(self)));
                 }
                 Ok(())
             }));
         }
-        sound?;
+        all_matched?;
         let mut pairs = parameters.iter().zip(&given);
         match pairs.find(|((_, default), given)| default.is_none() && given.is_none()) {
             Some(((missing, _), _)) => {

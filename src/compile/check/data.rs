@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Checked, Checker, Code, Part, Reported,
-    call::Given,
+    call::ArgumentValue,
     term::{Numbers, Term},
 };
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     asset::{FileError, Inputs, ReadFiles},
     compile::{
         ValueType, file_error,
-        lowered::{Deed, triple},
+        lowered::{ActionKind, triple},
     },
     diagnostic::suggestion,
     ir::{DrawKind, Graph, Grid, Input, InstanceInput, List, Op, Value},
@@ -20,7 +20,7 @@ use crate::{
 };
 
 const MAX_TEXTURES: usize = 8;
-/// Of lists, and of grids.
+/// The most lists in an effect, and the most grids.
 const MAX_IN_EFFECT: usize = 16;
 const MAX_CELLS: f64 = (1 << 21) as f64;
 
@@ -51,15 +51,16 @@ impl GridShape {
     fn address(&self, graph: &mut Graph, grid: u8, cell: [Value; 3]) -> Value {
         let (mut offset, mut stride) = (graph.number(0.0), f64::from(Grid::CELL_WORDS));
         for (coordinate, cells) in cell.into_iter().zip(self.cells) {
-            let held = graph.clamp(coordinate, 0.0, cells - 1.0);
-            let words = graph.scale(held, stride);
+            let clamped = graph.clamp(coordinate, 0.0, cells - 1.0);
+            let words = graph.scale(clamped, stride);
             offset = graph.add(offset, words);
             stride *= cells;
         }
         let (mut offset, start) =
-            (graph.whole_of(offset), graph.fact(InstanceInput::GridAddress(grid)));
+            (graph.whole_of(offset), graph.instance_input(InstanceInput::GridAddress(grid)));
         if graph.is_uniform(offset) {
-            // Uniform values are worked out by the host, which cannot see a grid on the GPU.
+            // The host computes uniform values, and it cannot read a grid on the GPU. Adding a zero
+            // that varies by particle keeps the read in the kernel.
             let (index, zero) = (graph.input(Input::Index), graph.whole(0));
             let varying_zero = graph.apply(Op::WholeMultiply, &[index, zero]);
             offset = graph.whole_add(varying_zero, offset);
@@ -75,10 +76,11 @@ fn fetch(graph: &mut Graph, address: Value, word: u32) -> Value {
 }
 
 impl<'a> Checker<'a> {
-    /// Reads the file that a text names.
+    /// Reads the file that a text argument names, relative to the module in which the text is
+    /// written.
     pub(super) fn open<T>(
         &mut self,
-        (term, span): &Given,
+        (term, span): &ArgumentValue,
         read: impl FnOnce(&'a dyn ReadFiles, &str, &mut Inputs) -> Result<T, FileError>,
     ) -> Checked<T> {
         let Term::Text(module, relative) = term else {
@@ -97,9 +99,9 @@ impl<'a> Checker<'a> {
     pub(super) fn sample(
         &mut self,
         name: &Name,
-        image: &Given,
-        at: &Given,
-        tile: &Given,
+        image: &ArgumentValue,
+        at: &ArgumentValue,
+        tile: &ArgumentValue,
     ) -> Checked<Term> {
         let texture = self.open(image, ReadFiles::read_texture)?;
         if !self.part.draws() || self.particle.draw == Some(DrawKind::Light) {
@@ -136,7 +138,12 @@ impl<'a> Checker<'a> {
         Ok(Term::Numbers(if name.text == "sample" { 0..3 } else { 3..4 }.map(read).collect()))
     }
 
-    pub(super) fn points(&mut self, name: &Name, model: &Given, count: &Given) -> Checked<Term> {
+    pub(super) fn points(
+        &mut self,
+        name: &Name,
+        model: &ArgumentValue,
+        count: &ArgumentValue,
+    ) -> Checked<Term> {
         let model = self.open(model, ReadFiles::read_model)?;
         if self.part != Part::Top || self.lists.len() == MAX_IN_EFFECT {
             let message =
@@ -150,7 +157,7 @@ impl<'a> Checker<'a> {
         }
         let amount = self.number(count.0.clone(), count.1)?;
         let amount = self.constant(amount, "a list's `count`", count.1)?.round();
-        // A point cloud gives all of its own.
+        // A point cloud keeps all of its points, whatever the count.
         let amount = if model.indices.is_empty() { model.vertices.len() as f64 } else { amount };
         if !(1.0..=List::MAX_POINTS as f64).contains(&amount) {
             let message = format!("a list holds from 1 to {} points", List::MAX_POINTS);
@@ -173,13 +180,14 @@ impl<'a> Checker<'a> {
             ));
         };
         let graph = &mut self.graph;
-        let (whole, length) = (graph.floor(index?[0]), graph.fact(InstanceInput::ListLength(list)));
+        let (whole, length) =
+            (graph.floor(index?[0]), graph.instance_input(InstanceInput::ListLength(list)));
         let (wrapped, last) = (graph.wrap(whole, length), graph.offset(length, -1.0));
-        let held = graph.min(wrapped, last);
-        let held = graph.clamp(held, 0.0, List::MAX_POINTS as f64);
-        let (place, words) = (graph.whole_of(held), graph.whole(List::POINT_WORDS));
-        let offset = graph.apply(Op::WholeMultiply, &[place, words]);
-        let start = graph.fact(InstanceInput::ListAddress(list));
+        let clamped = graph.min(wrapped, last);
+        let clamped = graph.clamp(clamped, 0.0, List::MAX_POINTS as f64);
+        let (entry, words) = (graph.whole_of(clamped), graph.whole(List::POINT_WORDS));
+        let offset = graph.apply(Op::WholeMultiply, &[entry, words]);
+        let start = graph.instance_input(InstanceInput::ListAddress(list));
         Ok(Term::Entry(graph.whole_add(offset, start)))
     }
 
@@ -187,10 +195,10 @@ impl<'a> Checker<'a> {
         const FIELDS: [&str; 3] = ["position", "normal", "color"];
         let known: &[&str] = match (&whole, FIELDS.iter().position(|&it| it == field.text)) {
             (&Term::List(list), _) if field.text == "count" => {
-                return Ok(self.graph.fact(InstanceInput::ListLength(list)).into());
+                return Ok(self.graph.instance_input(InstanceInput::ListLength(list)).into());
             }
-            (&Term::Entry(address), Some(place)) => {
-                let read = |axis| fetch(&mut self.graph, address, place as u32 * 3 + axis);
+            (&Term::Entry(address), Some(index)) => {
+                let read = |axis| fetch(&mut self.graph, address, index as u32 * 3 + axis);
                 return Ok([0, 1, 2].map(read).into());
             }
             (Term::List(_), _) => &["count"],
@@ -260,7 +268,12 @@ impl<'a> Checker<'a> {
         Ok(Term::Grid(self.grids.len() as u8 - 1))
     }
 
-    pub(super) fn deposit(&mut self, name: &Name, grid: &Given, amount: &Given) -> Checked<Term> {
+    pub(super) fn deposit(
+        &mut self,
+        name: &Name,
+        grid: &ArgumentValue,
+        amount: &ArgumentValue,
+    ) -> Checked<Term> {
         let &(Term::Grid(grid), _) = grid else {
             return Err(self.fail(
                 Code::Type,
@@ -276,16 +289,16 @@ impl<'a> Checker<'a> {
         let (graph, shape) = (&mut self.graph, &self.grids[usize::from(grid)]);
         let coordinates = shape.coordinates(graph, position);
         let cell = coordinates.map(|coordinate| graph.floor(coordinate));
-        let mut own = [
+        let mut arguments = [
             shape.address(graph, grid, cell),
             graph.number(0.0),
             graph.number(0.0),
             graph.number(0.0),
         ];
-        for (word, &number) in own[1..].iter_mut().zip(&numbers) {
+        for (word, &number) in arguments[1..].iter_mut().zip(&numbers) {
             *word = graph.clamp(number, -Grid::LARGEST, Grid::LARGEST);
         }
-        self.act(Deed::Deposit(grid.into()), &own)
+        self.add_action(ActionKind::Deposit(grid.into()), &arguments)
     }
 
     /// `grid.mean(p)` and `grid.density(p)`, blended between the eight nearest cells.
@@ -318,7 +331,7 @@ impl<'a> Checker<'a> {
         let (graph, shape) = (&mut self.graph, self.grids.get(usize::from(grid)).ok_or(Reported)?);
         let centred = shape.coordinates(graph, point).map(|at| graph.offset(at, -0.5));
         let low = centred.map(|at| graph.floor(at));
-        let shares = graph.each(Op::Subtract, centred, low);
+        let shares = graph.componentwise(Op::Subtract, centred, low);
         let corners = (0..8).map(|corner| {
             let cell = [0, 1, 2].map(|axis| graph.offset(low[axis], f64::from(corner >> axis & 1)));
             shape.address(graph, grid, cell)
@@ -327,7 +340,7 @@ impl<'a> Checker<'a> {
         let blended = |graph: &mut Graph, word| {
             let values: Vec<_> = corners.iter().map(|&cell| fetch(graph, cell, word)).collect();
             let halve = |values: Vec<Value>, &share| {
-                values.chunks(2).map(|pair| graph.blend(pair[0], pair[1], share)).collect()
+                values.chunks(2).map(|pair| graph.lerp(pair[0], pair[1], share)).collect()
             };
             shares.iter().fold(values, halve)[0]
         };

@@ -17,8 +17,8 @@ use crate::{
     syntax::tree::{Assignment, Block, Expr, ExprKind, Name, Statement},
 };
 
-/// What is fixed for a draw.
-struct Fixed {
+/// The settings of a draw, which are constant.
+struct DrawSettings {
     key: PipelineKey,
     order: f64,
     soft: f64,
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
             self.particle.draw_cells.insert(builtin.name, self.scope.declare(None, Ok(default)));
         }
         let unfaced = self.particle.draw_cells.get("face").map(|&cell| self.scope.get(cell));
-        let mut fixed = Fixed::new(kind);
+        let mut settings = DrawSettings::new(kind);
         let mut inner = FxHashMap::default();
         for statement in &body.statements {
             match statement {
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
                     Builtin::find(&target.text)
                     && builtin.belongs_to(kind) =>
                 {
-                    self.fix(&mut fixed, builtin, value).ok();
+                    self.apply_setting(&mut settings, builtin, value).ok();
                 }
                 statement => drop(self.statement(statement, false)),
             }
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
             [("place", Part::Place), ("shade", Part::Shade)].map(|(name, part)| {
                 self.begin(part, &label);
                 let block = inner.get(name)?;
-                Some(self.suppose(self.condition, |checker| checker.block(block, false)).1)
+                Some(self.speculate(self.condition, |checker| checker.block(block, false)).1)
             });
         let cells = std::mem::take(&mut self.particle.draw_cells);
         self.particle.draw = None;
@@ -94,27 +94,29 @@ impl<'a> Checker<'a> {
             let changed = changes.as_ref().and_then(|changes| changes.get(&cell).cloned());
             Ok(changed.unwrap_or_else(|| self.scope.get(cell))?.values().into())
         };
-        let own = cells.iter().map(|(&name, &cell)| Ok((name, after(&None, cell)?)));
-        let own: FxHashMap<_, _> = own.collect::<Checked<_>>()?;
+        let attributes = cells.iter().map(|(&name, &cell)| Ok((name, after(&None, cell)?)));
+        let attributes: FxHashMap<_, _> = attributes.collect::<Checked<_>>()?;
         let attribute = |name| self.particle.cells[name];
         let mut pixel = Vec::new();
         for cell in [attribute("color"), attribute("alpha"), cells["glow"]] {
             pixel.extend(after(&shaded, cell)?);
         }
-        if let Some(&visible) =
-            after(&shaded, cells["visible"])?.first().filter(|&&it| it != own["visible"][0])
-        {
+        // `shade` cannot discard a pixel, so one that it hides gets no alpha and no glow.
+        let visible = after(&shaded, cells["visible"])?[0];
+        if visible != attributes["visible"][0] {
             let zero = self.graph.number(0.0);
-            pixel[3..]
-                .iter_mut()
-                .for_each(|light| *light = self.graph.select(visible, *light, zero));
+            for light in &mut pixel[3..] {
+                *light = self.graph.select(visible, *light, zero);
+            }
         }
         let position = self.particle.cells["position"];
         let corner = placed.as_ref().and_then(|changes| changes.get(&position).cloned());
         let corner = triple(corner.unwrap_or_else(|| self.scope.get(position))?.values(), 0);
-        let Fixed { key, order, soft, model } = fixed;
-        let faced = unfaced.transpose()?.is_some_and(|default| default.values() != own["face"]);
-        let is_set = |name| own.get(name).is_some_and(|it| self.graph.known(it[0]) != Some(0.0));
+        let DrawSettings { key, order, soft, model } = settings;
+        let faced =
+            unfaced.transpose()?.is_some_and(|default| default.values() != attributes["face"]);
+        let is_set =
+            |name| attributes.get(name).is_some_and(|it| self.graph.known(it[0]) != Some(0.0));
         let key = PipelineKey {
             blurred: is_set("blur"),
             glowing: is_set("density_glow"),
@@ -133,14 +135,14 @@ impl<'a> Checker<'a> {
                 hint,
             ));
         }
-        let place = self.place(name.span);
+        let location = self.location(name.span);
         Ok(Draw {
             key,
-            place,
+            location,
             order,
             soft,
             slots: self.slots(),
-            own,
+            attributes,
             corner,
             pixel,
             textures,
@@ -161,24 +163,29 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn fix(&mut self, fixed: &mut Fixed, builtin: &Builtin, value: &'a Expr) -> Checked<()> {
+    fn apply_setting(
+        &mut self,
+        settings: &mut DrawSettings,
+        builtin: &Builtin,
+        value: &'a Expr,
+    ) -> Checked<()> {
         let what = format!("`{}`", builtin.name);
         match builtin.name {
-            "blend" => fixed.key.blend = self.blend(builtin, value, fixed.key.kind)?,
-            "order" => fixed.order = self.evaluate_constant(value, &what)?,
-            "soft" => fixed.soft = self.evaluate_constant(value, &what)?,
+            "blend" => settings.key.blend = self.blend(builtin, value, settings.key.kind)?,
+            "order" => settings.order = self.evaluate_constant(value, &what)?,
+            "soft" => settings.soft = self.evaluate_constant(value, &what)?,
             "lit" => {
                 let lit = self.evaluate_as(value, ValueType::Bool)?[0];
-                fixed.key.lit = self.constant(lit, &what, value.span)? != 0.0;
+                settings.key.lit = self.constant(lit, &what, value.span)? != 0.0;
             }
             "resolution" => {
                 let share = self.evaluate_constant(value, &what)?;
                 let reduction = [1.0, 0.5, 0.25].iter().position(|&known| known == share);
                 let refuse =
                     || self.fail(Code::InvalidValue, value.span, "`resolution` is 1, 0.5 or 0.25");
-                fixed.key.reduction = reduction.ok_or_else(refuse)? as u8;
+                settings.key.reduction = reduction.ok_or_else(refuse)? as u8;
             }
-            _ => fixed.model = Some(self.solid(builtin, value)?),
+            _ => settings.model = Some(self.mesh_shape(builtin, value)?),
         }
         Ok(())
     }
@@ -205,10 +212,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn solid(&mut self, builtin: &Builtin, value: &'a Expr) -> Checked<Arc<Model>> {
+    fn mesh_shape(&mut self, builtin: &Builtin, value: &'a Expr) -> Checked<Arc<Model>> {
         match &value.kind {
             ExprKind::Call(name, arguments) if name.text == "tier" => {
-                self.for_tier(name, arguments, |checker, value| checker.solid(builtin, value))
+                self.for_tier(name, arguments, |checker, value| checker.mesh_shape(builtin, value))
             }
             ExprKind::Name(name) if self.modules[0].value(name).is_none() => {
                 Ok(Arc::new(match self.choice(builtin, value)? {
@@ -234,7 +241,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-impl Fixed {
+impl DrawSettings {
     fn new(kind: DrawKind) -> Self {
         let blend = match kind {
             DrawKind::Mesh => Blend::Opaque,

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     compile::{
         Builtin, BuiltinKind, ValueType,
-        lowered::{self, AMOUNTS, Attribute, Stage},
+        lowered::{self, AMOUNTS, Attribute, BlockResult},
     },
     diagnostic::{Hint, suggestion},
     ir::{Backend, FOREVER, Value},
@@ -32,7 +32,8 @@ fn setting<'a>(emitter: &'a Emitter, name: &str) -> Option<&'a Binding> {
 }
 
 impl<'a> Checker<'a> {
-    /// Checks parents before their children, whose `parent` gets its types from them.
+    /// Checks parents before their children, because the types of `parent.name` come from the
+    /// parents.
     pub(super) fn check_emitters(&mut self) {
         let emitters = self.modules[0].tree.items.iter().filter_map(|item| match item {
             Item::Emitter(emitter) => Some(emitter),
@@ -97,7 +98,7 @@ impl<'a> Checker<'a> {
         self.declare_attributes(emitter);
         let settings = self.settings(emitter);
         let [born, update, died] =
-            [Part::Born, Part::Update, Part::Died].map(|part| self.stage(emitter, part));
+            [Part::Born, Part::Update, Part::Died].map(|part| self.check_block(emitter, part));
         let mut kinds_seen = FxHashMap::<&str, usize>::default();
         let mut draws = Vec::new();
         let written = emitter.members.iter().filter_map(|member| match member {
@@ -120,7 +121,7 @@ impl<'a> Checker<'a> {
         let Particle { local, attributes, parent_reads, .. } = std::mem::take(&mut self.particle);
         lowered::Emitter {
             name: emitter.name.text.clone(),
-            place: self.place(emitter.name.span),
+            location: self.location(emitter.name.span),
             declared,
             relay: false,
             settings,
@@ -139,7 +140,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// One of the words that `word` may be set to, perhaps by tier.
+    /// The choice, such as `local`, that `value` makes for `builtin`. It may be inside `tier(...)`.
     pub(super) fn choice(&mut self, builtin: &Builtin, value: &'a Expr) -> Checked<&'static str> {
         let options = if let ValueType::Choice(options) = builtin.ty { options } else { &[] };
         let written = match &value.kind {
@@ -269,7 +270,9 @@ impl<'a> Checker<'a> {
         }
         let other_amount =
             AMOUNTS[..3].iter().chain(&["inlet"]).find_map(|name| setting(emitter, name));
-        if let Some(Binding { name, .. }) = other_amount.filter(|_| self.particle.standing) {
+        if self.particle.standing
+            && let Some(Binding { name, .. }) = other_amount
+        {
             let message = format!(
                 "a standing population, which `count` makes, cannot also have `{}`",
                 name.text
@@ -279,7 +282,9 @@ impl<'a> Checker<'a> {
         let has_amount = AMOUNTS.iter().any(|name| setting(emitter, name).is_some());
         let timing =
             ["delay", "duration", "prewarm"].into_iter().find_map(|name| setting(emitter, name));
-        if let Some(Binding { name, .. }) = timing.filter(|_| !has_amount && self.errors.is_empty())
+        if !has_amount
+            && self.errors.is_empty()
+            && let Some(Binding { name, .. }) = timing
         {
             let message =
                 format!("`{}` times an emitter's own births, and this one has none", name.text);
@@ -340,7 +345,7 @@ impl<'a> Checker<'a> {
         );
     }
 
-    fn stage(&mut self, emitter: &'a Emitter, part: Part) -> Stage {
+    fn check_block(&mut self, emitter: &'a Emitter, part: Part) -> BlockResult {
         self.enter_block(part, "");
         let wanted = BLOCKS[part as usize - Part::Born as usize];
         for member in &emitter.members {

@@ -58,7 +58,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The library's numbers are part of the code. A user's are data, so editing one is free.
+    /// A number in the source. The library's numbers are constants in the code. A user's numbers
+    /// are passed as data, so that editing one builds no shader.
     fn written(&mut self, number: f64) -> Value {
         if self.in_library() {
             self.graph.number(number)
@@ -98,8 +99,8 @@ impl<'a> Checker<'a> {
 
     /// The components that a swizzle names, of a vector `width` wide.
     pub(super) fn components(&mut self, field: &Name, width: usize) -> Checked<Vec<usize>> {
-        let place = |letter| "xyz".find(letter).or("rgb".find(letter)).filter(|&i| i < width);
-        let picked: Option<Vec<_>> = field.text.chars().map(place).collect();
+        let component = |letter| "xyz".find(letter).or("rgb".find(letter)).filter(|&i| i < width);
+        let picked: Option<Vec<_>> = field.text.chars().map(component).collect();
         picked.filter(|picked| width > 1 && picked.len() <= 3).ok_or_else(|| {
             let hint = match (width, &*field.text) {
                 (1, _) => "only vectors have components",

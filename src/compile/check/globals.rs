@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
             }
             None => self.globals.insert((module, index), None),
         };
-        let outer = (self.part, self.path, self.salt, self.condition);
+        let Self { part, path, salt, condition, .. } = *self;
         self.begin(Part::Top, "");
         self.condition = self.graph.bool(true);
         self.frames.push(Frame { module, first_cell: self.scope.len(), call: None });
@@ -61,7 +61,10 @@ impl<'a> Checker<'a> {
             _ => Ok(Term::Nothing),
         };
         self.frames.pop();
-        (self.part, self.path, self.salt, self.condition) = outer;
+        self.part = part;
+        self.path = path;
+        self.salt = salt;
+        self.condition = condition;
         let term = term
             .map(|term| if module == LIBRARY_MODULE { term } else { term.bound(&mut self.graph) });
         self.globals.insert((module, index), Some(term.clone()));
@@ -119,13 +122,13 @@ impl<'a> Checker<'a> {
         let (mut shown, mut current) = (Vec::new(), super::term::Numbers::new());
         for (i, &default) in default.iter().enumerate() {
             let word = (first + i) as u16;
-            let [given, default] = [graph.fact(InstanceInput::Param(word)), default].map(|value| {
-                range.iter().fold(value, |value, [low, high]| {
+            let [given, default] =
+                [graph.instance_input(InstanceInput::Param(word)), default].map(|value| {
+                    let Some([low, high]) = &range else { return value };
                     let raised = graph.max(value, low[i]);
                     graph.min(raised, high[i])
-                })
-            });
-            let is_set = graph.fact(InstanceInput::ParamIsSet(word));
+                });
+            let is_set = graph.instance_input(InstanceInput::ParamIsSet(word));
             shown.push(default);
             current.push(graph.select(is_set, given, default));
         }

@@ -32,16 +32,18 @@ use crate::{
 };
 
 const MAX_ERRORS: usize = 100;
-/// With those that are met again at one place. Working out a hint is slow.
+/// A limit that also counts repeats at the same span, because working out each hint is slow.
 const MAX_FAILURES: usize = 500;
 /// How deep expressions and calls may be inside one another, after inlining.
 const MAX_DEPTH: usize = 200;
-/// Checking takes a few steps and nodes for each operation that it leaves.
+/// The limit on checking one emitter, in steps or nodes. Checking needs several of each for every
+/// operation that remains afterwards.
 const EMITTER_WORK: usize = MAX_OPERATIONS * 16;
 const EFFECT_WORK: usize = EMITTER_WORK * 3 / 2;
 const LIBRARY_MODULE: usize = usize::MAX;
 
-/// An error that has been reported. What depends on it fails in silence.
+/// Proof that an error has been reported. Whatever depends on the failed value fails without
+/// another message.
 #[derive(Clone, Copy, Debug)]
 struct Reported;
 
@@ -75,7 +77,7 @@ impl Part {
 /// A function that is being inlined, or the block or declaration that started it all.
 struct Frame<'a> {
     module: usize,
-    /// The cells from here on are its own.
+    /// The first of the scope's cells that belong to this frame.
     first_cell: usize,
     /// The function's name where it is called.
     call: Option<&'a Name>,
@@ -87,9 +89,10 @@ struct Checker<'a> {
     modules: &'a [Module],
     request: Request<'a>,
     errors: Vec<Diagnostic>,
-    faulty_places: FxHashSet<(usize, Span)>,
+    reported_spans: FxHashSet<(usize, Span)>,
     failures: usize,
-    /// By module and item; `None` while it is being worked out.
+    /// The value of each `param`, `let` and `grid`, by module and item. `None` while it is being
+    /// evaluated, which detects cycles.
     globals: FxHashMap<(usize, usize), Option<Checked<Term>>>,
     params: Vec<Param>,
     lists: Vec<List>,
@@ -104,14 +107,17 @@ struct Checker<'a> {
     part: Part,
     /// What must hold for the current statement to run.
     condition: Value,
-    /// Identifies the block, the calls and the loop turns that lead here.
+    /// A hash of the block, the calls and the loop turns that lead to the current statement.
     path: u32,
-    /// `path`, with the name that is being assigned.
+    /// `path` hashed with the name that is being assigned. Random values are derived from it, so
+    /// editing one line does not change those of the others.
     salt: u32,
+    /// How many calls have had each salt, to tell equal calls apart.
     ordinals: FxHashMap<u32, u32>,
     depth: usize,
     steps: usize,
     work_limit: usize,
+    /// Whether the limit on work has been reached.
     exhausted: bool,
     /// The textures and models that have been read.
     assets: Inputs,
@@ -161,7 +167,7 @@ impl<'a> Checker<'a> {
             modules,
             request,
             errors: Vec::new(),
-            faulty_places: FxHashSet::default(),
+            reported_spans: FxHashSet::default(),
             failures: 0,
             globals: FxHashMap::default(),
             params: Vec::new(),
@@ -200,14 +206,15 @@ impl<'a> Checker<'a> {
         self.frame().module == LIBRARY_MODULE
     }
 
-    /// The user's call of the library, if that is where checking is, with the module of the call.
+    /// While a library function is being inlined: the module and the name of the user's call that
+    /// led there.
     fn library_call(&self) -> Option<(usize, &'a Name)> {
         let entry = self.frames.iter().position(|frame| frame.module == LIBRARY_MODULE)?;
         Some((self.frames[entry - 1].module, self.frames[entry].call?))
     }
 
-    /// A place for an error that may be found later.
-    fn place(&self, span: Span) -> Diagnostic {
+    /// The position of `span`, as a template for an error that planning may find.
+    fn location(&self, span: Span) -> Diagnostic {
         let (module, span) =
             self.library_call().map_or((self.frame().module, span), |(at, call)| (at, call.span));
         self.module(module).source.error(span, "")
@@ -249,7 +256,7 @@ impl<'a> Checker<'a> {
                 hint = library_hint(&call.text).or(hint);
             }
         }
-        if self.errors.len() < MAX_ERRORS && self.faulty_places.insert((module, span)) {
+        if self.errors.len() < MAX_ERRORS && self.reported_spans.insert((module, span)) {
             self.errors.push(self.module(module).source.report(code, span, message, hint));
         }
         Reported
@@ -302,7 +309,8 @@ impl<'a> Checker<'a> {
         result
     }
 
-    /// Starts on a block or declaration whose random values are told apart by `label`.
+    /// Enters a block or declaration. `label` tells its random values apart from those of other
+    /// blocks.
     fn begin(&mut self, part: Part, label: &str) {
         self.part = part;
         self.path = name_hash(part as u32, label);

@@ -42,7 +42,8 @@ fn usual_name(name: &str) -> Option<Hint> {
 }
 
 impl<'a> Checker<'a> {
-    /// The modules whose names are seen from here, nearest first, without the library.
+    /// The modules whose names are visible in the current frame, nearest first. The library is not
+    /// among them.
     pub(super) fn visible_modules(&self) -> impl Iterator<Item = usize> + use<'a> {
         let own = self.frame().module;
         std::iter::once(own).chain(self.module(own).uses.iter().copied())
@@ -56,7 +57,8 @@ impl<'a> Checker<'a> {
         self.scope.find(name, self.frame().first_cell)
     }
 
-    /// The cell of a custom attribute, or of an emitter's `let`, which functions do not see.
+    /// The cell of an attribute or an emitter's `let`, and whether it is a `let`. No function sees
+    /// the `let`s, and the library does not see custom attributes.
     fn find_own(&self, name: &str) -> Option<(usize, bool)> {
         let cell = *self.particle.cells.get(name)?;
         let is_fixed = self.particle.attributes[cell - FIRST_ATTRIBUTE].is_fixed;
@@ -84,8 +86,9 @@ impl<'a> Checker<'a> {
         if let Some(&cell) = self.particle.draw_cells.get(name) {
             return self.scope.get(cell);
         }
-        let emitter = self.emitter_names.get(name).filter(|_| !self.in_library());
-        if let Some(&emitter) = emitter.filter(|_| LIBRARY.value(name).is_none())
+        if !self.in_library()
+            && let Some(&emitter) = self.emitter_names.get(name)
+            && LIBRARY.value(name).is_none()
             && Builtin::find(name).is_none_or(|builtin| builtin.kind != BuiltinKind::Input)
         {
             return Ok(Term::Emitter(emitter));
@@ -192,7 +195,7 @@ impl<'a> Checker<'a> {
             .flat_map(Builtin::all);
         let of_draw =
             Builtin::all(BuiltinKind::DrawSetting).chain(Builtin::all(BuiltinKind::DrawAttribute));
-        let of_draw = of_draw.filter(|_| self.part.draws());
+        let of_draw = self.part.draws().then_some(of_draw).into_iter().flatten();
         let modules = self.visible_modules().chain([LIBRARY_MODULE]);
         let known = (words.chain(of_draw).map(|builtin| builtin.name))
             .chain(self.scope.names(self.frame().first_cell))
@@ -212,7 +215,7 @@ impl<'a> Checker<'a> {
     fn built_in(&mut self, name: &'static str, span: Span) -> Checked<Term> {
         let is_strip = self.particle.draw.is_some_and(DrawKind::is_strip);
         let has_view = self.part.draws() && self.particle.draw != Some(DrawKind::Light);
-        let (allowed, place) = match name {
+        let (allowed, allowed_in) = match name {
             "parent" => (
                 matches!(self.part, Part::Born | Part::Declaration),
                 "`born`, or keep it: `attr from = parent.index`",
@@ -229,14 +232,14 @@ impl<'a> Checker<'a> {
                 Code::Misplaced,
                 span,
                 message,
-                format!("read it in {place}"),
+                format!("read it in {allowed_in}"),
             ));
         }
         let graph = &mut self.graph;
         Ok(match name {
-            "time" => graph.fact(InstanceInput::Time).into(),
+            "time" => graph.instance_input(InstanceInput::Time).into(),
             "dt" => graph.number(self.request.step).into(),
-            "since_stop" => graph.fact(InstanceInput::SinceStop).into(),
+            "since_stop" => graph.instance_input(InstanceInput::SinceStop).into(),
             "along" => graph.input(Input::Along).into(),
             "corner" => [0, 1].map(|axis| graph.input(Input::Corner(axis))).into(),
             "uv" => [0, 1].map(|axis| graph.input(Input::Uv(axis))).into(),
@@ -254,13 +257,14 @@ impl<'a> Checker<'a> {
         }
         let eye = graph.inputs(|axis| Input::View(ViewInput::Eye(axis)));
         let forward = graph.inputs(|axis| Input::View(ViewInput::Forward(axis)));
-        let offset = graph.each(Op::Subtract, position, eye);
+        let offset = graph.componentwise(Op::Subtract, position, eye);
         let depth = graph.dot(&offset, &forward);
         let [slope, base] = [ViewInput::PixelSlope, ViewInput::PixelBase]
-            .map(|fact| graph.input(Input::View(fact)));
+            .map(|input| graph.input(Input::View(input)));
         let metres = graph.multiply_add(depth, slope, base);
-        // Sizes are multiplied by the instance's scale, and `size = pixel` should still be one.
-        let scale = graph.fact(InstanceInput::Scale);
+        // Sizes are later multiplied by the instance's scale, and `size = pixel` must still cover
+        // one pixel.
+        let scale = graph.instance_input(InstanceInput::Scale);
         Ok(graph.divide(metres, scale))
     }
 
@@ -283,9 +287,9 @@ impl<'a> Checker<'a> {
             ("camera", "forward") => {
                 let mut forward = graph.inputs(|axis| Input::View(ViewInput::Forward(axis)));
                 if self.particle.local {
-                    let scale = [graph.fact(InstanceInput::Scale); 3];
-                    let turned = graph.turn(InstanceInput::Inverse, forward);
-                    forward = graph.each(Op::Multiply, turned, scale);
+                    let scale = [graph.instance_input(InstanceInput::Scale); 3];
+                    let turned = graph.transform_vector(InstanceInput::Inverse, forward);
+                    forward = graph.componentwise(Op::Multiply, turned, scale);
                 }
                 return Ok(forward.into());
             }

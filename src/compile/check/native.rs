@@ -2,20 +2,21 @@
 
 use super::{
     Checked, Checker, Code, Reported,
-    call::{Given, label_text},
+    call::{ArgumentValue, label_text},
     library_hint,
     particle::{CUTS, DIES},
     term::{Numbers, Term, broadcast},
 };
 use crate::{
-    compile::{ValueType, derivative::derivative, lowered::Deed},
+    compile::{ValueType, derivative::derivative, lowered::ActionKind},
     diagnostic::suggestion,
     ir::{Graph, Op, Value, mix},
     syntax::tree::{Argument, Expr, ExprKind, Name},
 };
 
 impl<'a> Checker<'a> {
-    /// The calls whose arguments do not match a list of parameters.
+    /// Checks a call whose arguments do not match a plain list of parameters. `None` for any other
+    /// call.
     pub(super) fn special_form(
         &mut self,
         name: &Name,
@@ -35,9 +36,9 @@ impl<'a> Checker<'a> {
             }
             ("curve", [x, keys @ ..]) if !keys.is_empty() => self.curve(&x.value, keys),
             ("min" | "max", [_, _, _, ..]) | ("pick", [_, ..]) => self.over_list(name, arguments),
-            ("curve" | "pick", _) => Err(self.misused(name, "needs more arguments")),
+            ("curve" | "pick", _) => Err(self.report_misuse(name, "needs more arguments")),
             ("rand", [Argument { label: None, .. }]) => {
-                Err(self.misused(name, "takes both ends of its range, or neither"))
+                Err(self.report_misuse(name, "takes both ends of its range, or neither"))
             }
             ("gradient", [_, by])
                 if !matches!(by.value.kind, ExprKind::Name(_) | ExprKind::Field(..)) =>
@@ -54,7 +55,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn misused(&mut self, name: &Name, fault: &str) -> Reported {
+    fn report_misuse(&mut self, name: &Name, fault: &str) -> Reported {
         self.report(
             Code::Arguments,
             name.span,
@@ -63,7 +64,8 @@ impl<'a> Checker<'a> {
         )
     }
 
-    /// What `check` makes of the argument of `tier(...)` that applies. It checks the others too.
+    /// Runs `check` on every argument of `tier(...)`, and returns the result for the current tier's
+    /// argument.
     pub(super) fn for_tier<T>(
         &mut self,
         name: &Name,
@@ -71,23 +73,21 @@ impl<'a> Checker<'a> {
         mut check: impl FnMut(&mut Self, &'a Expr) -> Checked<T>,
     ) -> Checked<T> {
         let tiers = self.request.tiers;
-        let mut places = Vec::new();
+        let mut ranks = Vec::new();
         for Argument { label, .. } in arguments {
             let Some(label) = label else {
-                return Err(self.misused(name, "needs a tier's name before each value"));
+                return Err(self.report_misuse(name, "needs a tier's name before each value"));
             };
             let text = label_text(label).unwrap_or_default();
-            places.push(match tiers.iter().position(|tier| tier.name == text) {
-                Some(place)
-                    if places.iter().any(|other| matches!(other, Ok(it) if *it == place)) =>
-                {
+            ranks.push(match tiers.iter().position(|tier| tier.name == text) {
+                Some(rank) if ranks.iter().any(|other| matches!(other, Ok(it) if *it == rank)) => {
                     Err(self.fail(
                         Code::Duplicate,
                         label.span,
                         format!("the tier `{text}` is named twice"),
                     ))
                 }
-                Some(place) => Ok(place),
+                Some(rank) => Ok(rank),
                 None => {
                     let hint = suggestion(text, tiers.iter().map(|tier| &*tier.name));
                     Err(self.report(
@@ -99,16 +99,17 @@ impl<'a> Checker<'a> {
                 }
             });
         }
-        let places = places.into_iter().collect::<Checked<Vec<_>>>()?;
+        let ranks = ranks.into_iter().collect::<Checked<Vec<_>>>()?;
         let current = tiers.iter().position(|tier| tier.name == self.request.tier.name);
-        let above = places.iter().filter(|&&place| Some(place) <= current).max();
-        let chosen =
-            above.or(places.iter().min()).ok_or_else(|| self.misused(name, "needs a value"))?;
+        let above = ranks.iter().filter(|&&rank| Some(rank) <= current).max();
+        let chosen = above
+            .or(ranks.iter().min())
+            .ok_or_else(|| self.report_misuse(name, "needs a value"))?;
         let mut result = Err(Reported);
-        for (place, Argument { value, .. }) in places.iter().zip(arguments) {
-            let applies = self.graph.bool(place == chosen);
+        for (rank, Argument { value, .. }) in ranks.iter().zip(arguments) {
+            let applies = self.graph.bool(rank == chosen);
             let checked = self.only_if(applies, value.span, |checker| check(checker, value));
-            if place == chosen {
+            if rank == chosen {
                 result = checked;
             }
         }
@@ -170,8 +171,8 @@ impl<'a> Checker<'a> {
         }
         let salt = self.next_salt(name);
         let roll = self.random(salt);
-        terms.zip(1..).try_fold(first, |earlier, (term, place)| {
-            let start = self.graph.number(f64::from(place) / arguments.len() as f64);
+        terms.zip(1..).try_fold(first, |earlier, (term, index)| {
+            let start = self.graph.number(f64::from(index) / arguments.len() as f64);
             let before = self.graph.less(roll, start);
             self.choose(before, earlier, term, name.span)
         })
@@ -182,7 +183,12 @@ impl<'a> Checker<'a> {
         self.graph.unit(bits)
     }
 
-    pub(super) fn native(&mut self, name: &Name, given: &[Given], salt: u32) -> Checked<Term> {
+    pub(super) fn native(
+        &mut self,
+        name: &Name,
+        given: &[ArgumentValue],
+        salt: u32,
+    ) -> Checked<Term> {
         match (&*name.text, given) {
             ("die" | "cut_trail", _) => {
                 self.needs_simulation(name)?;
@@ -197,10 +203,10 @@ impl<'a> Checker<'a> {
             }
             ("signal", [(Term::Text(_, text), _)]) => {
                 self.needs_simulation(name)?;
-                self.act(Deed::Signal((**text).into()), &[])
+                self.add_action(ActionKind::Signal((**text).into()), &[])
             }
-            ("emit", _) => Err(self.misused(name, "needs the name of an emitter first")),
-            ("signal", _) => Err(self.misused(name, "needs a name in quotes")),
+            ("emit", _) => Err(self.report_misuse(name, "needs the name of an emitter first")),
+            ("signal", _) => Err(self.report_misuse(name, "needs a name in quotes")),
             ("deposit", [grid, amount]) => self.deposit(name, grid, amount),
             ("sample" | "sample_alpha", [image, at, tile]) => self.sample(name, image, at, tile),
             ("points", [model, count]) => self.points(name, model, count),
@@ -223,7 +229,8 @@ impl<'a> Checker<'a> {
                         "this solid does not depend on `position`; a floor is `ground(y)`",
                     ));
                 }
-                // The sweep may visit the whole graph.
+                // The derivative's sweep may visit the whole graph, so it counts towards the limit
+                // on work.
                 self.steps += self.graph.needed(&[of], |_| false).len();
                 Ok(Term::Numbers(derivative(&mut self.graph, of, &by).into()))
             }
@@ -255,7 +262,7 @@ impl<'a> Checker<'a> {
             let operands: Vec<_> = component(i).collect();
             let roll = (name.text == "rand").then(|| self.random(mix(salt, i as u32)));
             results.push(match roll {
-                Some(roll) => self.graph.blend(operands[0], operands[1], roll),
+                Some(roll) => self.graph.lerp(operands[0], operands[1], roll),
                 None => on_components(&mut self.graph, &name.text, &operands).ok_or(Reported)?,
             });
         }

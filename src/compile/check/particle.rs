@@ -1,4 +1,5 @@
-//! The particle as a block sees it: its attributes, and what it does to others.
+//! The particle as a block sees it: its attributes, and its calls of `emit`, `signal` and
+//! `deposit`.
 
 use std::sync::Arc;
 
@@ -10,13 +11,13 @@ use crate::{
     asset::Texture,
     compile::{
         Builtin, BuiltinKind, ValueType,
-        lowered::{AGE, Action, Attribute, Deed, Emit, LIFE, ParentRead, Stage},
+        lowered::{AGE, Action, ActionKind, Attribute, BlockResult, Emit, LIFE, ParentRead},
     },
     ir::{DrawKind, ENDLESS, Input, InstanceInput, Op, Type, Value},
     syntax::tree::Name,
 };
 
-/// The cells of the two things that a block can ask for without assigning. Attributes follow.
+// The first two cells record whether `die()` and `cut_trail()` were called. The attributes follow.
 pub const DIES: usize = 0;
 pub const CUTS: usize = 1;
 pub const FIRST_ATTRIBUTE: usize = 2;
@@ -72,7 +73,7 @@ impl<'a> Checker<'a> {
                 (stored, Term::load(&mut self.graph, [stored][..].into(), true))
             });
             match self.scope.get(FIRST_ATTRIBUTE + index) {
-                // Turned back into a number, it would pass for changed.
+                // Converting an untouched bool back to a number would make it look changed.
                 Ok(term) if let Some((stored, _)) = untouched.filter(|it| it.1 == term) => {
                     slots.push(stored)
                 }
@@ -86,10 +87,10 @@ impl<'a> Checker<'a> {
         slots
     }
 
-    pub(super) fn leave_block(&mut self) -> Stage {
+    pub(super) fn leave_block(&mut self) -> BlockResult {
         let flag = |cell| self.scope.get(cell).map_or(self.condition, |term| term.values()[0]);
         let (dies, cuts) = (flag(DIES), flag(CUTS));
-        Stage {
+        BlockResult {
             slots: self.slots(),
             dies,
             cuts,
@@ -151,7 +152,8 @@ impl<'a> Checker<'a> {
         self.graph.select(mortal, share, zero)
     }
 
-    /// A hash that is as steady as random values are in this part of the file.
+    /// Random bits, which change with the instance, the particle or the step, depending on the part
+    /// of the file.
     pub(super) fn random_bits(&mut self, salt: u32) -> Value {
         let mut salt = self.graph.whole(salt);
         let source = match self.part {
@@ -160,8 +162,8 @@ impl<'a> Checker<'a> {
             _ => Input::Key,
         };
         if matches!(self.part, Part::Update | Part::Died) {
-            let stamp = self.graph.fact(InstanceInput::WrappedStep);
-            salt = self.graph.mix(stamp, salt);
+            let step = self.graph.instance_input(InstanceInput::WrappedStep);
+            salt = self.graph.mix(step, salt);
         }
         let source = self.graph.input(source);
         self.graph.mix(source, salt)
@@ -180,10 +182,10 @@ impl<'a> Checker<'a> {
         ))
     }
 
-    pub(super) fn act(&mut self, deed: Deed, own: &[Value]) -> Checked<Term> {
+    pub(super) fn add_action(&mut self, kind: ActionKind, arguments: &[Value]) -> Checked<Term> {
         let mut values = self.slots();
-        values.extend(own);
-        self.particle.actions.push(Action { condition: self.condition, values, deed });
+        values.extend(arguments);
+        self.particle.actions.push(Action { condition: self.condition, values, kind });
         Ok(Term::Nothing)
     }
 
@@ -208,8 +210,8 @@ impl<'a> Checker<'a> {
         let t = self.share_of_life(slots[AGE], slots[LIFE]);
         let (index, nth) = (self.graph.input(Input::BirthNumber), self.graph.input(Input::Nth));
         let key = self.random_bits(salt);
-        let emit = Emit { child, place: self.place(call.span) };
-        self.act(Deed::Emit(emit), &[t, index, nth, count, key])
+        let emit = Emit { child, location: self.location(call.span) };
+        self.add_action(ActionKind::Emit(emit), &[t, index, nth, count, key])
     }
 
     /// `parent.name`.
@@ -218,8 +220,8 @@ impl<'a> Checker<'a> {
         let components = (0..width).map(|component| {
             let same = |read: &ParentRead| read.name == name.text && read.component == component;
             let known = self.particle.parent_reads.iter().position(same).unwrap_or_else(|| {
-                let place = self.place(name.span);
-                let read = ParentRead { name: name.text.clone(), component, width, place };
+                let location = self.location(name.span);
+                let read = ParentRead { name: name.text.clone(), component, width, location };
                 self.particle.parent_reads.push(read);
                 self.particle.parent_reads.len() - 1
             });
@@ -236,9 +238,9 @@ impl<'a> Checker<'a> {
         {
             return Ok((width.into(), false));
         }
-        let own = self.particle.declared;
+        let child = self.particle.declared;
         let emitters = self.emitters.iter().flatten();
-        let parents = emitters.filter(|emitter| emitter.emits().any(|emit| emit.child == own));
+        let parents = emitters.filter(|emitter| emitter.emits().any(|emit| emit.child == child));
         let known: Vec<_> = parents.flat_map(|parent| &parent.attributes).collect();
         if let Some(found) = known.iter().find(|it| it.name == name.text && !it.slots.is_empty()) {
             return Ok((found.slots.len(), found.is_bool));

@@ -1,4 +1,5 @@
-//! The cells that attributes and `let` names live in, with changes that can be taken back.
+//! The variables of the code that is being checked. Each attribute and `let` has a cell, and
+//! assignments are journalled, so that a branch can be undone.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Checked, term::Term};
 
-/// What a branch left in the cells that it changed.
+/// The final value of each cell that a branch assigned.
 pub type Changes = BTreeMap<usize, Checked<Term>>;
 
 #[derive(Default)]

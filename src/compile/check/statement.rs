@@ -10,7 +10,7 @@ use crate::{
     syntax::tree::{Assignment, Block, Expr, ExprKind, Name, Statement},
 };
 
-/// One arm of an `if`, once it has been run and taken back.
+/// One arm of an `if`, after it has been checked and its assignments have been undone.
 struct Arm {
     condition: Value,
     value: Checked<Term>,
@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
             Statement::Let(binding) => {
                 let value = self.assigned(&binding.name.text, &binding.value);
                 let value = value.map(|value| value.bound(&mut self.graph));
-                // The name is declared even so, or each use of it would be another error.
+                // A refused name is still declared, or each use of it would be another error.
                 self.check_new_name(&binding.name).ok();
                 self.scope.declare(Some(&binding.name.text), value);
             }
@@ -69,8 +69,11 @@ impl<'a> Checker<'a> {
                 let value = self.evaluate(expr);
                 let changes = self.scope.undo(mark);
                 let did_something = !changes.is_empty() || self.particle.actions.len() > acts;
-                changes.into_iter().for_each(|(cell, term)| self.scope.set(cell, term));
-                let own_function = matches!(kind, ExprKind::Call(name, _) if self.is_users(name));
+                for (cell, term) in changes {
+                    self.scope.set(cell, term);
+                }
+                let own_function =
+                    matches!(kind, ExprKind::Call(name, _) if self.is_user_function(name));
                 if value? == Term::Nothing || did_something || own_function {
                     return Ok(Term::Nothing);
                 }
@@ -81,7 +84,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The value for `name`, whose random values it tells apart from those of other names.
+    /// Evaluates the value that is assigned to `name`. The name salts the value's random numbers.
     pub(super) fn assigned(&mut self, name: &str, value: &'a Expr) -> Checked<Term> {
         let outer = std::mem::replace(&mut self.salt, name_hash(self.path, name));
         let term = self.evaluate(value);
@@ -141,7 +144,9 @@ impl<'a> Checker<'a> {
             return Err(self.report(Code::Type, value.span, message, hint));
         }
         if let Term::Numbers(numbers) = &new {
-            picked.iter().zip(numbers).for_each(|(&i, &part)| parts[i] = self.graph.bind(part));
+            for (&i, &part) in picked.iter().zip(numbers) {
+                parts[i] = self.graph.bind(part);
+            }
             new = Term::Numbers(parts.into());
         }
         self.scope.set(cell, Ok(new));
@@ -191,12 +196,13 @@ impl<'a> Checker<'a> {
                 break;
             }
         }
-        (self.path, self.salt) = (path, salt);
+        self.path = path;
+        self.salt = salt;
         Ok(())
     }
 
-    /// Runs `run` as if `condition` held, then takes its changes back and returns them.
-    pub(super) fn suppose<T>(
+    /// Runs `run` under `condition`, then undoes its assignments and returns them.
+    pub(super) fn speculate<T>(
         &mut self,
         condition: Value,
         run: impl FnOnce(&mut Self) -> T,
@@ -208,14 +214,14 @@ impl<'a> Checker<'a> {
         (result, self.scope.undo(mark))
     }
 
-    /// Runs `run`, whose changes count only where `condition` holds.
+    /// Runs `run`, whose assignments take effect only where `condition` holds.
     pub(super) fn only_if<T>(
         &mut self,
         condition: Value,
         span: Span,
         run: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let (result, changes) = self.suppose(condition, run);
+        let (result, changes) = self.speculate(condition, run);
         self.merge(&[Arm { condition, value: Err(Reported), changes }], span);
         result
     }
@@ -229,26 +235,27 @@ impl<'a> Checker<'a> {
     ) -> Checked<Term> {
         let wanted = wanted && otherwise.is_some();
         let always = self.graph.bool(true);
-        let (mut none_yet, mut sound, mut run) = (always, Ok(()), Vec::new());
+        let (mut none_yet, mut conditions_ok, mut run) = (always, Ok(()), Vec::new());
         let arms = arms.iter().map(|(condition, body)| (Some(condition), body));
         for (condition, body) in arms.chain(otherwise.map(|body| (None, body))) {
             let condition = condition.map_or(Ok(always), |condition| {
                 let evaluate = |checker: &mut Self| checker.evaluate_as(condition, ValueType::Bool);
                 Ok(self.only_if(none_yet, span, evaluate)?[0])
             });
-            sound = sound.and(condition.map(drop));
+            conditions_ok = conditions_ok.and(condition.map(drop));
             let condition = condition.unwrap_or(always);
             let taken = self.graph.and(none_yet, condition);
             let passed_over = self.graph.not(condition);
             none_yet = self.graph.and(none_yet, passed_over);
-            // The library branches on types. A user's dead branch is live on another tier.
+            // The library branches on types, so its dead arms would not check. A user's dead arm is
+            // checked, since it may be live on another tier.
             if !self.in_library() || self.graph.known(taken) != Some(0.0) {
-                let (value, changes) = self.suppose(taken, |checker| checker.block(body, wanted));
+                let (value, changes) = self.speculate(taken, |checker| checker.block(body, wanted));
                 run.push(Arm { condition, value, changes });
             }
         }
         self.merge(&run, span);
-        sound?;
+        conditions_ok?;
         if !wanted {
             return Ok(Term::Nothing);
         }
@@ -263,7 +270,7 @@ impl<'a> Checker<'a> {
             .try_rfold(last, |no, (condition, yes)| self.choose(condition, yes, no, span))
     }
 
-    /// Gives each cell what the first arm whose condition holds left in it.
+    /// Merges the arms: each cell gets its value from the first arm whose condition holds.
     fn merge(&mut self, arms: &[Arm], span: Span) {
         let cells: BTreeSet<_> = arms.iter().flat_map(|arm| arm.changes.keys().copied()).collect();
         for cell in cells {

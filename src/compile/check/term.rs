@@ -20,7 +20,8 @@ pub type Numbers = SmallVec<[Value; 3]>;
 pub enum Term {
     Numbers(Numbers),
     Bool(Value),
-    /// With the module that it is written in, which a path is relative to.
+    /// A quoted text, with the index of the module that it is written in, which a path is relative
+    /// to.
     Text(usize, Rc<str>),
     /// `instance`, `budget`, `parent` or `camera`.
     Group(&'static str),
@@ -61,7 +62,7 @@ impl Term {
         }
     }
 
-    /// Its components as numbers, which is how a bool is stored.
+    /// The term's components as numbers. A bool is stored as 0 or 1.
     pub fn stored(&self, graph: &mut Graph) -> Numbers {
         match *self {
             Self::Bool(holds) => {
@@ -81,7 +82,7 @@ impl Term {
         Self::Bool(graph.less(half, numbers[0]))
     }
 
-    /// The same, with components that a derivative can be taken by.
+    /// The same term, with components that a derivative can be taken with respect to.
     pub fn bound(self, graph: &mut Graph) -> Self {
         match self {
             Self::Numbers(numbers) => {
@@ -115,7 +116,7 @@ pub fn describe(ty: ValueType) -> &'static str {
     }
 }
 
-/// Component `i`, where a number stands for all.
+/// Component `i` of a vector. A lone number stands for every component.
 pub fn broadcast(numbers: &[Value], i: usize) -> Value {
     numbers[i.min(numbers.len() - 1)]
 }
@@ -132,7 +133,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The components of `term`, which must have this shape.
+    /// The components of `term`, which must have the type `ty`.
     pub(super) fn expect(&mut self, term: Term, ty: ValueType, span: Span) -> Checked<Numbers> {
         if term.ty() == Some(ty) {
             return Ok(term.values().into());
@@ -198,7 +199,7 @@ impl Checker<'_> {
         Ok([vector[0], vector[1], vector[2]])
     }
 
-    /// The value of something that has to be the same wherever the effect runs on this tier.
+    /// The number that `value` is. It must be the same wherever the effect runs on this tier.
     pub(super) fn constant(&mut self, value: Value, what: &str, span: Span) -> Checked<f64> {
         self.graph.known(value).filter(|known| known.is_finite()).ok_or_else(|| {
             let hint = "use numbers, `let` values made of them, `tier(...)` or `budget`";
@@ -206,7 +207,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The width that `a` and `b` have together.
+    /// The width of the result of combining values of the widths `a` and `b`.
     pub(super) fn common_width(&mut self, a: usize, b: usize, span: Span) -> Checked<usize> {
         if a == b || a == 1 || b == 1 {
             return Ok(a.max(b));

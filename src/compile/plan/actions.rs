@@ -1,12 +1,12 @@
-//! What a kernel hands on: children, signals and deposits.
+//! A kernel's outputs for `emit`, `signal` and `deposit`.
 
 use super::{
-    birth::Passed,
-    kernels::{Draft, Planner},
+    birth::PayloadWord,
+    kernels::{KernelBuilder, Planner},
     storage::{absolute, relative},
 };
 use crate::{
-    compile::lowered::{Action, Deed, Emitter, POSITION, VELOCITY, triple},
+    compile::lowered::{Action, ActionKind, Emitter, POSITION, VELOCITY, triple},
     ir::{Deposit, Event, Graph, Input, InstanceInput, Op, Phase, Type, Value},
 };
 
@@ -14,11 +14,11 @@ use crate::{
 const MAX_CHILDREN: f64 = (1 << 24) as f64;
 
 impl Planner<'_> {
-    /// The outputs of each action. At birth, positions are already as they are stored.
+    /// The outputs of each action. In `born`, positions are already relative to the anchor.
     pub fn actions(
         &mut self,
         actions: &[Action],
-        payloads: &[Vec<Passed>],
+        payloads: &[Vec<PayloadWord>],
         phase: Phase,
     ) -> Vec<Vec<Value>> {
         let (graph, local) = (&mut *self.graph, self.emitter.local);
@@ -26,8 +26,8 @@ impl Planner<'_> {
             let position = triple(&action.values, POSITION);
             let stored =
                 if phase == Phase::Born { position } else { relative(graph, local, position) };
-            match &action.deed {
-                Deed::Emit(emit) => {
+            match &action.kind {
+                ActionKind::Emit(emit) => {
                     let child = &self.emitters[emit.child];
                     children(
                         graph,
@@ -38,12 +38,14 @@ impl Planner<'_> {
                         &payloads[emit.child],
                     )
                 }
-                Deed::Signal(_) => {
-                    let place =
+                ActionKind::Signal(_) => {
+                    let position =
                         if local { graph.in_world(stored) } else { absolute(graph, false, stored) };
-                    [&[action.condition][..], &place].concat()
+                    [&[action.condition][..], &position].concat()
                 }
-                Deed::Deposit(_) => [&[action.condition][..], &action.own::<4>()].concat(),
+                ActionKind::Deposit(_) => {
+                    [&[action.condition][..], &action.arguments::<4>()].concat()
+                }
             }
         };
         actions.iter().zip(0..).map(outputs).collect()
@@ -52,7 +54,7 @@ impl Planner<'_> {
     /// Adds the `outputs` of `actions`, which take place only where `happens` holds.
     pub fn add_actions(
         &mut self,
-        draft: &mut Draft,
+        builder: &mut KernelBuilder,
         actions: &[Action],
         outputs: Vec<Vec<Value>>,
         happens: Value,
@@ -66,48 +68,54 @@ impl Planner<'_> {
                     self.graph.select(happens, values[0], none)
                 }
             };
-            let outputs = draft.push(&values);
-            match &action.deed {
-                Deed::Emit(_) => {
-                    draft.kernel.events.push(Event::Emit { site: *site, outputs });
+            let outputs = builder.push(&values);
+            match &action.kind {
+                ActionKind::Emit(_) => {
+                    builder.kernel.events.push(Event::Emit { site: *site, outputs });
                     *site += 1;
                 }
-                Deed::Signal(name) => {
-                    draft.kernel.events.push(Event::Signal { name: name.clone(), outputs })
+                ActionKind::Signal(name) => {
+                    builder.kernel.events.push(Event::Signal { name: name.clone(), outputs })
                 }
-                &Deed::Deposit(grid) => draft.kernel.deposits.push(Deposit { grid, outputs }),
+                &ActionKind::Deposit(grid) => {
+                    builder.kernel.deposits.push(Deposit { grid, outputs })
+                }
             }
         }
     }
 }
 
-/// A roll that goes up by `fraction` of its range on each step, from a start of the particle's own.
-/// It is below `fraction` just after it wraps, so children come at even intervals.
+/// A random number that rises by `fraction` of its range on each step, from a different start for
+/// each particle. It is below `fraction` just after it wraps, so children come at even intervals.
 fn paced_roll(graph: &mut Graph, pace: u32, fraction: Value) -> Value {
-    let (key, pace, stamp) =
-        (graph.input(Input::Key), graph.whole(!pace), graph.fact(InstanceInput::WrappedStep));
+    let (key, pace, step) = (
+        graph.input(Input::Key),
+        graph.whole(!pace),
+        graph.instance_input(InstanceInput::WrappedStep),
+    );
     let (start, stride) = (graph.mix(key, pace), graph.scale(fraction, f64::from(1 << 24)));
     let (stride, shift) = (graph.whole_of(stride), graph.whole(1 << 8));
-    let turns = graph.apply(Op::WholeMultiply, &[stamp, shift]);
+    let turns = graph.apply(Op::WholeMultiply, &[step, shift]);
     let advance = graph.apply(Op::WholeMultiply, &[stride, turns]);
     graph.whole_add(start, advance)
 }
 
-/// How many children an `emit` starts, then their payload. One in `update` has a `pace`.
+/// The outputs of an `emit`: the number of children, then their payload. An `emit` in `update` has
+/// a `pace`, which is its index there, and spreads fractions evenly over time.
 fn children(
     graph: &mut Graph,
     action: &Action,
     stored: [Value; 3],
     pace: Option<u32>,
     [parent, child]: [&Emitter; 2],
-    payload: &[Passed],
+    payload: &[PayloadWord],
 ) -> Vec<Value> {
-    let [t, index, nth, wanted, key] = action.own();
+    let [t, index, nth, wanted, key] = action.arguments();
     let wanted = graph.clamp(wanted, 0.0, MAX_CHILDREN);
     let mut count = graph.floor(wanted);
     let fraction = graph.subtract(wanted, count);
     if graph.known(fraction) != Some(0.0) {
-        // Siblings are keyed by numbers from 0, so this one is no sibling's.
+        // Siblings' keys mix in numbers from 0 up, so this number gives a hash that no sibling has.
         let apart = graph.whole(u32::MAX);
         let roll = match pace {
             Some(pace) => paced_roll(graph, pace, fraction),
@@ -118,20 +126,21 @@ fn children(
         count = graph.select(lucky, more, count);
     }
     let mut velocity = triple(&action.values, VELOCITY);
-    let mut place = stored;
+    let mut position = stored;
     if parent.local != child.local {
         let matrix = if parent.local { InstanceInput::Frame } else { InstanceInput::Inverse };
-        (place, velocity) = (graph.transform(matrix, stored), graph.turn(matrix, velocity));
+        position = graph.transform_point(matrix, stored);
+        velocity = graph.transform_vector(matrix, velocity);
     }
     let (whole, none) = (graph.whole_of(count), graph.whole(0));
     let mut outputs = vec![graph.select(action.condition, whole, none)];
     outputs.extend(payload.iter().map(|&passed| match passed {
-        Passed::Key => key,
-        Passed::Place(axis) => place[usize::from(axis)],
-        Passed::Siblings => count,
-        Passed::RelayNth if parent.relay => nth,
-        Passed::RelayNth => graph.number(-1.0),
-        Passed::Read(read) => {
+        PayloadWord::Key => key,
+        PayloadWord::Position(axis) => position[usize::from(axis)],
+        PayloadWord::Siblings => count,
+        PayloadWord::RelayNth if parent.relay => nth,
+        PayloadWord::RelayNth => graph.number(-1.0),
+        PayloadWord::Read(read) => {
             let read = &child.parent_reads[read];
             match (&*read.name, parent.attribute(&read.name)) {
                 ("velocity", _) => velocity[read.component],

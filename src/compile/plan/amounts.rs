@@ -1,4 +1,4 @@
-//! The formulas that tell the runtime how many particles to expect, and for how long.
+//! The programs that tell the runtime how many particles to expect, and how long they can live.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,7 +8,7 @@ use crate::{
     compile::{
         Builtin,
         bounds::{Bounds, between, over_particles, union},
-        lowered::{AGE, Deed, Emitter, LIFE, ParentRead},
+        lowered::{AGE, ActionKind, Emitter, LIFE, ParentRead},
     },
     ir::{
         Births, Demand, ENDLESS, EmitSite, FOREVER, Graph, Input, MAX_PARTICLES, MAX_PREWARM, Node,
@@ -32,11 +32,12 @@ const SETTINGS: [&str; 11] = [
 ];
 pub const PHASES: [Phase; 3] = [Phase::Born, Phase::Update, Phase::Died];
 
-pub struct Need {
-    /// What `Demand::read` takes.
+/// What an emitter asks of the runtime.
+pub struct AmountPlan {
+    /// The outputs of the emitter's `amounts` program, in the order of `Demand::read`.
     pub values: Vec<Value>,
     pub sites: Vec<EmitSite>,
-    /// With nothing set, at one metre a second.
+    /// The demand of an instance that has no parameter set and moves at one metre a second.
     pub at_rest: Demand,
 }
 
@@ -52,7 +53,8 @@ pub fn births(graph: &Graph, emitter: &Emitter) -> Births {
     Births::Standing { generation: mortal.then_some(0) }
 }
 
-/// The age that `born` gives, but for what `if index == nth` gives a population's first generation.
+/// The age that `born` gives a reborn particle. An age that `if index == nth` gives only to the
+/// first generation is left out.
 fn age_when_reborn(graph: &mut Graph, emitter: &Emitter) -> Value {
     let (age, [index, nth]) =
         (emitter.born.slots[AGE], [Input::BirthNumber, Input::Nth].map(|it| graph.input(it)));
@@ -95,7 +97,9 @@ fn implies(graph: &mut Graph, condition: Value, consequence: Value) -> bool {
             }
             _ => graph.known(value) == Some(1.0),
         };
-        certain.extend(holds.then_some(value));
+        if holds {
+            certain.insert(value);
+        }
     }
     certain.contains(&consequence)
 }
@@ -105,20 +109,20 @@ pub fn needs(
     emitters: &[Emitter],
     groups: &[usize],
     step: f64,
-) -> Result<Vec<Need>, Diagnostics> {
+) -> Result<Vec<AmountPlan>, Diagnostics> {
     let mut ranges = Ranges { graph, emitters, found: FxHashMap::default() };
     let needs: Vec<_> = (0..emitters.len()).map(|index| ranges.need(index)).collect();
     let demands: Vec<_> = needs.iter().map(|need| need.at_rest.clone()).collect();
-    let rooms = Demand::capacities(&demands, step);
+    let capacities = Demand::capacities(&demands, step);
     let mut errors = Vec::new();
     for (index, emitter) in emitters.iter().enumerate() {
-        let Emitter { name, place, .. } = emitter;
+        let Emitter { name, location, .. } = emitter;
         let feeds = |parent: usize| needs[parent].sites.iter().any(|site| site.child == index);
         let inherited =
-            (0..index).any(|parent| rooms[parent] > MAX_PARTICLES.into() && feeds(parent));
+            (0..index).any(|parent| capacities[parent] > MAX_PARTICLES.into() && feeds(parent));
         let group = (0..emitters.len()).filter(|&other| groups[other] == groups[index]);
         let prewarm = demands[index].amounts.prewarm;
-        if rooms[index].is_infinite() && !inherited {
+        if capacities[index].is_infinite() && !inherited {
             let (cause, other_way) = match demands[index].amounts.longest_life {
                 f64::INFINITY => ("its particles' `life` has no upper bound", ""),
                 _ => (
@@ -129,16 +133,18 @@ pub fn needs(
             let hint = format!("give `{name}` a `capacity`, such as `capacity = 1000`{other_way}");
             errors.push(error(
                 Code::Unbounded,
-                place,
+                location,
                 format!("`{name}` could grow without end: {cause}"),
                 hint,
             ));
-        } else if rooms[index] > MAX_PARTICLES.into() && !inherited {
-            let message =
-                format!("`{name}` needs {:.0} particles, over the limit of 2^30", rooms[index]);
+        } else if capacities[index] > MAX_PARTICLES.into() && !inherited {
+            let message = format!(
+                "`{name}` needs {:.0} particles, over the limit of 2^30",
+                capacities[index]
+            );
             errors.push(error(
                 Code::Limit,
-                place,
+                location,
                 message,
                 "lower its amount or life, or set a `capacity`",
             ));
@@ -146,7 +152,7 @@ pub fn needs(
             let message =
                 format!("a `prewarm` of {prewarm} s is over the limit of {MAX_PREWARM} s");
             errors.push(error(Code::Limit,
-                place,
+                location,
                 message,
                 "start the first ones part-way: `age = if index == nth { rand(0, life) } else { 0 }`",
             ));
@@ -159,12 +165,12 @@ pub fn needs(
 struct Ranges<'a> {
     graph: &'a mut Graph,
     emitters: &'a [Emitter],
-    /// By emitter and slot, at any time of life.
+    /// The bounds found so far, by emitter and slot. They hold at any age.
     found: FxHashMap<(usize, usize), Bounds>,
 }
 
 impl Ranges<'_> {
-    fn need(&mut self, index: usize) -> Need {
+    fn need(&mut self, index: usize) -> AmountPlan {
         let emitter = &self.emitters[index];
         let setting = |name: &&str| {
             let unlimited = matches!(*name, "duration" | "capacity").then_some(FOREVER);
@@ -192,15 +198,15 @@ impl Ranges<'_> {
         let youngest = graph.select(bounded, age[0], zero);
         values.extend([shortest, graph.subtract(life[1], youngest)]);
         let mut sites = Vec::new();
-        for (stage, phase) in emitter.stages().into_iter().zip(PHASES) {
-            for action in &stage.actions {
-                if let Deed::Emit(emit) = &action.deed {
+        for (block, phase) in emitter.blocks().into_iter().zip(PHASES) {
+            for action in &block.actions {
+                if let ActionKind::Emit(emit) = &action.kind {
                     let conditional = self.graph.known(action.condition).is_none();
                     let is_last =
-                        phase == Phase::Update && implies(self.graph, action.condition, stage.dies);
+                        phase == Phase::Update && implies(self.graph, action.condition, block.dies);
                     let phase = if is_last { Phase::Died } else { phase };
                     sites.push(EmitSite { child: emit.child, phase, conditional });
-                    values.push(self.value(index, action.own::<2>()[0])[1]);
+                    values.push(self.value(index, action.arguments::<2>()[0])[1]);
                 }
             }
         }
@@ -209,7 +215,7 @@ impl Ranges<'_> {
             &sites,
             &UniformProgram::new(self.graph, &values),
         );
-        Need { values, sites, at_rest }
+        AmountPlan { values, sites, at_rest }
     }
 
     fn value(&mut self, index: usize, value: Value) -> Bounds {
@@ -233,7 +239,7 @@ impl Ranges<'_> {
         for (index, parent) in self.emitters.iter().enumerate() {
             for action in parent
                 .actions()
-                .filter(|it| matches!(&it.deed, Deed::Emit(emit) if emit.child == child))
+                .filter(|it| matches!(&it.kind, ActionKind::Emit(emit) if emit.child == child))
             {
                 let bounds = match (&*read.name, parent.attribute(&read.name)) {
                     ("t", _) => between(self.graph, 0.0, 1.0),
@@ -256,7 +262,7 @@ impl Ranges<'_> {
         }
         let emitter = &self.emitters[index];
         let unbounded = between(self.graph, -FOREVER, FOREVER);
-        // Whatever depends on itself on the way finds no bound.
+        // A slot that depends on itself finds this entry, and so gets no bound.
         self.found.insert((index, slot), unbounded);
         let bounds = match slot {
             ..LIFE => unbounded,

@@ -1,11 +1,11 @@
 //! Where each group of emitters runs, and why.
 
-use super::amounts::Need;
+use super::amounts::AmountPlan;
 use crate::{
     compile::{
         Request,
         bounds::greatest,
-        lowered::{Deed, Emitter},
+        lowered::{ActionKind, Emitter},
     },
     ir::{Backend, Demand, DrawKind, Graph},
 };
@@ -14,16 +14,16 @@ pub fn choose(
     graph: &mut Graph,
     emitters: &[Emitter],
     groups: &[usize],
-    needs: &[Need],
+    needs: &[AmountPlan],
     request: Request,
 ) -> Vec<(Backend, String)> {
     let most: Vec<_> = needs.iter().map(|need| most_demanding(graph, need)).collect();
-    let rooms = Demand::capacities(&most, request.step);
+    let capacities = Demand::capacities(&most, request.step);
     let Request { tier, .. } = request;
     let for_group = |group| {
         let members = || (0..emitters.len()).filter(|&index| groups[index] == group);
         let alone = members().count() == 1;
-        // What the first member that `test` finds something in has or does.
+        // A sentence about the first member of the group for which `test` gives a predicate.
         let find = |test: &dyn Fn(usize) -> Option<String>| {
             members().find_map(|index| {
                 let subject =
@@ -41,14 +41,14 @@ pub fn choose(
         };
         let large = |i: usize| {
             let cap = tier.burst_cap;
-            (rooms[i] > cap.into()).then(|| format!("could exceed the burst cap of {cap}"))
+            (capacities[i] > cap.into()).then(|| format!("could exceed the burst cap of {cap}"))
         };
         let cpu = |reason| (Backend::Cpu, reason);
         let gpu = |reason| (Backend::Gpu, reason);
         (!tier.compute)
             .then(|| cpu(format!("the tier `{}` has no compute", tier.name)))
             .or(request.no_compute.map(|reason| cpu(reason.into())))
-            .or_else(|| find(&|i| tells_game(&emitters[i]).map(Into::into)).map(cpu))
+            .or_else(|| find(&|i| needs_host(&emitters[i]).map(Into::into)).map(cpu))
             .or(request.forced.map(|backend| (backend, "the back end is forced".into())))
             .or_else(|| says(Backend::Cpu, "cpu").map(cpu))
             .or_else(|| {
@@ -62,16 +62,17 @@ pub fn choose(
     (0..groups.iter().max().map_or(0, |last| last + 1)).map(for_group).collect()
 }
 
-fn tells_game(emitter: &Emitter) -> Option<&'static str> {
+/// Why the emitter must run on the CPU, where the game can read its results at once.
+fn needs_host(emitter: &Emitter) -> Option<&'static str> {
     if emitter.draws.iter().any(|draw| draw.key.kind == DrawKind::Light) {
         return Some("hands the game a light");
     }
-    let signals = emitter.actions().any(|action| matches!(action.deed, Deed::Signal(_)));
+    let signals = emitter.actions().any(|action| matches!(action.kind, ActionKind::Signal(_)));
     signals.then_some("sends the game a signal")
 }
 
 /// The demand with its bursts as large as the game can make them.
-fn most_demanding(graph: &mut Graph, need: &Need) -> Demand {
+fn most_demanding(graph: &mut Graph, need: &AmountPlan) -> Demand {
     let highest = need.values.iter().map(|&value| greatest(graph, value));
     let highest = Demand::read(need.at_rest.births, &need.sites, highest);
     let mut demand = Demand { sites: highest.sites, ..need.at_rest.clone() };

@@ -19,12 +19,12 @@ use crate::{
 
 /// WebGL2 passes 15 vectors to a pixel, and the geometry needs some of them.
 const MAX_CARRIED: usize = 40;
-/// Seconds: what a trail keeps when its `history` has no bound of its own.
+/// The seconds that a trail keeps when its `history` has no bound.
 const USUAL_HISTORY: f64 = 2.0;
 const MAX_HISTORY: f64 = 60.0;
 
-/// What is known of a particle before the draw's own statements.
-struct Subject {
+/// A particle, or a point of its trail, before the draw's statements run.
+struct DrawnPoint {
     /// In the world.
     position: [Value; 3],
     shown: Value,
@@ -34,7 +34,7 @@ struct Subject {
 impl Planner<'_> {
     pub fn draws(&mut self, motion: bool) -> Result<Vec<Draw>, Diagnostic> {
         let draws = &self.emitter.draws;
-        let histories = draws.iter().filter_map(|draw| draw.own.get("history"));
+        let histories = draws.iter().filter_map(|draw| draw.attributes.get("history"));
         let longest = histories.map(|history| greatest(self.graph, history[0])).reduce(f64::max);
         let longest =
             longest.map(|seconds| if seconds > MAX_HISTORY { USUAL_HISTORY } else { seconds });
@@ -42,16 +42,17 @@ impl Planner<'_> {
         draws.iter().map(|draw| self.draw(draw, motion)).collect()
     }
 
-    /// A slot at the moment of display.
+    /// A slot's value at the moment of display, which is extrapolated from the last step.
     fn displayed(&mut self, slot: usize) -> Value {
-        let (value, lead) = (self.slot(slot, 0), self.graph.fact(InstanceInput::Extrapolation));
+        let (value, extrapolation) =
+            (self.slot(slot, 0), self.graph.instance_input(InstanceInput::Extrapolation));
         match slot {
             ..VELOCITY => {
                 let velocity = self.slot(VELOCITY + slot, 0);
-                self.graph.multiply_add(velocity, lead, value)
+                self.graph.multiply_add(velocity, extrapolation, value)
             }
             AGE => {
-                let (age, life) = (self.graph.add(value, lead), self.slot(LIFE, 0));
+                let (age, life) = (self.graph.add(value, extrapolation), self.slot(LIFE, 0));
                 self.graph.min(age, life)
             }
             _ => value,
@@ -62,26 +63,28 @@ impl Planner<'_> {
         if self.emitter.local { self.graph.in_world(point) } else { point }
     }
 
-    fn subject(&mut self, draw: &lowered::Draw) -> Subject {
+    fn drawn_point(&mut self, draw: &lowered::Draw) -> DrawnPoint {
         let position = [0, 1, 2].map(|axis| self.displayed(axis));
         let (position, shown) = (self.in_world(position), self.is_alive());
         let along = self.graph.input(Input::Along);
-        let (Some(history), Some(seconds)) = (self.history, draw.own.get("history")) else {
-            return Subject { position, shown, along };
+        let (Some(history), Some(seconds)) = (self.history, draw.attributes.get("history")) else {
+            return DrawnPoint { position, shown, along };
         };
-        let (mut seconds, lead) = (seconds[0], self.graph.fact(InstanceInput::Extrapolation));
-        self.resolve([&mut seconds], Self::displayed, lead);
+        let (mut seconds, extrapolation) =
+            (seconds[0], self.graph.instance_input(InstanceInput::Extrapolation));
+        self.resolve([&mut seconds], Self::displayed, extrapolation);
         let one = self.graph.number(1.0);
         self.graph.substitute([&mut seconds], |_, input| (input == Input::Along).then_some(one));
         let point = self.trail(history, position, seconds);
-        Subject {
+        DrawnPoint {
             position: point.position,
             shown: self.graph.and(shown, point.shown),
             along: point.along,
         }
     }
 
-    /// How far along its ribbon a particle is: by its place in a burst, or else by its age.
+    /// How far along its ribbon a particle is: by its number within a burst, or in a stream by its
+    /// age.
     fn along_ribbon(&mut self) -> Value {
         let in_burst = self.storage.hidden(self.graph, Hidden::Along);
         let (age, life) = (self.displayed(AGE), self.slot(LIFE, 0));
@@ -93,41 +96,44 @@ impl Planner<'_> {
 
     fn draw(&mut self, source: &lowered::Draw, motion: bool) -> Result<Draw, Diagnostic> {
         let key = source.key;
-        let subject = self.subject(source);
-        let mut fields = self.fields(source, &subject);
+        let drawn = self.drawn_point(source);
+        let mut fields = self.fields(source, &drawn);
         let mut pixel = source.pixel.clone();
         if key.kind == DrawKind::Light {
             let light =
                 triple(&source.slots, COLOR).map(|it| self.graph.multiply(it, source.slots[ALPHA]));
-            pixel = self.graph.each(Op::Add, light, triple(&source.own["glow"], 0)).into();
+            pixel = self
+                .graph
+                .componentwise(Op::Add, light, triple(&source.attributes["glow"], 0))
+                .into();
         }
         let mut values: Vec<_> =
             fields.iter_mut().flat_map(|(_, values)| values).chain(&mut pixel).collect();
-        self.resolve_draw(&mut values, source, &subject);
+        self.resolve_draw(&mut values, source, &drawn);
         if motion && key.kind != DrawKind::Light {
             fields.push((Field::Travel, travel(self.graph, triple(&fields[3].1, 0)).into()));
         }
 
-        // The geometry needs these before there is a view.
+        // The centre, visibility and strand are needed before there is a view.
         let graph = &mut *self.graph;
         let needs_view = |graph: &Graph, values: &[Value]| {
             values.iter().any(|&it| graph.varies(it).any(Varies::WHILE_DRAWING))
         };
         if needs_view(graph, &fields[0].1) {
-            fields[0].1 = subject.position.into();
+            fields[0].1 = drawn.position.into();
         }
-        if needs_view(graph, &subject.position) || needs_view(graph, &fields[2].1) {
+        if needs_view(graph, &drawn.position) || needs_view(graph, &fields[2].1) {
             let message = "`history` and `strand` cannot depend on the camera or on a texture";
             return Err(error(
                 DiagnosticCode::Misplaced,
-                &source.place,
+                &source.location,
                 message,
                 "work them out from the particle",
             ));
         }
         let (visible, [zero, one]) = (fields[1].1[0], [0.0, 1.0].map(|it| graph.number(it)));
         let late = needs_view(graph, &[visible]);
-        let early = if late { subject.shown } else { graph.and(subject.shown, visible) };
+        let early = if late { drawn.shown } else { graph.and(drawn.shown, visible) };
         let early = graph.select(early, one, zero);
         fields[1].1[0] = if late { graph.select(visible, early, zero) } else { early };
         let mut fed = [&fields[0].1[..], &[early], &fields[2].1].concat();
@@ -139,10 +145,10 @@ impl Planner<'_> {
                     && needs_view(graph, &[value])
             });
         if late_read {
-            let message = "a list or grid is read here at a place that depends on the camera, corner or pixel";
+            let message = "a list or grid is read here at a position that depends on the camera, corner or pixel";
             return Err(error(
                 DiagnosticCode::Misplaced,
-                &source.place,
+                &source.location,
                 message,
                 "read it once for the particle, before `place` and `shade`",
             ));
@@ -158,7 +164,7 @@ impl Planner<'_> {
                     format!("`shade` reads more than {MAX_CARRIED} of the particle's numbers");
                 return Err(error(
                     DiagnosticCode::Limit,
-                    &source.place,
+                    &source.location,
                     message,
                     "combine some of them before `shade`",
                 ));
@@ -176,7 +182,10 @@ impl Planner<'_> {
             key,
             order: source.order,
             soft: source.soft as f32,
-            points: self.history.filter(|_| key.kind == DrawKind::Trail).map_or(1, History::points),
+            points: match self.history {
+                Some(history) if key.kind == DrawKind::Trail => history.points(),
+                _ => 1,
+            },
             feed,
             vertex,
             fields: fields.into_iter().map(|(field, _)| field).collect(),
@@ -191,26 +200,24 @@ impl Planner<'_> {
         &mut self,
         values: &mut [&mut Value],
         source: &lowered::Draw,
-        subject: &Subject,
+        drawn: &DrawnPoint,
     ) {
-        let (kind, lead) = (source.key.kind, self.graph.fact(InstanceInput::Extrapolation));
-        let point = if self.emitter.local {
-            self.graph.in_local(subject.position)
-        } else {
-            subject.position
-        };
+        let (kind, extrapolation) =
+            (source.key.kind, self.graph.instance_input(InstanceInput::Extrapolation));
+        let point =
+            if self.emitter.local { self.graph.in_local(drawn.position) } else { drawn.position };
         let slot = |planner: &mut Self, slot| match slot {
             ..VELOCITY if kind == DrawKind::Trail => point[slot],
             _ => planner.displayed(slot),
         };
-        self.resolve(values.iter_mut().map(|value| &mut **value), slot, lead);
+        self.resolve(values.iter_mut().map(|value| &mut **value), slot, extrapolation);
         let roots: Vec<_> = values.iter().map(|value| **value).collect();
         if !kind.is_strip()
             || !self.graph.reads(&roots).any(|it| matches!(it, Input::Along | Input::Corner(0)))
         {
             return;
         }
-        let along = if kind == DrawKind::Ribbon { self.along_ribbon() } else { subject.along };
+        let along = if kind == DrawKind::Ribbon { self.along_ribbon() } else { drawn.along };
         let doubled = self.graph.scale(along, 2.0);
         let corner = self.graph.offset(doubled, -1.0);
         self.graph.substitute(
@@ -223,30 +230,31 @@ impl Planner<'_> {
         );
     }
 
-    /// Place, visibility and strand, then what this kind's geometry reads.
-    fn fields(&mut self, draw: &lowered::Draw, subject: &Subject) -> Vec<(Field, Vec<Value>)> {
-        let lowered::Draw { key, slots, own, .. } = draw;
+    /// The centre, visibility, strand and position, in that order, then the fields that this kind
+    /// of draw reads.
+    fn fields(&mut self, draw: &lowered::Draw, drawn: &DrawnPoint) -> Vec<(Field, Vec<Value>)> {
+        let lowered::Draw { key, slots, attributes, .. } = draw;
         let written = triple(slots, POSITION);
         let untouched = written == self.graph.inputs(|axis| Input::Attribute(axis.into()));
-        let centre = if untouched { subject.position } else { self.in_world(written) };
+        let centre = if untouched { drawn.position } else { self.in_world(written) };
         let corner = if key.placed { self.in_world(draw.corner) } else { centre };
         let strand = match key.kind {
             DrawKind::Trail => self.graph.input(Input::Index),
             DrawKind::Ribbon => {
-                let batch = self.storage.read(self.graph, Variable::Hidden(Hidden::Batch));
-                let strand = self.graph.apply(Op::Bits, &own["strand"]);
+                let batch = self.storage.read(self.graph, Variable::Hidden(Hidden::RibbonId));
+                let strand = self.graph.apply(Op::Bits, &attributes["strand"]);
                 self.graph.mix(batch, strand)
             }
             _ => self.graph.whole(0),
         };
         let (graph, local) = (&mut *self.graph, self.emitter.local);
-        let scale = graph.fact(InstanceInput::Scale);
+        let scale = graph.instance_input(InstanceInput::Scale);
         let direction = |graph: &mut Graph, vector| {
-            if local { graph.turn(InstanceInput::Frame, vector) } else { vector }
+            if local { graph.transform_vector(InstanceInput::Frame, vector) } else { vector }
         };
         let mut fields = vec![
             (Field::Center, centre.into()),
-            (Field::Shown, own["visible"].clone()),
+            (Field::Shown, attributes["visible"].clone()),
             (Field::Strand, vec![strand]),
             (Field::Position, corner.into()),
         ];
@@ -254,17 +262,23 @@ impl Planner<'_> {
             fields.push((Field::Size, vec![graph.multiply(slots[SIZE], scale)]));
         }
         if key.faced {
-            fields.push((Field::Axis, direction(graph, triple(&own["face"], 0)).into()));
+            fields.push((Field::Axis, direction(graph, triple(&attributes["face"], 0)).into()));
         }
         match key.kind {
             DrawKind::Sprite => fields.push((Field::Angle, vec![slots[ANGLE]])),
             DrawKind::Ring => {
                 fields.push((Field::Angle, vec![slots[ANGLE]]));
-                fields.push((Field::Thickness, vec![graph.multiply(own["thickness"][0], scale)]));
+                fields.push((
+                    Field::Thickness,
+                    vec![graph.multiply(attributes["thickness"][0], scale)],
+                ));
             }
             DrawKind::Streak => {
-                let travel =
-                    graph.each(Op::Multiply, triple(slots, VELOCITY), [own["stretch"][0]; 3]);
+                let travel = graph.componentwise(
+                    Op::Multiply,
+                    triple(slots, VELOCITY),
+                    [attributes["stretch"][0]; 3],
+                );
                 fields.push((Field::Axis, direction(graph, travel).into()));
             }
             DrawKind::Trail | DrawKind::Ribbon if key.shaded => {
@@ -272,18 +286,18 @@ impl Planner<'_> {
             }
             DrawKind::Mesh => {
                 let size = if local { slots[SIZE] } else { graph.multiply(slots[SIZE], scale) };
-                let axes = rotated_axes(graph, triple(&own["rotation"], 0));
-                for (place, field) in
+                let axes = rotated_axes(graph, triple(&attributes["rotation"], 0));
+                for (index, field) in
                     [Field::Axis, Field::AxisY, Field::AxisZ].into_iter().enumerate()
                 {
-                    let length = graph.multiply(size, own["scale"][place]);
-                    let axis = graph.each(Op::Multiply, axes[place], [length; 3]);
+                    let length = graph.multiply(size, attributes["scale"][index]);
+                    let axis = graph.componentwise(Op::Multiply, axes[index], [length; 3]);
                     fields.push((field, direction(graph, axis).into()));
                 }
             }
             DrawKind::Points => {
-                fields.push((Field::Blur, own["blur"].clone()));
-                fields.push((Field::DensityGlow, own["density_glow"].clone()));
+                fields.push((Field::Blur, attributes["blur"].clone()));
+                fields.push((Field::DensityGlow, attributes["density_glow"].clone()));
             }
             DrawKind::Trail | DrawKind::Ribbon | DrawKind::Light => {}
         }
@@ -291,21 +305,24 @@ impl Planner<'_> {
     }
 }
 
-/// How far a displayed point is from where the same code puts it in the frame before.
+/// The motion vector of a displayed point: its position now, less the position that the same code
+/// gives for the previous frame.
 fn travel(graph: &mut Graph, now: [Value; 3]) -> [Value; 3] {
     let mut before = now;
     graph.substitute(&mut before, |graph, input| match input {
         Input::Now(InstanceInput::Extrapolation) => {
-            let (lead, since) =
-                (graph.fact(InstanceInput::Extrapolation), graph.fact(InstanceInput::SinceShown));
-            Some(graph.subtract(lead, since))
+            let (extrapolation, since) = (
+                graph.instance_input(InstanceInput::Extrapolation),
+                graph.instance_input(InstanceInput::SinceShown),
+            );
+            Some(graph.subtract(extrapolation, since))
         }
         Input::Now(InstanceInput::Frame(entry)) => {
-            Some(graph.fact(InstanceInput::ShownFrame(entry)))
+            Some(graph.instance_input(InstanceInput::ShownFrame(entry)))
         }
         _ => None,
     });
-    graph.each(Op::Subtract, now, before)
+    graph.componentwise(Op::Subtract, now, before)
 }
 
 /// The X, Y and Z axes after a `rotation`, by Rodrigues' formula.
@@ -313,7 +330,7 @@ fn rotated_axes(graph: &mut Graph, rotation: [Value; 3]) -> [[Value; 3]; 3] {
     let squared = graph.dot(&rotation, &rotation);
     let (angle, one) = (graph.apply(Op::Sqrt, &[squared]), graph.number(1.0));
     let inverse = graph.divide(one, angle);
-    let axis = graph.each(Op::Multiply, rotation, [inverse; 3]);
+    let axis = graph.componentwise(Op::Multiply, rotation, [inverse; 3]);
     let [sine, cosine] = [Op::Sin, Op::Cos].map(|op| graph.apply(op, &[angle]));
     let versine = graph.subtract(one, cosine);
     [0, 1, 2].map(|column| {

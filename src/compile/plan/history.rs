@@ -1,4 +1,4 @@
-//! A trail's memory: a ring of rows, each holding a particle's position at one step.
+//! A trail's storage: a ring of rows, each of which holds the particle's position at one step.
 
 use super::{
     kernels::Planner,
@@ -28,15 +28,15 @@ pub struct TrailPoint {
 }
 
 impl History {
-    /// Reaches back at least this many steps.
+    /// A history that reaches back at least this many steps.
     pub fn new(steps: f64) -> Self {
         let steps = (steps - 1e-6).ceil().max(1.0);
         let stride = (steps / MAX_SEGMENTS).ceil();
-        // One row more for the newest, and one that is being overwritten.
+        // Two more rows are needed: the newest, and the one that is being overwritten.
         Self { stride, rows: (steps / stride).ceil() + 2.0 }
     }
 
-    /// The particle itself, then each finished row.
+    /// How many points are drawn: the particle itself, then each finished row.
     pub fn points(self) -> u32 {
         self.rows as u32
     }
@@ -52,7 +52,8 @@ impl History {
         trail
     }
 
-    /// The row for the position that this step starts from. It is finished by the last write.
+    /// The row in which this step keeps its starting position. A row is overwritten on each of
+    /// `stride` steps, and is finished by the last of them.
     pub fn written_row(self, graph: &mut Graph) -> Value {
         let row = self.last_row(graph, self.stride - 1.0);
         let rows = graph.number(self.rows);
@@ -62,7 +63,7 @@ impl History {
 
     /// The row that was finished last, `ahead` steps from now, counted without wrapping.
     fn last_row(self, graph: &mut Graph, ahead: f64) -> Value {
-        let step = graph.fact(InstanceInput::Step);
+        let step = graph.instance_input(InstanceInput::Step);
         let finished = graph.offset(step, ahead - 0.5);
         let row = graph.scale(finished, 1.0 / self.stride);
         graph.floor(row)
@@ -85,11 +86,11 @@ impl Planner<'_> {
     pub fn trail(&mut self, history: History, head: [Value; 3], seconds: Value) -> TrailPoint {
         let stride = self.graph.number(history.stride);
         let (newest, step) =
-            (history.last_row(self.graph, 0.0), self.graph.fact(InstanceInput::Step));
+            (history.last_row(self.graph, 0.0), self.graph.instance_input(InstanceInput::Step));
         let newest_step = self.graph.multiply(newest, stride);
         let newest_ago = self.graph.subtract(step, newest_step);
-        let lead = self.graph.fact(InstanceInput::Extrapolation);
-        let head_ago = self.graph.scale(lead, -1.0 / self.step);
+        let extrapolation = self.graph.instance_input(InstanceInput::Extrapolation);
+        let head_ago = self.graph.scale(extrapolation, -1.0 / self.step);
         let start_ago = self.unbroken_since(history, newest_ago, head_ago);
 
         let graph = &mut *self.graph;
@@ -113,7 +114,7 @@ impl Planner<'_> {
         let back = history.rows_back(graph, ago, newest_ago);
         let older_point = graph.offset(back, 1.0);
         let [older_ago, newer_ago] = [older_point, back].map(|point| time_of(graph, point));
-        // A row from before the birth holds the place of birth.
+        // A row from before the birth holds the position of birth.
         let older_ago = graph.min(older_ago, start_ago);
         let (past, span) = (graph.subtract(ago, newer_ago), graph.subtract(older_ago, newer_ago));
         let share = graph.divide(past, span);
@@ -126,12 +127,12 @@ impl Planner<'_> {
             let row = graph.whole_of(row);
             let (stored, anchor) =
                 ([0, 1, 2].map(|axis| graph.apply(Op::LoadTrail(axis), &[row])), graph.anchor());
-            graph.each(Op::Add, stored, anchor)
+            graph.componentwise(Op::Add, stored, anchor)
         });
         let newer_is_row = graph.less(zero, back);
         let position = [0, 1, 2].map(|axis| {
             let newer = graph.select(newer_is_row, newer[axis], head[axis]);
-            graph.blend(newer, older[axis], share)
+            graph.lerp(newer, older[axis], share)
         });
         let (left, length) = (graph.subtract(end_ago, ago), graph.subtract(end_ago, head_ago));
         let before_ago = graph.offset(before_ago, 1e-3);
@@ -142,24 +143,26 @@ impl Planner<'_> {
         }
     }
 
-    /// How long ago the particle was born or, after a jump, first left a row.
+    /// How many steps back the trail is unbroken: to the birth, or to the first row after a jump.
     fn unbroken_since(&mut self, history: History, newest_ago: Value, head_ago: Value) -> Value {
         let born_ago = self.steps(0);
         let age = self.storage.read(self.graph, Variable::Slot(AGE));
-        let cut = self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
-        let cut = cut.then(|| self.storage.hidden(self.graph, Hidden::Cut));
+        let cut = self.storage.changing.contains(&Variable::Hidden(Hidden::TrailCutStep));
+        let cut = cut.then(|| self.storage.hidden(self.graph, Hidden::TrailCutStep));
         let graph = &mut *self.graph;
         let early = graph.scale(age, 1.0 / self.step);
         let early = graph.clamp(early, 0.0, 1.0);
         let start_ago = graph.add(born_ago, early);
         let cut = cut.map(|cut| {
-            let now = graph.fact(InstanceInput::WrappedStep);
+            let now = graph.instance_input(InstanceInput::WrappedStep);
             let steps = graph.whole_subtract(now, cut);
             graph.number_of(steps)
         });
         let teleport = self.emitter.local.then(|| {
-            let (now, then) =
-                (graph.fact(InstanceInput::Step), graph.fact(InstanceInput::Teleported));
+            let (now, then) = (
+                graph.instance_input(InstanceInput::Step),
+                graph.instance_input(InstanceInput::Teleported),
+            );
             graph.subtract(now, then)
         });
         let Some(jump_ago) = cut.into_iter().chain(teleport).reduce(|a, b| graph.min(a, b)) else {

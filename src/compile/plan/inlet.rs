@@ -1,11 +1,12 @@
 //! `inlet`: particles that the game's own kernels emit.
 //!
-//! Their queue is copied into a grid, which a step empties. A hidden standing population has one
-//! particle for each place in the queue, and that emits whatever it finds there.
+//! The game's queue is copied into a grid, which each step empties. A hidden standing population
+//! has one particle for each entry of the queue, and each of them emits the particle that it finds
+//! in its entry.
 
 use super::{
     Code, error,
-    links::{emit_to, stand_in},
+    links::{emit_to, hidden_parent},
 };
 use crate::{
     Diagnostics,
@@ -13,7 +14,7 @@ use crate::{
     ir::{FOREVER, Graph, Grid, Input, InstanceInput, Op},
 };
 
-const MAX_PLACES: f64 = (1 << 20) as f64;
+const MAX_ENTRIES: f64 = (1 << 20) as f64;
 
 /// Gives each emitter that has an `inlet` its grid and its parent.
 pub fn open(
@@ -24,18 +25,18 @@ pub fn open(
     for index in 0..emitters.len() {
         let child = &emitters[index];
         let Some(&size) = child.settings.get("inlet") else { continue };
-        let places = graph.known(size).map(f64::round).filter(|&places| places <= MAX_PLACES);
-        let (Some(places), Ok(grid)) = (places, u8::try_from(grids.len())) else {
+        let entries = graph.known(size).map(f64::round).filter(|&entries| entries <= MAX_ENTRIES);
+        let (Some(entries), Ok(grid)) = (entries, u8::try_from(grids.len())) else {
             let message = "an `inlet` is a fixed number up to 2^20, and one of at most 256";
             return Err(error(
                 Code::InvalidValue,
-                &child.place,
+                &child.location,
                 message,
                 "write it as `inlet = 256`",
             )
             .into());
         };
-        let words = 1 + places as u32 * Grid::INLET_WORDS;
+        let words = 1 + entries as u32 * Grid::INLET_WORDS;
         let (name, cells) = (Grid::inlet_name(&child.name), words.div_ceil(Grid::CELL_WORDS));
         grids.push(Grid { name, cells, group: None });
         emitters.push(Emitter { declared: emitters.len(), ..parent(graph, child, grid, size) });
@@ -46,7 +47,7 @@ pub fn open(
 fn parent(graph: &mut Graph, child: &Emitter, grid: u8, size: crate::ir::Value) -> Emitter {
     let (index, stride) = (graph.input(Input::Index), graph.whole(Grid::INLET_WORDS));
     let (start, offset) = (
-        graph.fact(InstanceInput::GridAddress(grid)),
+        graph.instance_input(InstanceInput::GridAddress(grid)),
         graph.apply(Op::WholeMultiply, &[index, stride]),
     );
     let record = graph.whole_add(offset, start);
@@ -61,17 +62,17 @@ fn parent(graph: &mut Graph, child: &Emitter, grid: u8, size: crate::ir::Value) 
 
     let [zero, one, no_sibling] = [0.0, 1.0, -1.0].map(|number| graph.number(number));
     let is_filled = graph.less(zero, filled);
-    let (key, stamp) = (graph.input(Input::Key), graph.fact(InstanceInput::WrappedStep));
-    let own = [
+    let (key, step) = (graph.input(Input::Key), graph.instance_input(InstanceInput::WrappedStep));
+    let arguments = [
         graph.divide(given[AGE], given[LIFE]),
         graph.input(Input::BirthNumber),
         no_sibling,
         graph.select(is_filled, one, zero),
-        graph.mix(key, stamp),
+        graph.mix(key, step),
     ];
     let settings = [("count", size)].into_iter().collect();
-    let mut parent = Emitter { local: false, settings, ..stand_in(graph, child) };
-    parent.update.actions.push(emit_to(graph, child, [given, &own].concat()));
+    let mut parent = Emitter { local: false, settings, ..hidden_parent(graph, child) };
+    parent.update.actions.push(emit_to(graph, child, [given, &arguments].concat()));
     parent.born.slots.fill(zero);
     parent.born.slots[LIFE] = graph.number(FOREVER);
     parent

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{
     amounts::{births, can_die_early, is_kept},
-    birth::{Passed, birth, has_stream},
-    flight::Flight,
+    birth::{PayloadWord, birth, has_stream},
+    closed_form::ClosedForm,
     history::History,
     storage::{Hidden, Storage, Variable, absolute},
 };
 use crate::{
-    compile::lowered::{AGE, Deed, Emitter, LIFE, POSITION, VELOCITY},
+    compile::lowered::{AGE, ActionKind, Emitter, LIFE, POSITION, VELOCITY},
     ir::{
         Backend, Births, Code, Column, ENDLESS, Graph, Input, InstanceInput, Kernel, Op, Phase,
         Trail, Value, Varies,
@@ -28,8 +28,9 @@ pub struct Planner<'a> {
     single_birth: bool,
     pub storage: Storage,
     pub history: Option<History>,
-    /// With these, position and velocity are stored only as they were at birth.
-    flights: Option<[Flight; 3]>,
+    /// The closed form of each axis, if there is one. Position and velocity are then stored only as
+    /// they were at birth.
+    closed_forms: Option<[ClosedForm; 3]>,
 }
 
 pub struct Programs {
@@ -44,14 +45,14 @@ pub struct Programs {
     pub attributes: Vec<(String, crate::Value)>,
 }
 
-/// A kernel whose code has not yet been cut out.
+/// A kernel whose outputs are still values of the graph.
 #[derive(Default)]
-pub struct Draft {
+pub struct KernelBuilder {
     pub outputs: Vec<Value>,
     pub kernel: Kernel,
 }
 
-impl Draft {
+impl KernelBuilder {
     pub fn push(&mut self, values: &[Value]) -> Range<usize> {
         self.outputs.extend(values);
         self.outputs.len() - values.len()..self.outputs.len()
@@ -69,7 +70,7 @@ impl<'a> Planner<'a> {
         index: usize,
         backend: Backend,
         step: f64,
-        flights: Option<[Flight; 3]>,
+        closed_forms: Option<[ClosedForm; 3]>,
         replayed: bool,
     ) -> Self {
         let emitter = &emitters[index];
@@ -78,21 +79,21 @@ impl<'a> Planner<'a> {
         let birth = birth(graph, emitter, births, relayed, step);
         let kept = |slot| is_kept(graph, emitter, slot);
         let moves = |axis| {
-            !kept(VELOCITY + axis) || graph.known(birth.stage.slots[VELOCITY + axis]) != Some(0.0)
+            !kept(VELOCITY + axis) || graph.known(birth.block.slots[VELOCITY + axis]) != Some(0.0)
         };
         let changes = |&slot: &usize| !kept(slot) || slot < VELOCITY && moves(slot);
-        let mut changing: Vec<_> = (0..birth.stage.slots.len())
-            .filter(|_| flights.is_none())
-            .filter(changes)
+        let mut changing: Vec<_> = (0..birth.block.slots.len())
+            .filter(|slot| closed_forms.is_none() && changes(slot))
             .map(Variable::Slot)
             .collect();
         let has_trail =
             emitter.draws.iter().any(|draw| draw.key.kind == crate::ir::DrawKind::Trail);
         let is_reborn = matches!(births, Births::Standing { generation: Some(_) });
         let hidden = [
-            // Marking the dead lets a population find those that a reload has aged past their life.
+            // The dead get a birth step of 0. A population needs that mark to find the particles
+            // that a reload has aged past their life.
             (Hidden::BirthStep, can_die_early(graph, emitter) || is_reborn),
-            (Hidden::Cut, has_trail && graph.known(emitter.update.cuts) != Some(0.0)),
+            (Hidden::TrailCutStep, has_trail && graph.known(emitter.update.cuts) != Some(0.0)),
             (Hidden::Generation, is_reborn),
         ];
         changing.extend(hidden.into_iter().filter(|it| it.1).map(|it| Variable::Hidden(it.0)));
@@ -103,15 +104,20 @@ impl<'a> Planner<'a> {
             Births::Scheduled => !has_stream(emitter) && !emitter.settings.contains_key("every"),
             _ => false,
         };
-        // A GPU waits for memory, and a CPU for its instructions.
-        let allowance = match backend {
+        // A GPU is limited by memory and a CPU by instructions, so a GPU recomputes more.
+        let max_recompute_cost = match backend {
             _ if replayed => usize::MAX,
             Backend::Gpu => 24,
             Backend::Cpu => 1,
         };
         let standing = matches!(births, Births::Standing { .. });
-        let mut storage =
-            Storage::new(birth, changing.clone(), single_birth || replayed, standing, allowance);
+        let mut storage = Storage::new(
+            birth,
+            changing.clone(),
+            single_birth || replayed,
+            standing,
+            max_recompute_cost,
+        );
         let mut sizes = ["count", "capacity"].into_iter().filter_map(|it| emitter.settings.get(it));
         storage.is_resizable = is_reborn && sizes.any(|&it| graph.varies(it).any(Varies::STEP));
         for variable in changing {
@@ -128,30 +134,32 @@ impl<'a> Planner<'a> {
             single_birth,
             storage,
             history: None,
-            flights,
+            closed_forms,
         }
     }
 
     /// The steps from the particle's birth to `back` steps ago.
     pub fn steps(&mut self, back: u32) -> Value {
         let born = self.storage.hidden(self.graph, Hidden::BirthStep);
-        let (now, back) = (self.graph.fact(InstanceInput::WrappedStep), self.graph.whole(back));
+        let (now, back) =
+            (self.graph.instance_input(InstanceInput::WrappedStep), self.graph.whole(back));
         let then = self.graph.whole_subtract(now, back);
         let steps = self.graph.whole_subtract(then, born);
         let (steps, none) = (self.graph.number_of(steps), self.graph.number(0.0));
-        // An ended particle's stamp would give it an age that overflows whatever grows with age.
+        // A dead particle's birth step of 0 would give it an age so large that code which reads the
+        // age could overflow.
         self.is_unmarked().map_or(steps, |unmarked| self.graph.select(unmarked, steps, none))
     }
 
     /// A slot as a step would have stored it, `back` steps ago.
     fn stored(&mut self, slot: usize, back: u32) -> Value {
-        let Some(flights) = self.flights.filter(|_| slot < LIFE) else {
+        let (Some(closed_forms), ..LIFE) = (self.closed_forms, slot) else {
             return self.storage.read(self.graph, Variable::Slot(slot));
         };
         let (axis, steps) = (slot % 3, self.steps(back));
         let first =
             [POSITION, VELOCITY].map(|it| self.storage.read(self.graph, Variable::Slot(it + axis)));
-        flights[axis].after(self.graph, first, steps, self.step)[slot / 3]
+        closed_forms[axis].after(self.graph, first, steps, self.step)[slot / 3]
     }
 
     /// A slot as a block finds it, `back` steps ago.
@@ -167,8 +175,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Whether a particle with this life was short of it `back` steps ago. Whole steps are
-    /// compared, so each step agrees with the next, and a life of 1 ends on step 60.
+    /// Whether a particle was younger than `life`, `back` steps ago. Whole steps are compared, so
+    /// that each step agrees with the next, and a life of 1 ends on step 60.
     pub fn is_young(&mut self, life: Value, back: u32) -> Value {
         if self.graph.known(life).is_some_and(|life| life >= ENDLESS) {
             return self.graph.bool(true);
@@ -180,12 +188,12 @@ impl<'a> Planner<'a> {
         self.graph.less(steps, span)
     }
 
-    /// Whether `update` has not yet ended the particle's life, where it can.
+    /// Whether the particle is not marked as dead. `None` if the emitter never marks its dead.
     pub fn is_unmarked(&mut self) -> Option<Value> {
         self.storage.changing.contains(&Variable::Hidden(Hidden::BirthStep)).then(|| {
-            let (stamp, ended) =
+            let (birth_step, ended) =
                 (self.storage.hidden(self.graph, Hidden::BirthStep), self.graph.whole(0));
-            let ended = self.graph.apply(Op::WholeEqual, &[stamp, ended]);
+            let ended = self.graph.apply(Op::WholeEqual, &[birth_step, ended]);
             self.graph.not(ended)
         })
     }
@@ -196,7 +204,8 @@ impl<'a> Planner<'a> {
         self.is_unmarked().map_or(young, |unmarked| self.graph.and(unmarked, young))
     }
 
-    /// Rewrites `values` for the particle as `slot` gives it.
+    /// Rewrites `values` in terms of what is stored. `slot` gives each attribute's slot, and `time`
+    /// is shifted by `time_ahead`.
     pub fn resolve<'v>(
         &mut self,
         values: impl IntoIterator<Item = &'v mut Value>,
@@ -210,7 +219,7 @@ impl<'a> Planner<'a> {
             let value = match input {
                 Input::Attribute(index) => slot(self, index.into()),
                 Input::Now(InstanceInput::Time) => {
-                    let now = self.graph.fact(InstanceInput::Time);
+                    let now = self.graph.instance_input(InstanceInput::Time);
                     self.graph.add(now, time_ahead)
                 }
                 _ => self.storage.identity(self.graph, input)?,
@@ -224,10 +233,10 @@ impl<'a> Planner<'a> {
         });
     }
 
-    /// Cuts out the programs. Drawing has been planned, so all that must be stored is now known.
-    pub fn finish(mut self, payloads: &mut [Vec<Passed>]) -> Programs {
+    /// Extracts the programs. The draws must be planned first, since they add to what is stored.
+    pub fn finish(mut self, payloads: &mut [Vec<PayloadWord>]) -> Programs {
         let born_sites =
-            self.emitter.born.actions.iter().filter(|it| matches!(it.deed, Deed::Emit(_)));
+            self.emitter.born.actions.iter().filter(|it| matches!(it.kind, ActionKind::Emit(_)));
         let update = self.update(payloads, born_sites.count());
         let alive = self.is_alive();
         let (inspected, attributes) = self.inspect(alive);
@@ -259,7 +268,7 @@ impl<'a> Planner<'a> {
             columns,
             trail,
             born: born.finish(graph),
-            update: update.map(|draft| draft.finish(graph)),
+            update: update.map(|builder| builder.finish(graph)),
             is_alive: Code::new(graph, &[alive]),
             inspect: Code::new(graph, &inspected),
             attributes,
@@ -268,8 +277,8 @@ impl<'a> Planner<'a> {
 
     fn inspect(&mut self, alive: Value) -> (Vec<Value>, Vec<(String, crate::Value)>) {
         // Reports are rare, so nothing is stored to make them faster.
-        self.storage.allowance = usize::MAX;
-        let mut outputs = vec![alive, self.storage.hidden(self.graph, Hidden::Number)];
+        self.storage.max_recompute_cost = usize::MAX;
+        let mut outputs = vec![alive, self.storage.hidden(self.graph, Hidden::BirthNumber)];
         let mut attributes = Vec::new();
         for attribute in self.emitter.attributes.iter().filter(|it| !it.is_fixed) {
             outputs.extend(attribute.slots.clone().map(|slot| match slot {
@@ -282,21 +291,21 @@ impl<'a> Planner<'a> {
         (outputs, attributes)
     }
 
-    fn born(&mut self, payloads: &[Vec<Passed>]) -> Draft {
-        let mut draft = Draft::default();
+    fn born(&mut self, payloads: &[Vec<PayloadWord>]) -> KernelBuilder {
+        let mut builder = KernelBuilder::default();
         for (column, &variable) in self.storage.columns.iter().enumerate() {
-            let output = draft.push(&[self.storage.at_birth(variable)]).start;
-            draft.kernel.stores.push((column as u16, output));
+            let output = builder.push(&[self.storage.at_birth(variable)]).start;
+            builder.kernel.stores.push((column as u16, output));
         }
         if self.history.is_some() {
             let [x, y, z] = self.trail_point(self.storage.birth.origin, 0.0);
-            draft.kernel.trail = Some(draft.push(&[x, y, z]));
+            builder.kernel.trail = Some(builder.push(&[x, y, z]));
         }
-        let actions = self.storage.birth.stage.actions.clone();
+        let actions = self.storage.birth.block.actions.clone();
         let (outputs, always) =
             (self.actions(&actions, payloads, Phase::Born), self.graph.bool(true));
-        self.add_actions(&mut draft, &actions, outputs, always, &mut 0);
-        self.storage.while_born(self.graph, &mut draft.outputs);
-        draft
+        self.add_actions(&mut builder, &actions, outputs, always, &mut 0);
+        self.storage.while_born(self.graph, &mut builder.outputs);
+        builder
     }
 }

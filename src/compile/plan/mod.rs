@@ -4,8 +4,8 @@ mod actions;
 mod amounts;
 mod backend;
 mod birth;
+mod closed_form;
 mod draws;
-mod flight;
 mod history;
 mod inlet;
 mod kernels;
@@ -14,7 +14,7 @@ mod replay;
 mod step;
 mod storage;
 
-use self::{birth::Passed, flight::Flight, kernels::Planner};
+use self::{birth::PayloadWord, closed_form::ClosedForm, kernels::Planner};
 use super::{MAX_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
     Diagnostic, DiagnosticCode as Code, Diagnostics,
@@ -23,11 +23,11 @@ use crate::{
 
 fn error(
     code: Code,
-    place: &Diagnostic,
+    location: &Diagnostic,
     message: impl Into<String>,
     hint: impl Into<String>,
 ) -> Diagnostic {
-    Diagnostic { message: message.into(), code, ..place.clone() }.hint(hint)
+    Diagnostic { message: message.into(), code, ..location.clone() }.hint(hint)
 }
 
 fn refuse_if_any(errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
@@ -52,18 +52,18 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
     let needs = amounts::needs(&mut graph, &emitters, &groups, request.step)?;
     let backends = backend::choose(&mut graph, &emitters, &groups, &needs, request);
 
-    let rooms = Demand::capacities(
+    let capacities = Demand::capacities(
         &needs.iter().map(|need| need.at_rest.clone()).collect::<Vec<_>>(),
         request.step,
     );
 
-    // Children come first, since what they read decides what their parents pass on.
-    let mut payloads: Vec<Vec<Passed>> = vec![Vec::new(); emitters.len()];
+    // Children are planned first, because what a child reads decides what its parents pass on.
+    let mut payloads: Vec<Vec<PayloadWord>> = vec![Vec::new(); emitters.len()];
     let (mut planned, mut errors) = (Vec::new(), Vec::new());
     for (index, source) in emitters.iter().enumerate().rev() {
         let (backend, reason) = backends[groups[index]].clone();
-        let flights = match request.rewrites {
-            true => Flight::of(
+        let closed_forms = match request.rewrites {
+            true => ClosedForm::of(
                 &mut graph,
                 source,
                 needs[index].at_rest.amounts.longest_life,
@@ -71,13 +71,15 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             ),
             false => Err("rewrites are switched off"),
         };
-        let is_torrent = birth::has_stream(source) && rooms[index] >= Draw::MIN_SPLATTED.into();
+        let is_large_stream =
+            birth::has_stream(source) && capacities[index] >= Draw::MIN_SPLATTED.into();
         let life_steps = needs[index].at_rest.amounts.longest_life / request.step;
-        let replay = (is_torrent && flights.is_ok() && !source.settings.contains_key("count"))
-            .then(|| {
-                replay::stored_because(&graph, source, backend, life_steps, rooms[index])
-                    .map_or(Ok(()), Err)
-            });
+        let replay =
+            (is_large_stream && closed_forms.is_ok() && !source.settings.contains_key("count"))
+                .then(|| {
+                    replay::stored_because(&graph, source, backend, life_steps, capacities[index])
+                        .map_or(Ok(()), Err)
+                });
         let replayed = replay == Some(Ok(()));
         let mut planner = Planner::new(
             &mut graph,
@@ -85,7 +87,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             index,
             backend,
             request.step,
-            flights.ok(),
+            closed_forms.ok(),
             replayed,
         );
         let mut draws = planner.draws(request.motion).unwrap_or_else(|error| {
@@ -93,12 +95,12 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             Vec::new()
         });
         for draw in draws.iter_mut().filter(|draw| request.rewrites && draw.key.kind.can_splat()) {
-            draw.key.splatted = draw.hardware_because(backend, rooms[index]).is_none();
+            draw.key.splatted = draw.hardware_because(backend, capacities[index]).is_none();
         }
         let programs = planner.finish(&mut payloads);
         let emitter = Emitter {
             name: source.name.clone(),
-            location: source.place.clone(),
+            location: source.location.clone(),
             declared: source.declared,
             relay: source.relay,
             backend,
@@ -106,7 +108,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             group: groups[index],
             births: programs.births,
             single_birth: programs.single_birth,
-            stepped_because: flights.err(),
+            stepped_because: closed_forms.err(),
             replay,
             immortal: graph
                 .known(source.born.slots[lowered::LIFE])
@@ -128,7 +130,7 @@ pub fn plan(effect: lowered::Effect, request: Request) -> Result<Effect, Diagnos
             let message = "this emitter is over the limit of 65,536 operations, after inlining";
             errors.push(error(
                 Code::Limit,
-                &source.place,
+                &source.location,
                 message,
                 "use fewer loop turns or noise octaves",
             ));

@@ -1,7 +1,7 @@
-//! Large streams that store nothing: each draw works a particle's birth out again.
+//! Replay: a large stream stores nothing, and each draw recomputes every particle's birth.
 //!
-//! The runtime keeps the instance as it was at each step's births, which is far less than the
-//! particles of those births.
+//! The runtime keeps a snapshot of the instance for each step's births, which takes far less memory
+//! than the particles would.
 
 use super::amounts::can_die_early;
 use crate::{
@@ -14,22 +14,22 @@ const MAX_STEPS: f64 = 400.0;
 /// Past this, working a birth out again takes longer than loading it.
 const MAX_OPERATIONS: usize = 400;
 
-/// What keeps a large stream in closed form from being replayed, if anything does.
+/// Why a large stream in closed form cannot be replayed, or `None` if it can.
 pub fn stored_because(
     graph: &Graph,
     emitter: &Emitter,
     backend: Backend,
     life_steps: f64,
-    room: f64,
+    capacity: f64,
 ) -> Option<&'static str> {
     let birth = graph.needed(&emitter.born.slots, |value| graph.known(value).is_some());
     let operations = birth.iter().filter(|&&value| !graph.is_uniform(value)).count();
     let fetches = birth.iter().any(|&value| matches!(graph.node(value), Node::Apply(Op::Fetch, _)));
     let has_corners = emitter.draws.iter().any(|draw| {
-        let hardware = draw.key.hardware_because(!draw.textures.is_empty(), backend, room);
+        let hardware = draw.key.hardware_because(!draw.textures.is_empty(), backend, capacity);
         draw.key.kind != DrawKind::Points && (!draw.key.kind.can_splat() || hardware.is_some())
     });
-    let acts = emitter.stages().iter().any(|stage| !stage.actions.is_empty());
+    let acts = emitter.blocks().iter().any(|stage| !stage.actions.is_empty());
     let causes = [
         (backend == Backend::Cpu, "it runs on the CPU"),
         (emitter.settings.contains_key("every"), "it repeats a burst"),

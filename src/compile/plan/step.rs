@@ -2,8 +2,8 @@
 
 use super::{
     amounts::is_kept,
-    birth::{Passed, earlier_frame},
-    kernels::{Draft, Planner},
+    birth::{PayloadWord, earlier_frame},
+    kernels::{KernelBuilder, Planner},
     storage::{Hidden, Variable, relative},
 };
 use crate::{
@@ -12,14 +12,18 @@ use crate::{
 };
 
 impl Planner<'_> {
-    /// None where a step has nothing to do.
-    pub fn update(&mut self, payloads: &[Vec<Passed>], first_site: usize) -> Option<Draft> {
+    /// The `update` kernel, or `None` if a step has nothing to do.
+    pub fn update(
+        &mut self,
+        payloads: &[Vec<PayloadWord>],
+        first_site: usize,
+    ) -> Option<KernelBuilder> {
         let (source, local, step) = (self.emitter, self.emitter.local, self.step);
-        let mut draft = Draft::default();
+        let mut builder = KernelBuilder::default();
         let pending = self.is_pending();
-        draft.kernel.guarded = self.graph.known(pending).is_none();
-        draft.push(if draft.kernel.guarded { std::slice::from_ref(&pending) } else { &[] });
-        let idle = draft.outputs.len();
+        builder.kernel.guarded = self.graph.known(pending).is_none();
+        builder.push(if builder.kernel.guarded { std::slice::from_ref(&pending) } else { &[] });
+        let idle = builder.outputs.len();
 
         // The step is first worked out in terms of the block's own inputs.
         let mut after = source.update.slots.clone();
@@ -32,7 +36,7 @@ impl Planner<'_> {
             .map(|slot| (slot, after[slot]))
             .collect();
         let (mut dies, mut cuts) = (source.update.dies, source.update.cuts);
-        let cuts_matter = self.storage.changing.contains(&Variable::Hidden(Hidden::Cut));
+        let cuts_matter = self.storage.changing.contains(&Variable::Hidden(Hidden::TrailCutStep));
         let mut during = self.actions(&source.update.actions, payloads, Phase::Update);
         let mut unmoved = source.update.slots
             [..if source.died.actions.is_empty() { 0 } else { VELOCITY }]
@@ -55,8 +59,9 @@ impl Planner<'_> {
         };
         let life = at_end(self, LIFE);
         let (young, spared) = (self.is_young(life, 0), self.graph.not(dies));
-        // One whose life ended in the step of its birth has only its `died` left to run.
-        let is_observed = source.stages()[1..].iter().any(|stage| !stage.actions.is_empty())
+        // A particle whose life ended in the step of its birth skips `update`, and only runs
+        // `died`.
+        let is_observed = source.blocks()[1..].iter().any(|stage| !stage.actions.is_empty())
             || !is_kept(self.graph, source, LIFE);
         let earlier_life = self.slot(LIFE, 1);
         let lived =
@@ -86,22 +91,25 @@ impl Planner<'_> {
                 (Variable::Slot(slot), stored)
             })
             .collect();
-        let now = self.graph.fact(InstanceInput::WrappedStep);
+        let now = self.graph.instance_input(InstanceInput::WrappedStep);
         if self.is_unmarked().is_some() {
-            let (stamp, ended) =
+            let (birth_step, ended) =
                 (self.storage.hidden(self.graph, Hidden::BirthStep), self.graph.whole(0));
             stores.push((
                 Variable::Hidden(Hidden::BirthStep),
-                self.graph.select(survives, stamp, ended),
+                self.graph.select(survives, birth_step, ended),
             ));
         }
         if cuts_matter {
-            let earlier = self.storage.hidden(self.graph, Hidden::Cut);
-            stores.push((Variable::Hidden(Hidden::Cut), self.graph.select(cuts, now, earlier)));
+            let earlier = self.storage.hidden(self.graph, Hidden::TrailCutStep);
+            stores.push((
+                Variable::Hidden(Hidden::TrailCutStep),
+                self.graph.select(cuts, now, earlier),
+            ));
         }
         for (variable, value) in stores {
-            let output = draft.push(&[value]).start;
-            draft
+            let output = builder.push(&[value]).start;
+            builder
                 .kernel
                 .stores
                 .extend(self.storage.column(variable).map(|column| (column, output)));
@@ -111,20 +119,20 @@ impl Planner<'_> {
                 .map(|axis| self.storage.read(self.graph, Variable::Slot(POSITION + axis)));
             let row = history.written_row(self.graph);
             let [x, y, z] = self.trail_point(stored, 1.0);
-            draft.kernel.trail = Some(draft.push(&[x, y, z, row]));
+            builder.kernel.trail = Some(builder.push(&[x, y, z, row]));
         }
         let mut site = first_site;
-        self.add_actions(&mut draft, &source.update.actions, during, acts, &mut site);
-        self.add_actions(&mut draft, &source.died.actions, at_death, dying, &mut site);
+        self.add_actions(&mut builder, &source.update.actions, during, acts, &mut site);
+        self.add_actions(&mut builder, &source.died.actions, at_death, dying, &mut site);
         if matches!(self.births, Births::Standing { generation: Some(_) }) {
-            let emitting = self.graph.fact(InstanceInput::Emitting);
+            let emitting = self.graph.instance_input(InstanceInput::Emitting);
             let reborn = self.graph.and(dying, emitting);
-            draft.kernel.reborn = Some(draft.push(&[reborn]).start);
+            builder.kernel.reborn = Some(builder.push(&[reborn]).start);
         }
-        (draft.outputs.len() > idle).then_some(draft)
+        (builder.outputs.len() > idle).then_some(builder)
     }
 
-    /// Whether this step has anything to do. One that was born dead still has its `died` to run.
+    /// Whether this step has work for the particle. One that was born dead still has to run `died`.
     fn is_pending(&mut self) -> Value {
         self.is_unmarked().unwrap_or_else(|| {
             let life = self.slot(LIFE, 1);
@@ -138,13 +146,14 @@ impl Planner<'_> {
         })
     }
 
-    /// A stored position relative to the anchor, `back` steps ago.
+    /// Converts a stored position to a point of the trail, which is relative to the anchor. A local
+    /// position is transformed as the instance stood `back` steps ago.
     pub fn trail_point(&mut self, stored: [Value; 3], back: f64) -> [Value; 3] {
         if !self.emitter.local {
             return stored;
         }
         let (mut point, back) =
-            (self.graph.transform(InstanceInput::Frame, stored), self.graph.number(back));
+            (self.graph.transform_point(InstanceInput::Frame, stored), self.graph.number(back));
         self.graph.substitute(&mut point, |graph, input| match input {
             Input::Now(InstanceInput::Frame(entry)) => Some(earlier_frame(graph, entry, back)),
             _ => None,

@@ -10,21 +10,22 @@ use crate::{
     ir::{Column, Graph, Input, InstanceInput, Node, Op, Program, Value},
 };
 
-/// What a particle has beside its attributes.
+/// A value that a particle has besides its attributes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hidden {
-    Key,
+    /// The hash that the particle's random values start from.
+    RandomKey,
     Nth,
-    /// Its `index`.
-    Number,
-    /// The step of its birth; 0 once `update` has ended its life.
+    /// The particle's `index`.
+    BirthNumber,
+    /// The step of the particle's birth; 0 once `update` has ended its life.
     BirthStep,
-    /// The step from which its trail is unbroken.
-    Cut,
+    /// The step since which the particle's trail is unbroken.
+    TrailCutStep,
     Generation,
-    /// The same for particles of one unbroken ribbon.
-    Batch,
-    /// How far through its burst it is; negative in a stream.
+    /// A number that the particles of one unbroken ribbon share.
+    RibbonId,
+    /// How far through its burst the particle is, from 0 to 1; negative in a stream.
     Along,
 }
 
@@ -32,13 +33,13 @@ impl Hidden {
     /// The name that `mizzle explain` shows. The brackets keep it apart from attributes' names.
     fn column_name(self) -> &'static str {
         match self {
-            Self::Key => "(random key)",
+            Self::RandomKey => "(random key)",
             Self::Nth => "(nth)",
-            Self::Number => "(index)",
+            Self::BirthNumber => "(index)",
             Self::BirthStep => Column::BIRTH_STEP,
-            Self::Cut => "(trail cut step)",
+            Self::TrailCutStep => "(trail cut step)",
             Self::Generation => "(generation)",
-            Self::Batch => "(ribbon id)",
+            Self::RibbonId => "(ribbon id)",
             Self::Along => "(along)",
         }
     }
@@ -54,14 +55,14 @@ pub struct Storage {
     pub birth: Birth,
     /// The variables that `update` changes.
     pub changing: Vec<Variable>,
-    /// Whether the runtime keeps the facts of each birth.
-    pub remembered: bool,
+    /// Whether the runtime keeps the instance's inputs as they were at each birth.
+    pub birth_is_kept: bool,
     /// Whether the batch's size is the population's, and so still known after the birth.
     pub standing: bool,
     /// Whether the population's size, which a reborn particle's `index` comes from, can change.
     pub is_resizable: bool,
-    /// The most operations that are cheaper than a load.
-    pub allowance: usize,
+    /// The most operations for which recomputing a value is cheaper than loading it.
+    pub max_recompute_cost: usize,
     pub columns: Vec<Variable>,
     read: FxHashMap<Variable, Value>,
 }
@@ -70,17 +71,17 @@ impl Storage {
     pub fn new(
         birth: Birth,
         changing: Vec<Variable>,
-        remembered: bool,
+        birth_is_kept: bool,
         standing: bool,
-        allowance: usize,
+        max_recompute_cost: usize,
     ) -> Self {
         Self {
             birth,
             changing,
-            remembered,
+            birth_is_kept,
             standing,
             is_resizable: false,
-            allowance,
+            max_recompute_cost,
             columns: Vec::new(),
             read: FxHashMap::default(),
         }
@@ -88,7 +89,7 @@ impl Storage {
 
     pub fn at_birth(&self, variable: Variable) -> Value {
         match variable {
-            Variable::Slot(slot) => self.birth.stage.slots[slot],
+            Variable::Slot(slot) => self.birth.block.slots[slot],
             Variable::Hidden(hidden) => self.birth.hidden(hidden),
         }
     }
@@ -97,20 +98,21 @@ impl Storage {
         self.read(graph, Variable::Hidden(hidden))
     }
 
-    /// A variable after the birth: a column, or the way to work it out again.
+    /// A variable's value after the birth: a load from a new or existing column, or code that
+    /// recomputes it.
     pub fn read(&mut self, graph: &mut Graph, variable: Variable) -> Value {
         if let Some(&value) = self.read.get(&variable) {
             return value;
         }
         let mut value = self.at_birth(variable);
-        let would_change = self.is_resizable && variable == Variable::Hidden(Hidden::Number);
+        let would_change = self.is_resizable && variable == Variable::Hidden(Hidden::BirthNumber);
         if would_change || self.changing.contains(&variable) || !self.can_recompute(graph, value) {
             self.columns.push(variable);
             value = graph.input(Input::Column(self.columns.len() as u16 - 1, graph.ty(value)));
         } else {
             graph.substitute([&mut value], |graph, input| match input {
-                Input::Now(fact) if !self.outlasts_birth(fact) => {
-                    Some(graph.input(Input::AtBirth(fact)))
+                Input::Now(input) if !self.outlasts_birth(input) => {
+                    Some(graph.input(Input::AtBirth(input)))
                 }
                 Input::Generation => Some(self.hidden(graph, Hidden::Generation)),
                 input => self.identity(graph, input),
@@ -120,12 +122,12 @@ impl Storage {
         value
     }
 
-    /// What an input that identifies the particle is, after the birth.
+    /// The value of `Input::Key`, `Nth` or `BirthNumber` after the birth. `None` for other inputs.
     pub fn identity(&mut self, graph: &mut Graph, input: Input) -> Option<Value> {
         identity(graph, input, |graph, hidden| self.hidden(graph, hidden))
     }
 
-    /// Makes `values` fit for the kernel that gives birth.
+    /// Replaces `Input::Key`, `Nth` and `BirthNumber` in `values` for the `born` kernel.
     pub fn while_born<'a>(
         &self,
         graph: &mut Graph,
@@ -136,16 +138,16 @@ impl Storage {
         });
     }
 
-    fn outlasts_birth(&self, fact: InstanceInput) -> bool {
-        matches!(fact, InstanceInput::Seed | InstanceInput::EmitterSeed)
-            || self.standing && fact == InstanceInput::BatchSize
+    fn outlasts_birth(&self, input: InstanceInput) -> bool {
+        matches!(input, InstanceInput::Seed | InstanceInput::EmitterSeed)
+            || self.standing && input == InstanceInput::BatchSize
     }
 
     fn can_recompute(&self, graph: &Graph, value: Value) -> bool {
         let mut cost = 0;
         let available =
             graph.needed(&[value], |_| false).into_iter().all(|part| match graph.node(part) {
-                Node::Input(Input::Now(fact)) => self.remembered || self.outlasts_birth(fact),
+                Node::Input(Input::Now(input)) => self.birth_is_kept || self.outlasts_birth(input),
                 Node::Input(Input::Parent(..) | Input::Sibling) | Node::Apply(Op::Fetch, _) => {
                     false
                 }
@@ -155,7 +157,7 @@ impl Storage {
                 }
                 _ => true,
             });
-        available && cost <= self.allowance
+        available && cost <= self.max_recompute_cost
     }
 
     pub fn column(&self, variable: Variable) -> Option<u16> {
@@ -188,26 +190,27 @@ fn identity(
     read: impl FnOnce(&mut Graph, Hidden) -> Value,
 ) -> Option<Value> {
     Some(match input {
-        Input::Key => read(graph, Hidden::Key),
+        Input::Key => read(graph, Hidden::RandomKey),
         Input::Nth => read(graph, Hidden::Nth),
         Input::BirthNumber => {
-            let number = read(graph, Hidden::Number);
+            let number = read(graph, Hidden::BirthNumber);
             graph.number_of(number)
         }
         _ => return None,
     })
 }
 
-/// A stored position, in the emitter's space.
+/// Converts a stored position to the emitter's space, by adding the anchor unless the space is
+/// local.
 pub fn absolute(graph: &mut Graph, local: bool, stored: [Value; 3]) -> [Value; 3] {
     if local {
         return stored;
     }
     let anchor = graph.anchor();
-    graph.each(Op::Add, stored, anchor)
+    graph.componentwise(Op::Add, stored, anchor)
 }
 
-/// The reverse of [`absolute`]. It takes the anchor out of the sum that it went into, so that a
+/// The reverse of [`absolute`]. The anchor is cancelled symbolically where possible, so that a
 /// small move far from the origin is not rounded away.
 pub fn relative(graph: &mut Graph, local: bool, position: [Value; 3]) -> [Value; 3] {
     if local {
@@ -215,23 +218,24 @@ pub fn relative(graph: &mut Graph, local: bool, position: [Value; 3]) -> [Value;
     }
     let anchor = graph.anchor();
     [0, 1, 2].map(|axis| {
-        let mut removal = Removal { graph, anchor: anchor[axis], done: FxHashMap::default() };
-        removal.or_subtract(position[axis], 0)
+        let mut remover = AnchorRemover { graph, anchor: anchor[axis], done: FxHashMap::default() };
+        remover.or_subtract(position[axis], 0)
     })
 }
 
-struct Removal<'a> {
+struct AnchorRemover<'a> {
     graph: &'a mut Graph,
     anchor: Value,
     done: FxHashMap<Value, Option<Value>>,
 }
 
-impl Removal<'_> {
+impl AnchorRemover<'_> {
     fn or_subtract(&mut self, value: Value, depth: usize) -> Value {
-        self.from(value, depth).unwrap_or_else(|| self.graph.subtract(value, self.anchor))
+        self.cancel(value, depth).unwrap_or_else(|| self.graph.subtract(value, self.anchor))
     }
 
-    fn from(&mut self, value: Value, depth: usize) -> Option<Value> {
+    /// `value` less the anchor, if the anchor can be cancelled from it.
+    fn cancel(&mut self, value: Value, depth: usize) -> Option<Value> {
         const MAX_DEPTH: usize = 64;
         if value == self.anchor {
             return Some(self.graph.number(0.0));
@@ -241,15 +245,15 @@ impl Removal<'_> {
         }
         let result = match self.graph.node(value) {
             _ if depth == MAX_DEPTH => None,
-            Node::Apply(Op::Add, [a, b, _]) => match self.from(a, depth + 1) {
+            Node::Apply(Op::Add, [a, b, _]) => match self.cancel(a, depth + 1) {
                 Some(a) => Some(self.graph.add(a, b)),
-                None => self.from(b, depth + 1).map(|b| self.graph.add(a, b)),
+                None => self.cancel(b, depth + 1).map(|b| self.graph.add(a, b)),
             },
             Node::Apply(Op::Subtract, [a, b, _]) => {
-                self.from(a, depth + 1).map(|a| self.graph.subtract(a, b))
+                self.cancel(a, depth + 1).map(|a| self.graph.subtract(a, b))
             }
             Node::Apply(Op::Select, [condition, yes, no]) => {
-                self.from(yes, depth + 1).or(self.from(no, depth + 1)).map(|_| {
+                self.cancel(yes, depth + 1).or(self.cancel(no, depth + 1)).map(|_| {
                     let [yes, no] = [yes, no].map(|side| self.or_subtract(side, depth + 1));
                     self.graph.select(condition, yes, no)
                 })

@@ -1,9 +1,9 @@
-//! Rewrites an effect in the other form.
+//! Converts an effect between the text form and the RON form.
 //!
 //! Expressions and statements are copied as they were written, not printed from the tree, so units,
 //! colours, brackets and the comments inside them survive.
 
-mod page;
+mod output;
 mod to_ron;
 mod to_text;
 
@@ -18,6 +18,10 @@ use crate::{Diagnostic, DiagnosticCode, Diagnostics, Source};
 
 /// Writes an effect in the form `to`, with the same meaning, comments and line endings. A file that
 /// is already in that form is [formatted](format()).
+///
+/// # Errors
+///
+/// The file's syntax errors, or a limit that the converted file would exceed.
 ///
 /// ```
 /// use mizzle::{Source, syntax::{self, Form}};

@@ -1,6 +1,6 @@
 //! Writes a formatted text file as RON.
 
-use super::page::Page;
+use super::output::Output;
 use crate::{
     Span,
     syntax::{
@@ -13,19 +13,21 @@ use crate::{
 
 pub(super) fn write(text: &str, file: &File) -> String {
     let (comments, code): (Vec<_>, _) = scan(text).partition(|it| it.kind == TokenKind::Comment);
-    let page = Page::new(text, comments.iter().map(|comment| comment.span));
-    let mut writer = Writer { text, code, page };
-    writer.page.open("[");
-    file.items.iter().for_each(|item| writer.item(item));
-    writer.page.close(text.len(), "]");
-    writer.page.finish()
+    let output = Output::new(text, comments.iter().map(|comment| comment.span));
+    let mut writer = Writer { text, code, output };
+    writer.output.open("[");
+    for item in &file.items {
+        writer.item(item);
+    }
+    writer.output.close(text.len(), "]");
+    writer.output.finish()
 }
 
 struct Writer<'a> {
     text: &'a str,
     /// Every token but the comments. They supply the keywords and brackets that the tree lacks.
     code: Vec<Token<'a>>,
-    page: Page<'a>,
+    output: Output<'a>,
 }
 
 impl Writer<'_> {
@@ -36,39 +38,41 @@ impl Writer<'_> {
         | Item::Use(name)
         | Item::Emitter(Emitter { name, .. })
         | Item::Grid(name, _)) = item;
-        self.page.reach(self.keyword_before(name));
+        self.output.advance_to(self.keyword_before(name));
         match item {
             Item::Param(binding, range) => {
                 let mut fields = self.field(binding);
                 if let Some([low, high]) = range.as_deref() {
                     fields += &format!(", in: ({}, {})", self.value(low), self.value(high));
                 }
-                self.page.line(&format!("Param({fields}),"));
+                self.output.line(&format!("Param({fields}),"));
             }
             Item::Let(binding) => {
                 let field = self.field(binding);
-                self.page.line(&format!("Let({field}),"));
+                self.output.line(&format!("Let({field}),"));
             }
-            Item::Use(path) => self.page.line(&format!("Use({}),", quoted(&path.text))),
+            Item::Use(path) => self.output.line(&format!("Use({}),", quoted(&path.text))),
             Item::Function(function) => self.function(function),
             Item::Emitter(Emitter { members, .. }) => {
                 self.open_named("Emitter", name);
-                members.chunk_by(share_a_field).for_each(|run| self.members(run));
-                self.page.close(self.closing_brace_after(name), "),");
+                for run in members.chunk_by(share_a_field) {
+                    self.members(run);
+                }
+                self.output.close(self.closing_brace_after(name), "),");
             }
             Item::Grid(_, settings) => {
                 self.open_named("Grid", name);
-                settings
-                    .iter()
-                    .for_each(|setting| self.field_line(setting, setting.name.span.start));
-                self.page.close(self.closing_brace_after(name), "),");
+                for setting in settings {
+                    self.field_line(setting, setting.name.span.start);
+                }
+                self.output.close(self.closing_brace_after(name), "),");
             }
         }
     }
 
     fn open_named(&mut self, tag: &str, name: &Name) {
-        self.page.open(&format!("{tag}("));
-        self.page.line(&format!("name: {},", quoted(&name.text)));
+        self.output.open(&format!("{tag}("));
+        self.output.line(&format!("name: {},", quoted(&name.text)));
     }
 
     fn function(&mut self, Function { name, parameters, body }: &Function) {
@@ -87,7 +91,7 @@ impl Writer<'_> {
     /// Writes a `run` of members as one field.
     fn members(&mut self, run: &[Member]) {
         let Some((first, last)) = run.first().zip(run.last()) else { return };
-        self.page.reach(self.member_span(first).start);
+        self.output.advance_to(self.member_span(first).start);
         let (key, opener, closer) = match first {
             Member::Setting(binding) => return self.field_line(binding, binding.name.span.start),
             Member::Block(name, body) => return self.block(&format!("{}: ", name.text), body, ","),
@@ -100,9 +104,9 @@ impl Writer<'_> {
         };
         if let [Member::Attribute(binding) | Member::Let(binding)] = run {
             let field = self.field(binding);
-            return self.page.line(&format!("{key}: ({field}),"));
+            return self.output.line(&format!("{key}: ({field}),"));
         }
-        self.page.open(&format!("{key}: {opener}"));
+        self.output.open(&format!("{key}: {opener}"));
         for member in run {
             let start = self.member_span(member).start;
             match member {
@@ -110,7 +114,7 @@ impl Writer<'_> {
                     self.field_line(it, start);
                 }
                 Member::Block(kind, body) | Member::Draw(kind, body) => {
-                    self.page.reach(start);
+                    self.output.advance_to(start);
                     self.block(&format!("{}(", kind.text), body, "),");
                 }
             }
@@ -118,29 +122,29 @@ impl Writer<'_> {
         // A comment at the end of the last member's line stays on it.
         let end = self.member_span(last).end;
         let trailing = scan(&self.text[end..]).next().filter(|next| next.newlines == 0);
-        self.page.close(end + trailing.map_or(0, |next| next.span.end), closer);
+        self.output.close(end + trailing.map_or(0, |next| next.span.end), closer);
     }
 
     fn block(&mut self, head: &str, body: &Block, tail: &str) {
         if !self.text[body.span.range()].contains('\n') {
             let strings = body.statements.iter().map(|it| self.string(self.statement_span(it)));
             let strings = strings.collect::<Vec<_>>().join(", ");
-            return self.page.line(&format!("{head}[{strings}]{tail}"));
+            return self.output.line(&format!("{head}[{strings}]{tail}"));
         }
-        self.page.open(&format!("{head}["));
+        self.output.open(&format!("{head}["));
         for statement in &body.statements {
             let span = self.statement_span(statement);
-            self.page.reach(span.start);
+            self.output.advance_to(span.start);
             let string = self.string(span);
-            self.page.line(&format!("{string},"));
+            self.output.line(&format!("{string},"));
         }
-        self.page.close(body.span.end, &format!("]{tail}"));
+        self.output.close(body.span.end, &format!("]{tail}"));
     }
 
     fn field_line(&mut self, binding: &Binding, start: usize) {
-        self.page.reach(start);
+        self.output.advance_to(start);
         let field = self.field(binding);
-        self.page.line(&format!("{field},"));
+        self.output.line(&format!("{field},"));
     }
 
     fn field(&mut self, binding: &Binding) -> String {
@@ -151,7 +155,7 @@ impl Writer<'_> {
         self.plain(value).unwrap_or_else(|| self.string(self.extent(value)))
     }
 
-    /// `value` without quotes, if RON can say it.
+    /// `value` as a plain RON value, if it needs no string.
     fn plain(&self, value: &Expr) -> Option<String> {
         let written = &self.text[value.span.range()];
         match &value.kind {
@@ -174,13 +178,13 @@ impl Writer<'_> {
 
     /// The text at `span` as a string, with its later lines moved to the depth of the page.
     fn string(&mut self, span: Span) -> String {
-        let written = self.page.take(span);
+        let written = self.output.take(span);
         if !written.contains('\n') {
             return quoted(written);
         }
         let line = self.text[..span.start].rsplit('\n').next().unwrap_or_default();
         let depth = (line.len() - line.trim_start().len()) / INDENT.len();
-        let shift = INDENT.repeat(self.page.depth.saturating_sub(depth));
+        let shift = INDENT.repeat(self.output.depth.saturating_sub(depth));
         let (mut moved, mut copied) = (String::new(), 0);
         for token in scan(written).filter(|token| token.newlines > 0) {
             moved.extend([&written[copied..token.span.start], &shift]);
@@ -247,7 +251,8 @@ fn share_a_field(a: &Member, b: &Member) -> bool {
     matches!((a, b), (Attribute(_), Attribute(_)) | (Let(_), Let(_)) | (Draw(..), Draw(..)))
 }
 
-/// A raw string where escapes would be needed, since it is easier to read and to edit.
+/// `text` as a RON string. It is a raw string if escapes would be needed, since that is easier to
+/// read and to edit.
 fn quoted(text: &str) -> String {
     if !text.contains(['"', '\\']) {
         return format!("\"{text}\"");

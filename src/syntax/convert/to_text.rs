@@ -1,41 +1,49 @@
 //! Writes a RON file that has been read without errors as text, for the formatter to lay out.
 
-use super::page::Page;
+use super::output::Output;
 use crate::syntax::{
-    ron::document::{Document, Field, Node, Shape},
+    ron::document::{Document, Field, Node, NodeKind},
     token::{TokenKind, digits_length, scan},
 };
 
 pub(super) fn write(text: &str, document: &Document) -> String {
-    let mut writer = Writer { text, page: Page::new(text, document.comments.iter().copied()) };
-    elements(&document.root).iter().for_each(|node| writer.declaration(node));
-    writer.page.finish()
+    let mut writer = Writer { text, output: Output::new(text, document.comments.iter().copied()) };
+    for node in elements(&document.root) {
+        writer.declaration(node);
+    }
+    writer.output.finish()
 }
 
 struct Writer<'a> {
     text: &'a str,
-    page: Page<'a>,
+    output: Output<'a>,
 }
 
 impl Writer<'_> {
     fn declaration(&mut self, node: &Node) {
-        self.page.reach(node.span.start);
-        let Shape::Struct(Some(tag), fields) = &node.shape else {
+        self.output.advance_to(node.span.start);
+        let NodeKind::Struct(Some(tag), fields) = &node.kind else {
             let path = elements(node).first().map_or("", contents);
-            return self.page.line(&format!("use \"{path}\""));
+            return self.output.line(&format!("use \"{path}\""));
         };
         let field = |key| fields.iter().find(|it| it.key.text == key).map(|it| &it.value);
         let others = |key| fields.iter().filter(move |it| it.key.text != key);
         let name = field("name").map_or("", contents);
         match tag.text.as_str() {
-            "Let" => fields.iter().for_each(|field| self.binding("let ", field, "")),
+            "Let" => {
+                for field in fields {
+                    self.binding("let ", field, "");
+                }
+            }
             "Param" => {
                 let ends = field("in").map(elements).unwrap_or_default();
                 let range = match ends {
                     [low, high] => format!(" in {} .. {}", self.value(low), self.value(high)),
                     _ => String::new(),
                 };
-                others("in").for_each(|field| self.binding("param ", field, &range));
+                for field in others("in") {
+                    self.binding("param ", field, &range);
+                }
             }
             "Fn" => {
                 let parameters = field("parameters").map(elements).unwrap_or_default().iter();
@@ -45,35 +53,41 @@ impl Writer<'_> {
                 }
             }
             keyword => {
-                self.page.open(&format!("{} {name} {{", keyword.to_lowercase()));
+                self.output.open(&format!("{} {name} {{", keyword.to_lowercase()));
                 for field in others("name") {
                     match keyword {
                         "Grid" => self.binding("", field, ""),
                         _ => self.member(field),
                     }
                 }
-                self.page.close(node.span.end, "}");
+                self.output.close(node.span.end, "}");
             }
         }
     }
 
     fn member(&mut self, field: &Field) {
         let Field { key, value } = field;
-        self.page.reach(key.span.start);
-        match (key.text.as_str(), &value.shape) {
-            (keyword, Shape::Struct(_, fields)) => {
-                fields.iter().for_each(|field| self.binding(&format!("{keyword} "), field, ""));
+        self.output.advance_to(key.span.start);
+        match (key.text.as_str(), &value.kind) {
+            (keyword, NodeKind::Struct(_, fields)) => {
+                for field in fields {
+                    self.binding(&format!("{keyword} "), field, "");
+                }
             }
-            ("draw", Shape::List(draws)) => draws.iter().for_each(|draw| self.draw(draw)),
+            ("draw", NodeKind::List(draws)) => {
+                for draw in draws {
+                    self.draw(draw);
+                }
+            }
             ("draw", _) => self.draw(value),
-            (name, Shape::List(_)) => self.block(name, value),
+            (name, NodeKind::List(_)) => self.block(name, value),
             _ => self.binding("", field, ""),
         }
     }
 
     fn draw(&mut self, node: &Node) {
         if let Some((kind, body)) = node.as_draw() {
-            self.page.reach(node.span.start);
+            self.output.advance_to(node.span.start);
             self.block(&format!("draw {}", kind.text), body);
         }
     }
@@ -84,19 +98,19 @@ impl Writer<'_> {
         let needs_line = |line| contents(line).contains('\n') || contents(line).contains("//");
         if !written.contains('\n') && !lines.iter().any(needs_line) {
             let statements = lines.iter().map(contents).collect::<Vec<_>>().join("; ");
-            return self.page.line(&format!("{head} {{{statements}}}"));
+            return self.output.line(&format!("{head} {{{statements}}}"));
         }
-        self.page.open(&format!("{head} {{"));
+        self.output.open(&format!("{head} {{"));
         for line in lines {
-            self.page.reach(line.span.start);
-            self.page.line(contents(line).trim());
+            self.output.advance_to(line.span.start);
+            self.output.line(contents(line).trim());
         }
-        self.page.close(body.span.end, "}");
+        self.output.close(body.span.end, "}");
     }
 
     fn binding(&mut self, keyword: &str, field: &Field, suffix: &str) {
-        self.page.reach(field.key.span.start);
-        self.page.line(&format!(
+        self.output.advance_to(field.key.span.start);
+        self.output.line(&format!(
             "{keyword}{} = {}{suffix}",
             field.key.text,
             self.value(&field.value)
@@ -104,8 +118,8 @@ impl Writer<'_> {
     }
 
     fn value(&self, node: &Node) -> String {
-        match &node.shape {
-            Shape::Number(value) => {
+        match &node.kind {
+            NodeKind::Number(value) => {
                 let written = &self.text[node.span.range()];
                 let digits = written.trim_start_matches(['-', '+']);
                 let sign = if written.starts_with('-') { "-" } else { "" };
@@ -115,7 +129,7 @@ impl Writer<'_> {
                     false => format!("{sign}{}", value.abs()),
                 }
             }
-            Shape::Tuple(_, nodes) => {
+            NodeKind::Tuple(_, nodes) => {
                 let values: Vec<_> = nodes.iter().map(|node| self.value(node)).collect();
                 format!("({})", values.join(", "))
             }
@@ -128,21 +142,21 @@ impl Writer<'_> {
 }
 
 fn elements(node: &Node) -> &[Node] {
-    match &node.shape {
-        Shape::List(nodes) | Shape::Tuple(_, nodes) => nodes,
-        Shape::Range(ends) => &ends[..],
+    match &node.kind {
+        NodeKind::List(nodes) | NodeKind::Tuple(_, nodes) => nodes,
+        NodeKind::Range(ends) => &ends[..],
         _ => &[],
     }
 }
 
 fn contents(node: &Node) -> &str {
-    match &node.shape {
-        Shape::Text(text) | Shape::Word(text) => text,
+    match &node.kind {
+        NodeKind::Text(text) | NodeKind::Word(text) => text,
         _ => "",
     }
 }
 
-/// `text` trimmed, with a line end if it needs one before more can follow.
+/// `text` trimmed. If it ends in a `//` comment, a line end is added so that more can follow.
 fn continuable(text: &str) -> String {
     let ends_in_comment = scan(text).last().is_some_and(|last| last.text.starts_with("//"));
     format!("{}{}", text.trim(), if ends_in_comment { "\n" } else { "" })

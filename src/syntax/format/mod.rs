@@ -15,6 +15,10 @@ pub(super) const INDENT: &str = "    ";
 /// Comments, single blank lines, line endings and the spelling of numbers are kept, and formatting
 /// the result changes nothing.
 ///
+/// # Errors
+///
+/// The file's syntax errors, or that its text is over the limit of 1 MiB.
+///
 /// ```
 /// use mizzle::{Source, syntax};
 ///

@@ -1,7 +1,7 @@
 //! Turns RON lists and fields into declarations and the members of emitters.
 
 use super::{
-    document::{Field, Node, Shape},
+    document::{Field, Node, NodeKind},
     explain::FILE_HINT,
     values::Reader,
 };
@@ -29,25 +29,29 @@ impl Reader<'_> {
     }
 
     fn declaration(&mut self, node: &Node) -> Option<Vec<Item>> {
-        let (Shape::Struct(Some(tag), _) | Shape::Tuple(Some(tag), _)) = &node.shape else {
+        let (NodeKind::Struct(Some(tag), _) | NodeKind::Tuple(Some(tag), _)) = &node.kind else {
             let hint = "start it with `Emitter`, `Param`, `Let`, `Fn`, `Use` or `Grid`, then `(`";
             return self.expected("a declaration", node, hint);
         };
         let Some((_, example)) = DECLARATIONS.iter().find(|(known, _)| *known == tag.text) else {
             return self.unknown(tag, "a declaration", &DECLARATIONS.map(|(known, _)| known));
         };
-        let item = match (tag.text.as_str(), &node.shape) {
-            ("Let", Shape::Struct(_, fields)) => return Some(self.bindings(fields, 0, Item::Let)),
-            ("Param", Shape::Struct(_, fields)) => self.param(tag, fields)?,
-            ("Fn", Shape::Struct(_, fields)) => Item::Function(self.function(tag, fields)?),
-            ("Use", Shape::Tuple(_, nodes)) if nodes.len() == 1 => Item::Use(self.path(&nodes[0])?),
-            ("Emitter", Shape::Struct(_, fields)) => {
+        let item = match (tag.text.as_str(), &node.kind) {
+            ("Let", NodeKind::Struct(_, fields)) => {
+                return Some(self.bindings(fields, 0, Item::Let));
+            }
+            ("Param", NodeKind::Struct(_, fields)) => self.param(tag, fields)?,
+            ("Fn", NodeKind::Struct(_, fields)) => Item::Function(self.function(tag, fields)?),
+            ("Use", NodeKind::Tuple(_, nodes)) if nodes.len() == 1 => {
+                Item::Use(self.path(&nodes[0])?)
+            }
+            ("Emitter", NodeKind::Struct(_, fields)) => {
                 let (name, rest) = self.named(tag, fields);
                 let members = rest.into_iter().filter_map(|field| self.members(field));
                 let members = members.flatten().collect();
                 Item::Emitter(Emitter { name: name?, members })
             }
-            ("Grid", Shape::Struct(_, fields)) => {
+            ("Grid", NodeKind::Struct(_, fields)) => {
                 let (name, rest) = self.named(tag, fields);
                 let settings = rest.into_iter().filter_map(|it| self.binding(it, 1)).collect();
                 Item::Grid(name?, settings)
@@ -114,8 +118,8 @@ impl Reader<'_> {
     }
 
     fn path(&mut self, node: &Node) -> Option<Name> {
-        match &node.shape {
-            Shape::Text(text) if !text.contains(['"', '\n']) => {
+        match &node.kind {
+            NodeKind::Text(text) if !text.contains(['"', '\n']) => {
                 Some(Name { text: text.clone(), span: node.span })
             }
             _ => self.expected("a path", node, "write it as in `Use(\"common.fx\")`"),
@@ -137,22 +141,25 @@ impl Reader<'_> {
         Some(Function { name: name?, parameters: parameters.unwrap_or_default(), body: body? })
     }
 
-    /// Settings and blocks are told apart by their shape. The checker knows their names.
+    /// The members that one field of an emitter stands for. A list is a block, and any other value
+    /// is a setting; the checker knows which names are valid.
     fn members(&mut self, field: &Field) -> Option<Vec<Member>> {
         let Field { key, value } = field;
-        Some(match (key.text.as_str(), &value.shape) {
-            ("attr", Shape::Struct(None, fields)) => self.bindings(fields, 1, Member::Attribute),
-            ("let", Shape::Struct(None, fields)) => self.bindings(fields, 1, Member::Let),
+        Some(match (key.text.as_str(), &value.kind) {
+            ("attr", NodeKind::Struct(None, fields)) => self.bindings(fields, 1, Member::Attribute),
+            ("let", NodeKind::Struct(None, fields)) => self.bindings(fields, 1, Member::Let),
             (group @ ("attr" | "let"), _) => {
                 let hint = format!("write them as in `{group}: (heat: 0)`");
                 return self.expected("names with values", value, &hint);
             }
-            ("draw", Shape::List(nodes)) => nodes.iter().filter_map(|it| self.draw(it)).collect(),
+            ("draw", NodeKind::List(nodes)) => {
+                nodes.iter().filter_map(|it| self.draw(it)).collect()
+            }
             ("draw", _) => vec![self.draw(value)?],
             _ if is_group(value) => {
                 return self.unknown(key, "a group of an emitter", &["attr", "let", "draw"]);
             }
-            ("born" | "update" | "died", Shape::Text(_)) | (_, Shape::List(_)) => {
+            ("born" | "update" | "died", NodeKind::Text(_)) | (_, NodeKind::List(_)) => {
                 let (name, block) = (self.checked(key), self.block(value, 1));
                 vec![Member::Block(name?, block?)]
             }
@@ -171,9 +178,9 @@ impl Reader<'_> {
 
 /// Whether `node` would suit `attr`, `let` or `draw`, and so no setting or block.
 fn is_group(node: &Node) -> bool {
-    match &node.shape {
-        Shape::Struct(None, fields) => !fields.is_empty(),
-        Shape::List(nodes) => nodes.iter().any(|node| node.as_draw().is_some()),
+    match &node.kind {
+        NodeKind::Struct(None, fields) => !fields.is_empty(),
+        NodeKind::List(nodes) => nodes.iter().any(|node| node.as_draw().is_some()),
         _ => node.as_draw().is_some(),
     }
 }
@@ -181,9 +188,9 @@ fn is_group(node: &Node) -> bool {
 impl Node {
     /// The kind and the list of statements of `sprite([...])`.
     pub fn as_draw(&self) -> Option<(&Name, &Node)> {
-        let Shape::Tuple(Some(kind), nodes) = &self.shape else { return None };
+        let NodeKind::Tuple(Some(kind), nodes) = &self.kind else { return None };
         match &nodes[..] {
-            [body @ Node { shape: Shape::List(_), .. }] => Some((kind, body)),
+            [body @ Node { kind: NodeKind::List(_), .. }] => Some((kind, body)),
             _ => None,
         }
     }

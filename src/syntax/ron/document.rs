@@ -16,11 +16,11 @@ pub struct Document {
 }
 
 pub struct Node {
-    pub shape: Shape,
+    pub kind: NodeKind,
     pub span: Span,
 }
 
-pub enum Shape {
+pub enum NodeKind {
     Number(f64),
     /// `0..45`.
     Range(Box<[Node; 2]>),
@@ -47,7 +47,7 @@ impl Document {
         // `ron` does not know the byte-order mark.
         let body = text.strip_prefix('\u{feff}').unwrap_or(text);
         let start = text.len() - body.len();
-        let explain = |error| explain::failure(text, start, &error);
+        let explain = |error| explain::describe(text, start, &error);
         options().from_str::<IgnoredAny>(body).map_err(explain)?;
 
         let mut cursor = Cursor { text, at: start, comments: Vec::new() };
@@ -61,7 +61,8 @@ impl Document {
 }
 
 fn options() -> Options {
-    // `ron` counts each bracket twice. The spare levels leave our own limit to name the place.
+    // `ron` counts each bracket twice. The spare levels let our own limit be reached first, since
+    // its error has a better span.
     Options::default().with_recursion_limit(2 * (MAX_NESTING + 8))
 }
 
@@ -97,21 +98,21 @@ impl<'a> Cursor<'a> {
         self.skip_blanks();
         let start = self.at;
         let word = self.word();
-        let shape = if self.eat('(') {
+        let kind = if self.eat('(') {
             self.round(word)?
         } else if let Some(Name { text, span }) = word {
-            return Some(Node { shape: Shape::Word(text), span });
+            return Some(Node { kind: NodeKind::Word(text), span });
         } else if self.eat('[') {
             let mut nodes = Vec::new();
             while !self.eat(']') {
                 nodes.push(self.node()?);
                 self.eat(',');
             }
-            Shape::List(nodes)
+            NodeKind::List(nodes)
         } else {
             self.leaf()?
         };
-        Some(Node { shape, span: Span { start, end: self.at } })
+        Some(Node { kind, span: Span { start, end: self.at } })
     }
 
     fn word(&mut self) -> Option<Name> {
@@ -129,39 +130,43 @@ impl<'a> Cursor<'a> {
         Some(Name { text: text.into(), span: Span { start: self.at - text.len(), end: self.at } })
     }
 
-    fn round(&mut self, tag: Option<Name>) -> Option<Shape> {
+    fn round(&mut self, tag: Option<Name>) -> Option<NodeKind> {
         let (mut nodes, mut fields) = (Vec::new(), Vec::new());
         while !self.eat(')') {
             match self.node()? {
-                Node { shape: Shape::Word(text), span } if self.eat(':') => {
+                Node { kind: NodeKind::Word(text), span } if self.eat(':') => {
                     fields.push(Field { key: Name { text, span }, value: self.node()? });
                 }
                 node => nodes.push(node),
             }
             self.eat(',');
         }
-        Some(if nodes.is_empty() { Shape::Struct(tag, fields) } else { Shape::Tuple(tag, nodes) })
+        Some(if nodes.is_empty() {
+            NodeKind::Struct(tag, fields)
+        } else {
+            NodeKind::Tuple(tag, nodes)
+        })
     }
 
-    fn leaf(&mut self) -> Option<Shape> {
+    fn leaf(&mut self) -> Option<NodeKind> {
         let start = self.at;
         let mut reader = Deserializer::from_str_with_options(self.rest(), &options()).ok()?;
         let value = Value::deserialize(&mut reader).ok()?;
         self.at = self.text.len() - reader.remainder().len();
         Some(match value {
-            Value::Number(number) => Shape::Number(number.into_f64()),
-            Value::String(text) => Shape::Text(text),
-            _ => self.range(start).unwrap_or(Shape::Other),
+            Value::Number(number) => NodeKind::Number(number.into_f64()),
+            Value::String(text) => NodeKind::Text(text),
+            _ => self.range(start).unwrap_or(NodeKind::Other),
         })
     }
 
-    fn range(&self, start: usize) -> Option<Shape> {
+    fn range(&self, start: usize) -> Option<NodeKind> {
         let dots = start + self.text[start..self.at].find("..")?;
         let end = |start, end| {
-            let shape = Shape::Number(number(&self.text[start..end])?);
-            Some(Node { shape, span: Span { start, end } })
+            let kind = NodeKind::Number(number(&self.text[start..end])?);
+            Some(Node { kind, span: Span { start, end } })
         };
-        Some(Shape::Range(Box::new([end(start, dots)?, end(dots + 2, self.at)?])))
+        Some(NodeKind::Range(Box::new([end(start, dots)?, end(dots + 2, self.at)?])))
     }
 }
 
@@ -186,8 +191,14 @@ fn comment_length(text: &str) -> Option<usize> {
     let (mut length, mut open) = (2, text.starts_with("/*").then_some(1)?);
     while open > 0 {
         match text.as_bytes()[length..] {
-            [b'/', b'*', ..] => (length, open) = (length + 2, open + 1),
-            [b'*', b'/', ..] => (length, open) = (length + 2, open - 1),
+            [b'/', b'*', ..] => {
+                length += 2;
+                open += 1;
+            }
+            [b'*', b'/', ..] => {
+                length += 2;
+                open -= 1;
+            }
             [_, ..] => length += 1,
             [] => return None,
         }

@@ -19,7 +19,7 @@ pub(super) const QUOTE_HINT: &str =
 const RAW_HINT: &str = "write a string that holds `\"` or `\\` as `r#\"...\"#`";
 
 /// Explains the `error` that reading `text[start..]` gave.
-pub(super) fn failure(text: &str, start: usize, error: &SpannedError) -> Fault {
+pub(super) fn describe(text: &str, start: usize, error: &SpannedError) -> Fault {
     let at = start + offset_of(&text[start..], error.span.end);
     let last = |sign: &str| {
         let start = text[..at].rfind(sign).unwrap_or(at);
@@ -42,7 +42,7 @@ pub(super) fn failure(text: &str, start: usize, error: &SpannedError) -> Fault {
         Error::UnexpectedChar(sign) if !text[at..].starts_with(sign) => {
             Fault::new(last("/"), "an expression must be a string", QUOTE_HINT)
         }
-        _ => slip(text, at, &error.code).unwrap_or_else(|| unreadable(text, at)),
+        _ => mistake(text, at, &error.code).unwrap_or_else(|| unreadable(text, at)),
     }
 }
 
@@ -62,8 +62,8 @@ fn unclosed_string(quote: Span) -> Fault {
     Fault::new(quote, "this string is never closed", "end it with a straight `\"`")
 }
 
-/// Tells the slip from what stands on either side of `at`.
-fn slip(text: &str, at: usize, code: &Error) -> Option<Fault> {
+/// Recognises a common mistake from the text on either side of `at`.
+fn mistake(text: &str, at: usize, code: &Error) -> Option<Fault> {
     let (before, after) = text.split_at(at);
     let Some(next) = after.chars().next() else {
         let end = text.trim_end().len();
@@ -78,10 +78,14 @@ fn slip(text: &str, at: usize, code: &Error) -> Option<Fault> {
     let fault = |message: &str, hint: &str| Some(Fault::new(span, message, hint));
     let follows_digit = |text: &str| text.ends_with(|last: char| last.is_ascii_digit());
     let wants_comma = matches!(code, Error::ExpectedComma);
-    if let Some((_, fault)) = look_alike(&found, span).filter(|_| !next.is_ascii()) {
+    if !next.is_ascii()
+        && let Some((_, fault)) = look_alike(&found, span)
+    {
         return Some(fault);
     }
-    if let Some(string) = before.strip_suffix('"').filter(|_| !")];".contains(next)) {
+    if !")];".contains(next)
+        && let Some(string) = before.strip_suffix('"')
+    {
         // A string that lacks its closing quote runs on to the opening quote of the next.
         let (start, contents) = string.rsplit_once('"')?;
         return match contents.split_once('\n') {

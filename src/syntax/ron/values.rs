@@ -4,7 +4,7 @@
 //! the text form would have around a value, so that both forms meet the nesting limit together.
 
 use super::{
-    document::{Field, Node, Shape, number, string_offsets},
+    document::{Field, Node, NodeKind, number, string_offsets},
     explain::QUOTE_HINT,
 };
 use crate::{
@@ -46,13 +46,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn list<'n>(&mut self, node: &'n Node, what: &str, hint: &str) -> Option<&'n [Node]> {
-        match &node.shape {
-            Shape::List(nodes) => Some(nodes),
+        match &node.kind {
+            NodeKind::List(nodes) => Some(nodes),
             _ => self.expected(what, node, hint),
         }
     }
 
-    /// Accepts only what the text form could write as a name.
+    /// The name, if the text form would also accept it as a name.
     pub fn checked(&mut self, name: &Name) -> Option<Name> {
         let shown = excerpt(&name.text);
         if RESERVED.contains(&name.text.as_str()) {
@@ -67,9 +67,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn name(&mut self, node: &Node) -> Option<Name> {
-        let (text, span) = match &node.shape {
-            Shape::Word(word) => (word, node.span),
-            Shape::Text(text) => {
+        let (text, span) = match &node.kind {
+            NodeKind::Word(word) => (word, node.span),
+            NodeKind::Text(text) => {
                 let offsets = string_offsets(self.text, node.span, text);
                 (text, Span { start: *offsets.first()?, end: *offsets.last()? })
             }
@@ -84,9 +84,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn range(&mut self, node: &Node) -> Option<Box<[Expr; 2]>> {
-        let (low, high) = match &node.shape {
-            Shape::Range(ends) => (&ends[0], &ends[1]),
-            Shape::Tuple(None, ends) if ends.len() == 2 => (&ends[0], &ends[1]),
+        let (low, high) = match &node.kind {
+            NodeKind::Range(ends) => (&ends[0], &ends[1]),
+            NodeKind::Tuple(None, ends) if ends.len() == 2 => (&ends[0], &ends[1]),
             _ => return self.expected("a range", node, "write `(low, high)` or `0..45`"),
         };
         let (low, high) = (self.expression(low, 0), self.expression(high, 0));
@@ -96,8 +96,8 @@ impl<'a> Reader<'a> {
     pub fn block(&mut self, node: &Node, depth: usize) -> Option<Block> {
         let hint = "write a list of strings, as in `[\"gravity(7)\", \"drag(1)\"]`";
         let lines = self.list(node, "a list of statements", hint)?.iter();
-        let statements = lines.filter_map(|line| match &line.shape {
-            Shape::Text(text) => self.fragment(line.span, text, depth + 1, text::statements),
+        let statements = lines.filter_map(|line| match &line.kind {
+            NodeKind::Text(text) => self.fragment(line.span, text, depth + 1, text::statements),
             _ => self.expected("a statement in quotes", line, hint),
         });
         Some(Block { statements: statements.flatten().collect(), span: node.span })
@@ -106,8 +106,8 @@ impl<'a> Reader<'a> {
     pub fn parameters(&mut self, node: &Node) -> Option<Vec<(Name, Option<Expr>)>> {
         let hint = "write a list of strings, as in `[\"x\", \"width = 0.5\"]`";
         let nodes = self.list(node, "a list of parameters", hint)?.iter();
-        let parameters = nodes.filter_map(|node| match &node.shape {
-            Shape::Text(text) => self.fragment(node.span, text, 1, text::parameter),
+        let parameters = nodes.filter_map(|node| match &node.kind {
+            NodeKind::Text(text) => self.fragment(node.span, text, 1, text::parameter),
             _ => self.expected("a parameter in quotes", node, hint),
         });
         Some(parameters.collect())
@@ -115,18 +115,18 @@ impl<'a> Reader<'a> {
 
     fn expression(&mut self, node: &Node, depth: usize) -> Option<Expr> {
         let span = node.span;
-        let kind = match &node.shape {
-            Shape::Text(text) => return self.fragment(span, text, depth, text::expression),
-            Shape::Number(value) => self.number(*value, span, depth)?,
-            Shape::Word(word) => match (word.parse(), number(word)) {
+        let kind = match &node.kind {
+            NodeKind::Text(text) => return self.fragment(span, text, depth, text::expression),
+            NodeKind::Number(value) => self.number(*value, span, depth)?,
+            NodeKind::Word(word) => match (word.parse(), number(word)) {
                 (Ok(truth), _) => ExprKind::Bool(truth),
                 (_, Some(value)) => self.number(value, span, depth)?,
                 _ => ExprKind::Name(self.name(node)?.text),
             },
-            Shape::Tuple(None, _) if depth == MAX_NESTING => {
+            NodeKind::Tuple(None, _) if depth == MAX_NESTING => {
                 return self.record([Fault::too_deep(span)]);
             }
-            Shape::Tuple(None, nodes) => {
+            NodeKind::Tuple(None, nodes) => {
                 let values = nodes.iter().filter_map(|node| self.expression(node, depth + 1));
                 let mut values: Vec<_> = values.collect();
                 if nodes.len() == 1 {
@@ -134,10 +134,10 @@ impl<'a> Reader<'a> {
                 }
                 ExprKind::Vector(values)
             }
-            Shape::Tuple(Some(_), _) | Shape::Struct(Some(_), _) => {
+            NodeKind::Tuple(Some(_), _) | NodeKind::Struct(Some(_), _) => {
                 return self.refuse(span, "a call must be a string", QUOTE_HINT);
             }
-            Shape::List(_) => {
+            NodeKind::List(_) => {
                 return self.refuse(
                     span,
                     "a vector has round brackets",
@@ -168,7 +168,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Has the text reader `read` the string at `span`.
+    /// Parses the contents of the string at `span` with `read`, which is one of the text form's
+    /// readers.
     fn fragment<T>(
         &mut self,
         span: Span,

@@ -1,6 +1,6 @@
 //! Finds unclosed and stray brackets, and leaves the text balanced.
 
-use super::repair::{RUBBLE, Repaired};
+use super::repair::{PLACEHOLDER, Repaired};
 use crate::{
     Span,
     diagnostic::Hint,
@@ -63,7 +63,7 @@ pub(super) fn balance(tokens: &[Token], repaired: &mut Repaired) {
         if !repaired.is_damaged(tokens[index].span.start) {
             repaired.report(never_closed(&tokens[index]), continued_to(&tokens[index..]));
         }
-        repaired.patch(tokens[index].span, RUBBLE);
+        repaired.patch(tokens[index].span, PLACEHOLDER);
     }
     if let Some(&innermost) = braces.last() {
         if !cut_short {
@@ -102,7 +102,7 @@ fn stray(closer: &Token, blamed: Span, reach: usize, repaired: &mut Repaired) {
     let message = format!("this `{}` closes nothing", closer.text);
     let hint = format!("remove it, or add the `{opener}` that it belongs to");
     repaired.report(Fault::new(blamed, message, hint), reach);
-    repaired.patch(closer.span, RUBBLE);
+    repaired.patch(closer.span, PLACEHOLDER);
 }
 
 fn never_closed(opener: &Token) -> Fault {

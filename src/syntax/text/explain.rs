@@ -2,7 +2,7 @@
 
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-use super::{Rule, slips};
+use super::{Rule, mistakes};
 use crate::{
     Span,
     diagnostic::Hint,
@@ -12,25 +12,25 @@ use crate::{
     },
 };
 
-/// The place where the grammar stopped, in a statement or declaration.
-pub(super) struct Stop<'a> {
+/// The point at which the grammar failed, in a statement or declaration.
+pub(super) struct ParseFailure<'a> {
     text: &'a str,
     /// What the grammar was reading.
     pub rule: Rule,
     expected: &'a [Rule],
-    /// The tokens that it accepted, without comments.
+    /// The tokens that the grammar accepted, without comments.
     pub before: Vec<Token<'a>>,
-    /// The token that it refused, which is empty at the end of the text.
+    /// The token that the grammar refused, which is empty at the end of the text.
     pub found: Token<'a>,
 }
 
 /// Explains the `error` that parsing `text[start..]` as `rule` gave.
-pub(super) fn failure(text: &str, start: usize, rule: Rule, error: &Error<Rule>) -> Fault {
+pub(super) fn describe(text: &str, start: usize, rule: Rule, error: &Error<Rule>) -> Fault {
     let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
     let mut fault = match &error.variant {
         ErrorVariant::ParsingError { positives, .. } => {
-            let stop = Stop::new(&text[start..], at, rule, positives);
-            slips::recognize(&stop).unwrap_or_else(|| stop.expectation())
+            let failure = ParseFailure::new(&text[start..], at, rule, positives);
+            mistakes::recognize(&failure).unwrap_or_else(|| failure.expectation())
         }
         // The parser guards its own stack, which a host's small thread can exhaust.
         ErrorVariant::CustomError { .. } => Fault::new(
@@ -43,7 +43,7 @@ pub(super) fn failure(text: &str, start: usize, rule: Rule, error: &Error<Rule>)
     fault
 }
 
-impl<'a> Stop<'a> {
+impl<'a> ParseFailure<'a> {
     fn new(text: &'a str, at: usize, rule: Rule, expected: &'a [Rule]) -> Self {
         let mut tokens = scan(text).filter(|token| token.kind != TokenKind::Comment).peekable();
         let before = std::iter::from_fn(|| tokens.next_if(|token| token.span.end <= at)).collect();
@@ -91,7 +91,8 @@ impl<'a> Stop<'a> {
         let found = excerpt(self.found.text);
         let first = self.before.first().map_or("", |first| first.text);
         let declares = ["param", "let", "use", "fn", "emitter", "grid"].contains(&first);
-        let Some(last) = self.before.last().filter(|_| declares || self.rule != Rule::item) else {
+        let last = if declares || self.rule != Rule::item { self.before.last() } else { None };
+        let Some(last) = last else {
             let (what, hint) = self.beginning();
             return match found.as_str() {
                 "" => self.fault(format!("expected {what}"), hint),

@@ -7,10 +7,10 @@ mod brackets;
 mod explain;
 mod expression;
 mod literal;
+mod mistakes;
 mod nesting;
 mod reader;
 mod repair;
-mod slips;
 
 use pest::{Parser, iterators::Pairs};
 
@@ -70,11 +70,14 @@ fn read<T>(
     let built = match Grammar::parse(rule, &repaired.text) {
         Ok(pairs) => build(&mut reader, pairs),
         Err(error) => {
-            reader.refuse(explain::failure(&repaired.text, 0, rule, &error));
+            reader.refuse(explain::describe(&repaired.text, 0, rule, &error));
             None
         }
     };
     let mut faults = reader.faults;
     faults.extend(repaired.faults);
-    built.filter(|_| faults.is_empty()).ok_or_else(|| located(faults))
+    match built {
+        Some(built) if faults.is_empty() => Ok(built),
+        _ => Err(located(faults)),
+    }
 }

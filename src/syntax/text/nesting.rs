@@ -13,7 +13,8 @@ struct Level<'a> {
     depth: usize,
     /// The signs before the current operand.
     signs: usize,
-    /// The deepest point of the current operand, which each `.` or `[` after it pushes down.
+    /// The depth of the deepest point of the current operand. Each `.` or `[` after the operand
+    /// adds one.
     reach: usize,
     /// The deepest point of any operand so far.
     deepest: usize,

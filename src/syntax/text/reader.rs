@@ -7,7 +7,7 @@ use pest::{
     iterators::{Pair, Pairs},
 };
 
-use super::{Grammar, Rule, explain, expression::operator, repair::Repaired, slips};
+use super::{Grammar, Rule, explain, expression::operator, mistakes, repair::Repaired};
 use crate::{
     Span,
     syntax::{
@@ -20,9 +20,10 @@ use crate::{
 pub(super) struct Reader<'a> {
     repaired: &'a Repaired<'a>,
     locate: &'a dyn Fn(usize) -> usize,
-    /// Where the text that is being walked starts. It moves only inside a broken statement.
+    /// The offset of the text that is being walked. It is 0 except while the body of a broken
+    /// statement is parsed on its own.
     base: usize,
-    /// With spans that are not yet located.
+    /// The faults' spans are offsets in the fragment, not yet in the file.
     pub faults: Vec<Fault>,
 }
 
@@ -70,7 +71,7 @@ impl<'a> Reader<'a> {
             // `-x` may be a block's value, but `- x` under another line was meant to continue it.
             if std::mem::replace(&mut follows_statement, true) && pair.as_str().starts_with("- ") {
                 let start = reader.local_span(&pair).start;
-                reader.refuse(slips::leading_operator("-", Span { start, end: start + 1 }));
+                reader.refuse(mistakes::leading_operator("-", Span { start, end: start + 1 }));
             }
             reader.statement(pair)
         })
@@ -104,14 +105,15 @@ impl<'a> Reader<'a> {
         lines
     }
 
-    /// Explains why `span` is no `rule`, and tells how far the explanation reaches.
+    /// Reports why `span` does not match `rule`. Returns the offset up to which that error explains
+    /// the text.
     fn broken(&mut self, span: Span, rule: Rule) -> usize {
         let text: &str = &self.repaired.text;
         if self.repaired.is_damaged(span.start) && self.repaired.is_damaged(span.end) {
             return span.end;
         }
         let Err(error) = Grammar::parse(rule, &text[span.start..]) else { return span.end };
-        let fault = explain::failure(text, span.start, rule, &error);
+        let fault = explain::describe(text, span.start, rule, &error);
         let at = fault.span;
         self.refuse(fault);
         self.check_body(span, at.start);

@@ -14,12 +14,12 @@ use crate::{
 };
 
 /// Stands in for a removed character. No rule accepts it, so its statement is skipped.
-pub(super) const RUBBLE: char = '?';
+pub(super) const PLACEHOLDER: char = '?';
 
 pub(super) struct Repaired<'a> {
     pub text: Cow<'a, str>,
     pub faults: Vec<Fault>,
-    /// Where further errors would only echo one of `faults`.
+    /// The ranges in which further errors would only repeat one of `faults`.
     damaged: Vec<Range<usize>>,
 }
 
@@ -29,7 +29,9 @@ impl<'a> Repaired<'a> {
         let mut repaired = Self { text: text.into(), faults: Vec::new(), damaged: Vec::new() };
         let tokens: Vec<_> = scan(text).collect();
         nesting::check(&tokens, depth)?;
-        tokens.iter().for_each(|token| repaired.mend(token));
+        for token in &tokens {
+            repaired.mend(token);
+        }
         match repaired.text.clone() {
             Cow::Borrowed(_) => brackets::balance(&tokens, &mut repaired),
             Cow::Owned(text) => brackets::balance(&scan(&text).collect::<Vec<_>>(), &mut repaired),
@@ -74,7 +76,7 @@ impl<'a> Repaired<'a> {
             TokenKind::Text if !text[1..].ends_with('"') => {
                 let hint = "end it with a straight `\"` on the same line";
                 self.report(Fault::new(span, "this text is never closed", hint), span.start);
-                self.patch(opener(1), RUBBLE);
+                self.patch(opener(1), PLACEHOLDER);
             }
             TokenKind::Unknown if span.start == 0 && text == "\u{feff}" => self.patch(span, ' '),
             TokenKind::Unknown => {
@@ -93,7 +95,8 @@ impl<'a> Repaired<'a> {
     }
 }
 
-/// The character that a word processor or an input method has replaced with `text`.
+/// The ASCII character that a word processor or an input method has replaced with `text`, and the
+/// fault to report.
 pub fn look_alike(text: &str, span: Span) -> Option<(char, Fault)> {
     const FULL_WIDTH_OFFSET: u32 = '！' as u32 - '!' as u32;
     let found = text.chars().next()?;

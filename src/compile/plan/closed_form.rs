@@ -6,22 +6,22 @@ use crate::{
     ir::{DrawKind, Graph, Input, Node, Op, Value},
 };
 
-/// Seconds. Past this, single precision would lose more than stepping does.
-const LONGEST_LIFE: f64 = 60.0;
+/// In seconds. Over a longer life, single precision would lose more than stepping does.
+const MAX_LIFE: f64 = 60.0;
 /// The closed form subtracts two distances of about `acceleration / drag²` metres.
-const LONGEST_DISTANCE: f64 = 500.0;
-/// Per second. A weaker drag leaves too few digits in `1 - exp(-drag * age)`.
+const MAX_DISTANCE: f64 = 500.0;
+/// The weakest drag, per second. A weaker one leaves too few digits in `1 - exp(-drag * age)`.
 const MIN_DRAG: f64 = 0.04;
 
-/// One axis, on which each step makes the velocity `velocity * kept + gained`.
+/// The motion along one axis, where each step sets the velocity to `velocity * kept + gained`.
 #[derive(Clone, Copy)]
-pub struct Flight {
+pub struct ClosedForm {
     kept: Value,
     gained: Value,
 }
 
-impl Flight {
-    /// An error says what prevents a closed form.
+impl ClosedForm {
+    /// The closed form of each axis, or else what prevents one.
     pub fn of(
         graph: &mut Graph,
         emitter: &Emitter,
@@ -32,26 +32,26 @@ impl Flight {
             return Err("`update` moves it, as `collide` and `wrap` do");
         }
         let [x, y, z] = [0, 1, 2].map(|axis| Self::along(graph, emitter, VELOCITY + axis));
-        let flights = x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]);
-        let flights = flights.ok_or("its forces are not all constant, or it sets its velocity")?;
+        let closed_forms = x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]);
+        let closed_forms =
+            closed_forms.ok_or("its forces are not all constant, or it sets its velocity")?;
         if (VELOCITY + 3..emitter.update.slots.len()).any(|slot| !is_kept(graph, emitter, slot)) {
             return Err("`update` changes other attributes, so it takes steps anyway");
         }
         if emitter.draws.iter().any(|draw| draw.key.kind == DrawKind::Trail) {
             return Err("its trail is made of its steps");
         }
-        if longest_life > LONGEST_LIFE {
+        if longest_life > MAX_LIFE {
             return Err("it can live for over a minute");
         }
-        let is_precise = |flight: &Self| {
-            let [kept, gained] =
-                [flight.kept, flight.gained].map(|it| graph.known(it).unwrap_or_default());
+        let is_precise = |closed_form: &Self| {
+            let [kept, gained] = [closed_form.kept, closed_form.gained]
+                .map(|it| graph.known(it).unwrap_or_default());
             let drag = -kept.ln() / step;
-            kept == 1.0
-                || drag >= MIN_DRAG && (gained / step).abs() <= LONGEST_DISTANCE * drag * drag
+            kept == 1.0 || drag >= MIN_DRAG && (gained / step).abs() <= MAX_DISTANCE * drag * drag
         };
-        if flights.iter().all(is_precise) {
-            Ok(flights)
+        if closed_forms.iter().all(is_precise) {
+            Ok(closed_forms)
         } else {
             Err("its drag is too weak for a precise closed form")
         }
@@ -78,11 +78,12 @@ impl Flight {
             };
             found.insert(value, Self { kept, gained });
         }
-        Some(found[&root])
-            .filter(|flight| graph.known(flight.kept).is_some_and(|kept| kept > 0.0 && kept <= 1.0))
+        Some(found[&root]).filter(|closed_form| {
+            graph.known(closed_form.kept).is_some_and(|kept| kept > 0.0 && kept <= 1.0)
+        })
     }
 
-    /// The position and velocity that this many `steps` of `dt` lead to.
+    /// The position and velocity after this many `steps` of `dt` seconds.
     pub fn after(
         self,
         graph: &mut Graph,

@@ -1,4 +1,5 @@
-//! The file being written, which takes over the comments and blank lines of the one being read.
+//! The converted file's text. It takes over the comments and blank lines of the source as writing
+//! reaches their positions.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +8,7 @@ use crate::{
     syntax::format::{INDENT, line_ending},
 };
 
-pub(super) struct Page<'a> {
+pub(super) struct Output<'a> {
     source: &'a str,
     /// The comments that are still to be written, by their start.
     comments: BTreeMap<usize, Span>,
@@ -20,7 +21,7 @@ pub(super) struct Page<'a> {
     line_is_full: bool,
 }
 
-impl<'a> Page<'a> {
+impl<'a> Output<'a> {
     pub fn new(source: &'a str, comments: impl Iterator<Item = Span>) -> Self {
         Self {
             source,
@@ -33,14 +34,15 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// The source at `span`, for a caller that writes it with the comments in it.
+    /// The source text at `span`. The caller copies it whole, so the comments inside it are not
+    /// written again.
     pub fn take(&mut self, span: Span) -> &'a str {
         self.comments.extract_if(span.range(), |_, _| true).for_each(drop);
         &self.source[span.range()]
     }
 
     /// Writes the comments that come before `offset`, and notes a blank line above it.
-    pub fn reach(&mut self, offset: usize) {
+    pub fn advance_to(&mut self, offset: usize) {
         while let Some(next) = self.comments.first_entry().filter(|next| *next.key() < offset) {
             let span = next.remove();
             let comment = unnested(&self.source[span.range()]);
@@ -69,7 +71,8 @@ impl<'a> Page<'a> {
         self.out += &INDENT.repeat(self.depth);
         self.out += text;
         self.line_is_full = text.lines().last().is_some_and(|last| last.contains("//"));
-        (self.just_opened, self.wants_blank_line) = (false, false);
+        self.just_opened = false;
+        self.wants_blank_line = false;
     }
 
     pub fn open(&mut self, text: &str) {
@@ -80,20 +83,20 @@ impl<'a> Page<'a> {
 
     /// Writes the closing `text`, after the comments that come before `offset`.
     pub fn close(&mut self, offset: usize, text: &str) {
-        self.reach(offset);
+        self.advance_to(offset);
         self.depth -= 1;
         self.wants_blank_line = false;
         self.line(text);
     }
 
     pub fn finish(mut self) -> String {
-        self.reach(self.source.len());
+        self.advance_to(self.source.len());
         self.out.push('\n');
         self.out.replace("\r\n", "\n").replace('\n', line_ending(self.source))
     }
 }
 
-/// A comment that ends at the same place in both forms, though only RON's block comments nest.
+/// Rewrites a comment so that both forms agree on where it ends. Only RON's block comments nest.
 fn unnested(comment: &str) -> String {
     let Some(inside) = comment.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/")) else {
         return comment.trim_end().into();
