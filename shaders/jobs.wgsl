@@ -16,14 +16,14 @@ struct Slot {
     // The first column's word in `state`. Columns are interleaved in tiles of 32 slots, so that a
     // warp reads whole cache lines and any number of columns fit one binding.
     address: u32,
-    // The rows of `table` where the job and its instance's uniforms start.
+    // The job's first row in `table`. Its ticking uniforms, which change with each step, are at the
+    // end of the job.
     job: u32,
-    record: u32,
+    // The first row of the instance's steady uniforms, which many steps may share.
+    steady: u32,
     // The trail point that is being drawn.
     point: u32,
 }
-
-const JOB_ROWS = 3u;
 
 // The first row of the job that covers `lane`. Jobs are in order of their first lanes.
 fn find_job(lane: u32) -> u32 {
@@ -31,13 +31,13 @@ fn find_job(lane: u32) -> u32 {
     var high = params.job_count;
     while high - low > 1u {
         let middle = (low + high) >> 1u;
-        if table[params.jobs + middle * JOB_ROWS].x <= lane {
+        if table[params.jobs + middle * params.job_rows].x <= lane {
             low = middle;
         } else {
             high = middle;
         }
     }
-    return params.jobs + low * JOB_ROWS;
+    return params.jobs + low * params.job_rows;
 }
 
 // `windowed` says that the ring may be one that `emit` fills, whose window is kept in `counters`.
@@ -46,7 +46,7 @@ fn locate_in(lane: u32, columns: u32, windowed: bool) -> Slot {
     // The first lane, the number of lanes, the ring's first slot and its length.
     let extent = table[job];
     // The window's start, its first index, its offset in `counters` (0 if it has none there), and
-    // the row of the instance's uniforms.
+    // the row of the instance's steady uniforms.
     let window = table[job + 1u];
     var start = window.x;
     var index = window.y;

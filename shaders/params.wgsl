@@ -30,7 +30,9 @@ struct DispatchParams {
     earlier_elements: u32,
     // The `soft` distance, in metres.
     soft: f32,
-    padding: u32,
+
+    // The rows of `table` from one job to the next.
+    job_rows: u32,
 
     // The numbers in the effect's text.
     tunables: array<vec4u, 512>,

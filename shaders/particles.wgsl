@@ -8,6 +8,12 @@ fn locate(lane: u32) -> Slot {
     return locate_in(lane, COLUMNS, EMITTED);
 }
 
+// A row of the job's ticking uniforms. They follow two rows about the ring, and a third about the
+// parents if `emit` fills the ring.
+fn ticking(slot: Slot, row: u32) -> vec4u {
+    return table[slot.job + select(2u, 3u, EMITTED) + row];
+}
+
 fn column(slot: Slot, which: u32) -> u32 {
     return state[slot.address + which * 32u];
 }

@@ -30,13 +30,22 @@
 
 pub mod asset;
 mod compile;
+mod compiled;
 mod cpu;
 mod diagnostic;
+mod effects;
+pub mod error;
+mod frame;
+mod governor;
 mod gpu;
 mod ir;
+mod load;
+mod options;
 pub mod pack;
+mod pose;
 mod render;
-mod runtime;
+mod scene;
+mod sim;
 mod source;
 pub mod syntax;
 mod tier;
@@ -44,20 +53,22 @@ mod tier;
 pub mod tools;
 mod value;
 
-/// The language's settings, attributes, draws and library, for tools that list or explain them.
-#[cfg(feature = "tools")]
-pub mod vocabulary {
-    pub use crate::compile::{Builtin, BuiltinKind, LibraryEntry, ValueType, draw_kinds, library};
-}
-
-pub use diagnostic::{Diagnostic, DiagnosticCode, Diagnostics, Fix, Severity, Span};
+pub use compiled::CompiledPack;
+pub use diagnostic::{Diagnostic, Diagnostics};
+pub use effects::Effects;
+#[doc(inline)]
+pub use error::Error;
+pub use frame::{Frame, LinkBuffers};
+pub use governor::Governor;
 pub use ir::{Backend, Param};
+pub use load::{Loaded, Loader, Loading, check};
+pub use options::{HostLighting, Options, Target};
 pub use pack::Pack;
-pub use render::{Camera, Haze, HostLighting, Light, Lighting, Motion, Target, View};
-pub use runtime::{
-    Detail, Effects, EmitterPlan, EmitterReport, Error, Governor, Group, Handle, Link, Listing,
-    Loaded, Loader, Loading, Options, Particle, Player, Pose, Report, Script, Signal, Spawn, Usage,
-    check, diagnose, explain,
+pub use pose::Pose;
+pub use render::{Link, Motion, Renderer, View};
+pub use scene::{Camera, Haze, Light, Lighting};
+pub use sim::{
+    Detail, EmitterReport, Group, Handle, Particle, Report, Signal, Simulation, Spawn, Usage,
 };
 pub use source::Source;
 pub use tier::Tier;

@@ -6,7 +6,7 @@ use egui::{
     Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin, RichText,
     Shadow, Stroke, TextStyle, style::WidgetVisuals, vec2,
 };
-use mizzle::{Severity, syntax::TokenKind};
+use mizzle::{error::Severity, syntax::TokenKind};
 
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)

@@ -1,7 +1,7 @@
 //! What every target does with the pack that it has made of its input.
 
 use mizzle::syntax::{self, Form};
-use mizzle::{Detail, Diagnostics, Effects, Loader, Options, Pack, Player, Script};
+use mizzle::{Detail, Diagnostics, Effects, Loader, Options, Pack, tools::{Player, Script}};
 
 /// Larger effects are slow to run by design, and are only compiled.
 const MAX_SLOTS: u64 = 20_000;
@@ -41,9 +41,9 @@ pub fn effect(name: &str, bytes: &[u8]) -> Option<()> {
         ("art/stone.glb", include_bytes!("../../effects/gallery/art/stone.glb")),
     ]);
     let pack = pack.unwrap();
-    let plans = shown(mizzle::explain(&pack, "a", &pack.tiers()[0], None))?;
+    let plans = shown(mizzle::tools::explain(&pack, "a", &pack.tiers()[0], None))?;
     if let Err(errors) = mizzle::check(&pack) {
-        assert!(!errors.has_code(mizzle::DiagnosticCode::Internal), "{errors}");
+        assert!(!errors.has_code(mizzle::error::DiagnosticCode::Internal), "{errors}");
     }
     if plans.iter().map(|plan| plan.capacity).sum::<u64>() <= MAX_SLOTS {
         play(&pack, Script::Effect("a".into()), 0.1);

@@ -1,7 +1,6 @@
 // Allocates slots for the children of an `emit`. A prefix sum of the counts does it, where an atomic
 // counter would make the order depend on the threads.
 
-// #import jobs
 // #import params
 // #import sim/bindings
 // #import sim/emit_planes
@@ -97,7 +96,7 @@ fn allocate_children(thread: Thread) {
     }
     storageBarrier();
     for (var job = thread.local; job < params.job_count; job += GROUP_SIZE) {
-        advance_windows(params.jobs + job * JOB_ROWS);
+        advance_windows(params.jobs + job * params.job_rows);
     }
 }
 
@@ -105,7 +104,7 @@ fn allocate_children(thread: Thread) {
 @compute @workgroup_size(GROUP_SIZE)
 fn rewind(thread: Thread) {
     if lane_of(thread) < params.job_count {
-        let header = table[params.jobs + lane_of(thread) * JOB_ROWS + 1u].z;
+        let header = table[params.jobs + lane_of(thread) * params.job_rows + 1u].z;
         for (var i = 0u; i < select(1u, 3u, params.empties != 0u); i++) {
             atomicStore(&counters[header + i], 0u);
         }

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::file_error;
 use crate::{
-    DiagnosticCode as Code, Diagnostics, Source,
+    Diagnostics, Source,
     asset::{Inputs, ReadFiles},
+    diagnostic::DiagnosticCode as Code,
     syntax::{
         self,
         tree::{Binding, Expr, File, Function, Item, Name},

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Request, compile};
 use crate::{
-    DiagnosticCode, Source, Tier,
+    Source, Tier,
     asset::{Content, FileError, Inputs, Model, ReadFiles, Texture},
+    diagnostic::DiagnosticCode,
     ir::{
         Backend, Code, Effect, Emitter, Event, Graph, Input, InstanceInput, Node, Op, Type,
         UniformProgram, ViewInput,

@@ -1,23 +1,29 @@
-//! What a step's particles hand on, in the order of their birth.
+//! What particles ask for while a recipe runs: children, signals, deposits and rebirths.
 
 use std::{ops::Range, sync::Arc};
 
-use super::vm::{Output, Outputs};
+use super::{
+    span::Particles,
+    vm::{Output, Outputs},
+};
 use crate::ir::{Event, Grid, Kernel};
 
+/// Within each list, one owner's events are together and in the order of its particles' births.
 #[derive(Default)]
 pub struct EventQueue {
-    /// For each `emit`: a number of children and their payload, for each parent that has any.
+    /// For each `emit`, a record for each parent that has children: its owner, the number of
+    /// children, then their payload.
     pub sites: Vec<Vec<u32>>,
-    pub signals: Vec<(Arc<str>, [f32; 3])>,
+    /// An owner, a name and a position.
+    pub signals: Vec<(u32, Arc<str>, [f32; 3])>,
     /// A cell's address, and three numbers in fixed point.
     pub deposits: Vec<(u32, [i32; 3])>,
-    /// The slots of a standing population that are to be born again.
-    pub reborn: Vec<u32>,
+    /// The owner and slot of each particle of a standing population that is to be born again.
+    pub reborn: Vec<(u32, u32)>,
 }
 
 /// The lanes where an output is not zero.
-pub fn lanes_where(output: Output, lanes: Range<usize>) -> impl Iterator<Item = usize> {
+fn lanes_where(output: Output, lanes: Range<usize>) -> impl Iterator<Item = usize> {
     let any = match output {
         Output::Each(words) => words[lanes.clone()].iter().fold(0, |any, word| any | word),
         Output::All(word) => word,
@@ -26,17 +32,21 @@ pub fn lanes_where(output: Output, lanes: Range<usize>) -> impl Iterator<Item = 
 }
 
 impl EventQueue {
-    pub(super) fn collect(&mut self, kernel: &Kernel, results: &Outputs, lanes: Range<usize>) {
+    pub(super) fn collect(&mut self, kernel: &Kernel, results: &Outputs, particles: &Particles) {
+        let lanes = &particles.lanes;
         let number = |output, lane| f32::from_bits(results.finite(output, lane));
-        for cue in &kernel.events {
-            let (Event::Emit { outputs, .. } | Event::Signal { outputs, .. }) = cue;
+        for event in &kernel.events {
+            let (Event::Emit { outputs, .. } | Event::Signal { outputs, .. }) = event;
             for lane in lanes_where(results.get(outputs.start), lanes.clone()) {
-                match cue {
+                match event {
                     &Event::Emit { site, .. } => {
-                        self.site(site).extend(outputs.clone().map(|it| results.finite(it, lane)))
+                        let records = self.site(site);
+                        records.push(particles.owner(lane));
+                        records.extend(outputs.clone().map(|it| results.finite(it, lane)));
                     }
                     Event::Signal { name, .. } => {
                         self.signals.push((
+                            particles.owner(lane),
                             name.clone(),
                             [1, 2, 3].map(|it| number(outputs.start + it, lane)),
                         ));
@@ -50,6 +60,10 @@ impl EventQueue {
                     |it| (number(first + it, lane) * Grid::PRECISION).round_ties_even() as i32;
                 (results.get(first + 1).at(lane), [2, 3, 4].map(fixed))
             }));
+        }
+        if let Some(reborn) = kernel.reborn {
+            let reborn = lanes_where(results.get(reborn), lanes.clone());
+            self.reborn.extend(reborn.map(|lane| (particles.owner(lane), particles.index(lane))));
         }
     }
 

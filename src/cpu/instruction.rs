@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::ir::Op;
 
-/// The first two hold a row of words, and the others one word for all particles.
+/// A kind of operand. Registers and columns hold a word for each particle of a block, and the other
+/// two one word for all particles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
     Register,
@@ -16,12 +17,12 @@ pub enum Space {
 
 /// Where a value is while a recipe runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct Location {
     pub space: Space,
     pub index: u32,
 }
 
-impl Place {
+impl Location {
     /// For an output that nothing reads.
     pub const NOWHERE: Self = Self { space: Space::Number, index: u32::MAX };
 
@@ -38,23 +39,24 @@ impl Place {
         matches!(self.space, Space::Register | Space::Column)
     }
 
-    /// Which of the two spaces of rows, or of the two of words, it is in.
+    /// 0 for a register or a number, and 1 for a column or a uniform, to index a pair of slices.
     #[inline(always)]
     pub fn side(self) -> usize {
         self.space as usize & 1
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let space = ["r", "column", "number", "uniform"][self.space as usize];
         if *self == Self::NOWHERE { f.write_str("_") } else { write!(f, "{space}{}", self.index) }
     }
 }
 
-/// An instruction's cost is mostly its loads and its store, so common pairs are one.
+/// What an instruction computes. Its cost is mostly its loads and its store, so common pairs of
+/// operations are fused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum Opcode {
     Apply(Op),
     Copy,
     /// `a * b + c`.
@@ -87,9 +89,9 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
-    pub action: Action,
-    /// Those past the action's own repeat the first.
-    pub operands: [Place; 4],
+    pub opcode: Opcode,
+    /// Operands past `arity` repeat the first.
+    pub operands: [Location; 4],
     pub arity: u8,
-    pub result: Place,
+    pub result: Location,
 }

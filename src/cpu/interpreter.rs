@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, prelude::*, u32x16};
 
 use super::{
-    instruction::{Action, Instruction, Place},
+    instruction::{Instruction, Location, Opcode},
     maths,
 };
 use crate::ir::{Op, Trail};
@@ -14,9 +14,9 @@ use crate::ir::{Op, Trail};
 /// The particles of a block. With a dozen registers it still fits the first-level cache.
 pub const LANES: usize = 256;
 const WIDTH: usize = 16;
-/// The vectors that a loop does in one turn, and the turns of a whole block.
+/// The vectors in one iteration of an instruction's loop, and the iterations of a whole block.
 const UNROLL: usize = 4;
-const TURNS: usize = LANES / WIDTH / UNROLL;
+const ITERATIONS: usize = LANES / WIDTH / UNROLL;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -44,9 +44,9 @@ pub fn finite(word: u32) -> u32 {
 }
 
 /// A row that an instruction may both read and write.
-type Cells = [[Cell<Vector>; UNROLL]; TURNS];
+type Cells = [[Cell<Vector>; UNROLL]; ITERATIONS];
 
-/// All that one run can reach.
+/// Everything that a recipe can read or write while it runs over one block.
 pub struct Memory<'a> {
     /// Registers, then columns.
     rows: [&'a [Cells]; 2],
@@ -54,10 +54,10 @@ pub struct Memory<'a> {
     words: [&'a [u32]; 2],
     data: &'a [f32],
     trail: Option<Trail>,
-    turns: Range<usize>,
+    iterations: Range<usize>,
 }
 
-/// The optimiser makes a loop for each combination of these.
+/// An operand. The optimiser specialises an instruction's loop for each combination of variants.
 #[derive(Clone, Copy)]
 enum Source<'a> {
     Each(&'a Cells),
@@ -95,9 +95,9 @@ lanes! {
 
 impl Source<'_> {
     #[inline(always)]
-    fn load<S: Simd, T: Lanes<S>>(self, simd: S, turn: usize, vector: usize) -> T {
+    fn load<S: Simd, T: Lanes<S>>(self, simd: S, iteration: usize, vector: usize) -> T {
         T::from_words(match self {
-            Self::Each(cells) => u32x16::load_array(simd, cells[turn][vector].get().0),
+            Self::Each(cells) => u32x16::load_array(simd, cells[iteration][vector].get().0),
             Self::All(word) => u32x16::splat(simd, word),
         })
     }
@@ -115,12 +115,12 @@ impl<'a> Memory<'a> {
             let vectors = Cell::from_mut(bytemuck::cast_slice_mut::<Row, Vector>(rows));
             vectors.as_slice_of_cells().as_chunks().0.as_chunks().0
         };
-        let turns = lanes.start / (WIDTH * UNROLL)..lanes.end.div_ceil(WIDTH * UNROLL);
-        Self { rows: rows.map(cells), words, data, trail, turns }
+        let iterations = lanes.start / (WIDTH * UNROLL)..lanes.end.div_ceil(WIDTH * UNROLL);
+        Self { rows: rows.map(cells), words, data, trail, iterations }
     }
 
     /// Runs the instructions, then zeroes each number of the `written` columns that overflowed.
-    /// Says whether one of those was among `lanes`, and not just beside them.
+    /// Returns whether such a number was inside `lanes`: the vectors also cover neighbouring lanes.
     pub fn run(
         &self,
         level: Level,
@@ -128,15 +128,15 @@ impl<'a> Memory<'a> {
         written: &[u16],
         lanes: Range<usize>,
     ) -> bool {
-        let is_sound = dispatch!(level, simd => {
+        let is_all_finite = dispatch!(level, simd => {
             for instruction in instructions {
                 self.execute(simd, instruction);
             }
             self.is_finite(simd, written)
         });
         let mut zeroed = false;
-        for &column in written.iter().filter(|_| !is_sound) {
-            let cells = self.row(Place::column(column)).as_flattened();
+        for &column in written.iter().filter(|_| !is_all_finite) {
+            let cells = self.row(Location::column(column)).as_flattened();
             let mut words = lanes.clone().map(|lane| cells[lane / WIDTH].get().0[lane % WIDTH]);
             zeroed |= words.any(|word| finite(word) != word);
             cells.iter().for_each(|cell| cell.update(|vector| Vector(vector.0.map(finite))));
@@ -145,20 +145,20 @@ impl<'a> Memory<'a> {
     }
 
     #[inline(always)]
-    fn turns(&self) -> Range<usize> {
-        self.turns.start..self.turns.end.min(TURNS)
+    fn iterations(&self) -> Range<usize> {
+        self.iterations.start..self.iterations.end.min(ITERATIONS)
     }
 
     #[inline(always)]
-    fn row(&self, place: Place) -> &'a Cells {
-        &self.rows[place.side()][place.index as usize]
+    fn row(&self, location: Location) -> &'a Cells {
+        &self.rows[location.side()][location.index as usize]
     }
 
     #[inline(always)]
-    fn source(&self, place: Place) -> Source<'a> {
-        match place.is_row() {
-            true => Source::Each(self.row(place)),
-            false => Source::All(self.words[place.side()][place.index as usize]),
+    fn source(&self, location: Location) -> Source<'a> {
+        match location.is_row() {
+            true => Source::Each(self.row(location)),
+            false => Source::All(self.words[location.side()][location.index as usize]),
         }
     }
 
@@ -167,10 +167,10 @@ impl<'a> Memory<'a> {
     fn is_finite<S: Simd>(&self, simd: S, columns: &[u16]) -> bool {
         let mut sums = [f32x16::splat(simd, 0.0); UNROLL];
         for &column in columns {
-            let row = Source::Each(self.row(Place::column(column)));
-            for turn in self.turns() {
+            let row = Source::Each(self.row(Location::column(column)));
+            for iteration in self.iterations() {
                 for (vector, sum) in sums.iter_mut().enumerate() {
-                    *sum = row.load::<S, f32x16<S>>(simd, turn, vector).mul_add(0.0, *sum);
+                    *sum = row.load::<S, f32x16<S>>(simd, iteration, vector).mul_add(0.0, *sum);
                 }
             }
         }
@@ -180,24 +180,24 @@ impl<'a> Memory<'a> {
     #[inline(always)]
     fn execute<S: Simd>(&self, simd: S, instruction: &Instruction) {
         let results = self.row(instruction.result);
-        // An operand that is marked `row` always is one, since the uniform side of an operation
-        // that commutes is its second.
+        // An operand marked `row` is never a uniform: the simplifier puts the uniform operand of a
+        // commutative operation second.
         macro_rules! each {
             (@source $operand:ident row) => { Source::Each(self.row($operand)) };
             (@source $operand:ident) => { self.source($operand) };
             (|$($operand:ident: $ty:ident $($row:ident)?),+| $result:expr) => {{
                 let [$($operand,)+ ..] = instruction.operands;
                 $(let $operand = each!(@source $operand $($row)?);)+
-                for turn in self.turns() {
-                    for (vector, result) in results[turn].iter().enumerate() {
-                        $(let $operand: $ty<S> = $operand.load(simd, turn, vector);)+
+                for iteration in self.iterations() {
+                    for (vector, result) in results[iteration].iter().enumerate() {
+                        $(let $operand: $ty<S> = $operand.load(simd, iteration, vector);)+
                         result.set(Vector(Lanes::into_words($result).to_array()));
                     }
                 }
             }};
         }
-        use {Action::*, Op::*};
-        match instruction.action {
+        use {Op::*, Opcode::*};
+        match instruction.opcode {
             Copy => each!(|a: u32x16| a),
             MultiplyAdd => each!(|a: f32x16 row, b: f32x16, c: f32x16| a.mul_add(b, c)),
             MultiplySubtract => each!(|a: f32x16 row, b: f32x16, c: f32x16| a.mul_sub(b, c)),
@@ -253,12 +253,14 @@ impl<'a> Memory<'a> {
             Apply(WholeMultiply) => each!(|a: u32x16, b: u32x16| a * b),
             Apply(WholeEqual) => each!(|a: u32x16, b: u32x16| a.simd_eq(b)),
             Apply(op @ (Fetch | LoadTrail(_))) => self.gather(op, instruction.operands[0], results),
-            Apply(Sample { .. } | Bind(_) | Position(_)) => {}
+            Apply(op @ (Sample { .. } | Bind(_) | Position(_))) => {
+                unreachable!("the IR validator keeps {op:?} out of recipes")
+            }
         }
     }
 
-    fn gather(&self, op: Op, addresses: Place, results: &Cells) {
-        for vector in self.turns.start * UNROLL..self.turns.end * UNROLL {
+    fn gather(&self, op: Op, addresses: Location, results: &Cells) {
+        for vector in self.iterations.start * UNROLL..self.iterations.end * UNROLL {
             let addresses = match self.source(addresses) {
                 Source::Each(cells) => cells.as_flattened()[vector].get().0,
                 Source::All(address) => [address; WIDTH],
@@ -267,7 +269,7 @@ impl<'a> Memory<'a> {
                 (Op::LoadTrail(axis), Some(Trail { first_column, rows })) => {
                     let row = |address: u32| {
                         let column = first_column + address.min(u32::from(rows) - 1) as u16 * 3;
-                        self.row(Place::column(column + u16::from(axis))).as_flattened()[vector]
+                        self.row(Location::column(column + u16::from(axis))).as_flattened()[vector]
                             .get()
                             .0
                     };

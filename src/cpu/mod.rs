@@ -1,49 +1,70 @@
 //! The CPU back end: register code, run over blocks of particles on vector instructions.
+//!
+//! This module knows nothing of instances. It stores particles for numbered *owners*, and runs
+//! recipes over [`Segment`]s of them with the uniforms that it is given.
 
 mod events;
 mod feed;
 mod instruction;
 mod interpreter;
 mod maths;
+mod packing;
 mod pool;
 mod recipe;
+mod span;
+mod step;
 mod vm;
 
 pub use events::EventQueue;
-pub use pool::{Pool, Run, Spares};
-use recipe::Recipe;
+pub use pool::Pool;
+use recipe::{Recipe, Variants};
+pub use span::{Run, Segment};
+pub use step::Child;
 pub use vm::Vm;
 
 use crate::ir::Emitter;
 
-/// All that one emitter runs.
+/// Every recipe of one emitter.
 pub struct Recipes {
-    born: Recipe,
-    update: Option<Recipe>,
-    is_alive: Recipe,
-    inspect: Recipe,
+    born: Variants,
+    update: Option<Variants>,
+    is_alive: Variants,
+    inspect: Variants,
     /// One for each draw.
-    feeds: Vec<Recipe>,
+    feeds: Vec<Variants>,
 }
 
 impl Recipes {
     pub fn new(emitter: &Emitter) -> Self {
+        let (columns, trail) = (emitter.columns.len(), emitter.trail);
+        let reading = |code| Variants::new(Recipe::reading(code), columns, trail);
+        // `born` reads no column, so it is run on the uniforms' columns alone.
+        let mut born = Variants::new(Recipe::reading(&emitter.born.code), 0, trail);
+        born.reads.extend(emitter.generation_column());
+        born.writes.extend(emitter.born.stores.iter().map(|&(column, _)| column));
+        born.writes.extend(trail.iter().flat_map(|trail| trail.columns()));
+        let update = emitter.update.as_ref().map(|kernel| {
+            let mut update = Variants::new(Recipe::changing(kernel), columns, trail);
+            if let (Some(trail), Some(_)) = (trail, &kernel.trail) {
+                update.reads.extend(trail.columns());
+                update.writes.extend(trail.columns());
+            }
+            update
+        });
         Self {
-            born: Recipe::reading(&emitter.born.code),
-            update: emitter.update.as_ref().map(Recipe::changing),
-            is_alive: Recipe::reading(&emitter.is_alive),
-            inspect: Recipe::reading(&emitter.inspect),
-            feeds: emitter.draws.iter().map(|draw| Recipe::reading(draw.first_stage())).collect(),
+            born,
+            update,
+            is_alive: reading(&emitter.is_alive),
+            inspect: reading(&emitter.inspect),
+            feeds: emitter.draws.iter().map(|draw| reading(draw.first_stage())).collect(),
         }
     }
 
-    /// Each recipe's purpose and text.
+    /// The name and text of each recipe that steps or draws particles.
     pub fn listings(&self) -> Vec<(String, String)> {
-        let steps = [("born", Some(&self.born)), ("update", self.update.as_ref())];
-        let steps =
-            steps.into_iter().filter_map(|(name, recipe)| Some((name.into(), recipe?.to_string())));
-        let feeds =
-            self.feeds.iter().zip(1..).map(|(feed, nth)| (format!("draw {nth}"), feed.to_string()));
-        steps.chain(feeds).collect()
+        let mut all = vec![("born".into(), &self.born)];
+        all.extend(self.update.iter().map(|update| ("update".into(), update)));
+        all.extend(self.feeds.iter().zip(1..).map(|(feed, nth)| (format!("draw {nth}"), feed)));
+        all.into_iter().map(|(name, recipe)| (name, recipe.shared.to_string())).collect()
     }
 }

@@ -1,347 +1,221 @@
-//! One instance's particles of one emitter, in blocks. Particle `i` is lane `i % 256` of block
-//! `i / 256`, so nothing ever moves.
+//! The storage of one emitter's particles, for all of its owners.
+//!
+//! An owner with many particles has blocks of its own, which recipes run on in place. An owner
+//! with few has a small ring in memory that all owners share, because a block would be mostly
+//! empty; see [`packing`](super::packing).
 
-use std::{collections::VecDeque, ops::Range};
+use std::{collections::VecDeque, mem, ops::Range};
 
 use bytemuck::Zeroable;
-use rayon::prelude::*;
 
-use super::{
-    EventQueue, Recipes, Vm,
-    events::lanes_where,
-    interpreter::{LANES, Row},
-    recipe::Recipe,
-    vm::{Outputs, Surroundings, tidy},
-};
-use crate::ir::{Emitter, Input};
+use super::interpreter::{LANES, Row};
 
+pub(super) const BLOCK: u64 = LANES as u64;
+/// The most particles of a ring. Above this, packing costs more than it saves.
+const MAX_RING: u64 = 32;
+/// Rings have a power of two of slots, from 1 to [`MAX_RING`].
+const RING_SIZES: usize = MAX_RING.ilog2() as usize + 1;
+/// The most bytes of unused blocks that are kept for reuse.
+const MAX_SPARE_BYTES: usize = 1 << 20;
+
+/// One row for each column.
 type Block = Box<[Row]>;
 
-const BLOCK: u64 = LANES as u64;
-/// The instructions, summed over blocks, that are worth handing to another thread.
-const TASK_WORK: usize = 4096;
-
-/// An emitter's unused blocks, and an account of all of them.
+/// Particle `i` is lane `i % 256` of block `i / 256`, so no particle ever moves.
 #[derive(Default)]
-pub struct Spares {
-    blocks: Vec<Block>,
-    bytes: u64,
+pub(super) struct Blocks {
+    pub blocks: VecDeque<Block>,
+    /// The number of the block at the front.
+    pub first: u64,
 }
 
-impl Spares {
-    const MAX_BYTES: usize = 1 << 20;
-
-    pub fn bytes(&self) -> u64 {
-        self.bytes
-    }
-
-    fn take(&mut self, columns: usize) -> Block {
-        self.blocks.pop().unwrap_or_else(|| {
-            self.bytes += (columns * size_of::<Row>()) as u64;
-            vec![Row::zeroed(); columns].into()
-        })
-    }
-
-    fn give(&mut self, block: Block) {
-        let size = size_of_val(&*block);
-        if self.blocks.len() * size.max(size_of::<Row>()) < Self::MAX_BYTES {
-            self.blocks.push(block);
-        } else {
-            self.bytes -= size as u64;
-        }
-    }
-}
-
-/// An emitter's code, and what it reads beside the particles.
+/// Particle `i` is in slot `base + (i & mask)`, with its columns side by side.
 #[derive(Clone, Copy)]
-pub struct Run<'a> {
-    pub emitter: &'a Emitter,
-    pub recipes: &'a Recipes,
-    pub uniforms: &'a [u32],
-    pub data: &'a [f32],
+pub(super) struct Ring {
+    pub base: u32,
+    pub mask: u32,
 }
 
-impl<'a> Run<'a> {
-    pub(super) fn surroundings(&self) -> Surroundings<'a> {
-        Surroundings { uniforms: self.uniforms, data: self.data, trail: self.emitter.trail }
-    }
-
-    /// Each column that a birth fills, with the output that it gets.
-    fn born_columns(&self) -> impl Iterator<Item = (usize, usize)> {
-        let born = &self.emitter.born;
-        let trail =
-            self.emitter.trail.zip(born.trail.clone()).into_iter().flat_map(|(trail, outputs)| {
-                (0..usize::from(trail.rows) * 3)
-                    .map(move |it| (usize::from(trail.first_column) + it, outputs.start + it % 3))
-            });
-        born.stores.iter().map(|&(column, output)| (column.into(), output)).chain(trail)
-    }
-}
-
-/// The part of a block that a range of particles covers.
-pub(super) struct Span<'a> {
-    pub block: &'a mut [Row],
-    /// The index of the block's first lane.
-    pub base: u64,
-    pub lanes: Range<usize>,
-}
-
-impl Span<'_> {
-    fn run<'a>(
-        &'a mut self,
-        vm: &'a mut Vm,
-        recipe: &'a Recipe,
-        surroundings: Surroundings<'a>,
-    ) -> Outputs<'a> {
-        vm.supply(recipe, |input, words| self.supply(input, words));
-        vm.run(recipe, self.block, self.lanes.clone(), surroundings)
-    }
-
-    fn supply(&self, input: Input, words: &mut [u32; LANES]) {
-        Self::supply_from(self.first_index(), input, &mut words[self.lanes.clone()]);
-    }
-
-    pub fn first_index(&self) -> u32 {
-        self.base as u32 + self.lanes.start as u32
-    }
-
-    /// An input that no column holds, for the particles from the `first` on.
-    pub fn supply_from(first: u32, input: Input, words: &mut [u32]) {
-        match input {
-            Input::Index => {
-                words.iter_mut().enumerate().for_each(|(lane, word)| *word = first + lane as u32);
-            }
-            _ => words.fill(0),
-        }
-    }
-
-    fn give_birth(&mut self, run: Run, vm: &mut Vm, events: &mut EventQueue) {
-        let results = vm.run(&run.recipes.born, &mut [], self.lanes.clone(), run.surroundings());
-        for (column, output) in run.born_columns() {
-            results.copy(
-                output,
-                self.lanes.start,
-                &mut self.block[column].words_mut()[self.lanes.clone()],
-            );
-        }
-        events.collect(&run.emitter.born, &results, self.lanes.clone());
-    }
+/// Where one owner's particles are.
+#[derive(Default)]
+pub(super) enum Store {
+    #[default]
+    Empty,
+    Ring(Ring),
+    Blocks(Box<Blocks>),
 }
 
 #[derive(Default)]
 pub struct Pool {
-    blocks: VecDeque<Block>,
-    first_block: u64,
+    pub(super) columns: usize,
+    /// By owner.
+    pub(super) stores: Vec<Store>,
+    /// The slots of all rings.
+    pub(super) rings: Vec<u32>,
+    ring_slots: u32,
+    /// The bases of unused rings, by the logarithm of their size.
+    free_rings: [Vec<u32>; RING_SIZES],
+    spare_blocks: Vec<Block>,
+    /// Empty lists of blocks, kept so that a burst does not allocate.
+    #[expect(clippy::vec_box, reason = "the boxes themselves are reused")]
+    spare_lists: Vec<Box<Blocks>>,
+    block_bytes: u64,
 }
 
 impl Pool {
-    /// Holds blocks for just these particles, keeping those that it has.
-    pub fn cover(&mut self, particles: Range<u64>, columns: usize, spares: &mut Spares) {
-        let wanted = if particles.is_empty() {
-            0..0
-        } else {
-            particles.start / BLOCK..particles.end.div_ceil(BLOCK)
-        };
-        let passed = wanted.start.saturating_sub(self.first_block).min(self.blocks.len() as u64);
-        self.blocks.drain(..passed as usize).for_each(|block| spares.give(block));
-        self.first_block = wanted.start;
-        let count = (wanted.end - wanted.start) as usize;
-        self.blocks.drain(count.min(self.blocks.len())..).for_each(|block| spares.give(block));
-        self.blocks.resize_with(count, || spares.take(columns));
+    pub fn new(columns: usize) -> Self {
+        Self { columns, ..Self::default() }
     }
 
-    pub(super) fn spans(&mut self, particles: Range<u64>) -> impl Iterator<Item = Span<'_>> {
-        let place = |block: u64| (block - self.first_block) as usize;
-        let blocks = match particles.is_empty() {
-            true => 0..0,
-            false => place(particles.start / BLOCK)..place(particles.end.div_ceil(BLOCK)),
+    pub fn bytes(&self) -> u64 {
+        self.block_bytes + size_of_val(&*self.rings) as u64
+    }
+
+    /// Gives `owner` storage for exactly the particles of `window`. Those before `kept_end` exist
+    /// already, and keep their values.
+    #[inline]
+    pub fn cover(&mut self, owner: u32, window: Range<u64>, kept_end: u64) {
+        match self.stores.get(owner as usize) {
+            Some(Store::Ring(ring)) if window.end - window.start <= u64::from(ring.mask) + 1 => {}
+            _ => self.resize(owner, window, kept_end),
+        }
+    }
+
+    fn resize(&mut self, owner: u32, window: Range<u64>, kept_end: u64) {
+        if window.is_empty() {
+            return self.release(owner);
+        }
+        if self.stores.len() <= owner as usize {
+            self.stores.resize_with(owner as usize + 1, Store::default);
+        }
+        let (old, len) = (mem::take(&mut self.stores[owner as usize]), window.end - window.start);
+        let (old_ring, mut blocks) = match old {
+            Store::Empty => (None, None),
+            Store::Ring(ring) => (Some(ring), None),
+            Store::Blocks(blocks) => (None, Some(blocks)),
         };
-        self.blocks.range_mut(blocks).zip(particles.start / BLOCK..).map(move |(block, number)| {
-            let base = number * BLOCK;
-            let lanes = particles.start.saturating_sub(base) as usize
-                ..(particles.end - base).min(BLOCK) as usize;
-            Span { block, base, lanes }
+        if len > MAX_RING && blocks.is_none() {
+            blocks = Some(self.spare_lists.pop().unwrap_or_default());
+        }
+        self.stores[owner as usize] = match blocks {
+            Some(mut blocks) => {
+                self.fit_blocks(&mut blocks, window.start / BLOCK..window.end.div_ceil(BLOCK));
+                Store::Blocks(blocks)
+            }
+            None => Store::Ring(self.allocate_ring(len.next_power_of_two() as u32)),
+        };
+        if let Some(ring) = old_ring {
+            for index in window.start..kept_end.min(window.end) {
+                for column in 0..self.columns {
+                    let word = self.rings[self.address(ring, index as u32) + column];
+                    *self.word_mut(owner, index, column) = word;
+                }
+            }
+            self.free_ring(ring);
+        }
+    }
+
+    /// Takes back all of an owner's storage.
+    pub fn release(&mut self, owner: u32) {
+        match self.stores.get_mut(owner as usize).map(mem::take) {
+            Some(Store::Ring(ring)) => self.free_ring(ring),
+            Some(Store::Blocks(mut blocks)) => {
+                self.fit_blocks(&mut blocks, 0..0);
+                self.spare_lists.push(blocks);
+            }
+            Some(Store::Empty) | None => {}
+        }
+    }
+
+    fn allocate_ring(&mut self, slots: u32) -> Ring {
+        let base = self.free_rings[slots.ilog2() as usize].pop().unwrap_or_else(|| {
+            self.ring_slots += slots;
+            let needed = self.ring_slots as usize * self.columns;
+            if needed > self.rings.len() {
+                // Doubling, as a `Vec` does by itself, would leave up to half of the memory unused.
+                let words = (needed + needed / 8).next_multiple_of(LANES * self.columns);
+                self.rings.reserve_exact(words - self.rings.len());
+                self.rings.resize(words, 0);
+            }
+            self.ring_slots - slots
+        });
+        Ring { base, mask: slots - 1 }
+    }
+
+    fn free_ring(&mut self, ring: Ring) {
+        self.free_rings[ring.mask.count_ones() as usize].push(ring.base);
+    }
+
+    /// Makes `list` hold the blocks numbered `wanted`, keeping those that it has.
+    fn fit_blocks(&mut self, list: &mut Blocks, wanted: Range<u64>) {
+        let passed = wanted.start.saturating_sub(list.first).min(list.blocks.len() as u64);
+        list.blocks.drain(..passed as usize).for_each(|block| self.free_block(block));
+        list.first = wanted.start;
+        let count = (wanted.end - wanted.start) as usize;
+        list.blocks.drain(count.min(list.blocks.len())..).for_each(|block| self.free_block(block));
+        list.blocks.resize_with(count, || self.allocate_block());
+    }
+
+    fn allocate_block(&mut self) -> Block {
+        self.spare_blocks.pop().unwrap_or_else(|| {
+            self.block_bytes += (self.columns * size_of::<Row>()) as u64;
+            vec![Row::zeroed(); self.columns].into()
         })
     }
 
-    /// Does `work` on each span, on several threads if that pays. The events keeps its order.
-    fn share_out(
-        &mut self,
-        particles: Range<u64>,
-        recipe: &Recipe,
-        vm: &mut Vm,
-        events: &mut EventQueue,
-        work: impl Fn(&mut Span, &mut Vm, &mut EventQueue) + Sync,
-    ) {
-        let task = TASK_WORK.div_ceil(recipe.instructions.len() + 4);
-        if particles.end - particles.start < 4 * task as u64 * BLOCK
-            || rayon::current_num_threads() == 1
-        {
-            return self.spans(particles).for_each(|mut span| work(&mut span, vm, events));
+    fn free_block(&mut self, block: Block) {
+        let size = size_of_val(&*block);
+        if self.spare_blocks.len() * size.max(size_of::<Row>()) < MAX_SPARE_BYTES {
+            self.spare_blocks.push(block);
+        } else {
+            self.block_bytes -= size as u64;
         }
-        let mut spans: Vec<_> = self.spans(particles).collect();
-        let tasks = spans.par_chunks_mut(task).map_init(
-            || vm.twin(),
-            |vm, spans| {
-                let mut events = EventQueue::default();
-                spans.iter_mut().for_each(|span| work(span, vm, &mut events));
-                events
-            },
-        );
-        tasks.collect::<Vec<_>>().into_iter().for_each(|part| events.append(part));
     }
 
-    pub fn update(
-        &mut self,
-        run: Run,
-        particles: Range<u64>,
-        step: i64,
-        vm: &mut Vm,
-        events: &mut EventQueue,
-    ) {
-        let (Some(recipe), Some(kernel)) = (&run.recipes.update, &run.emitter.update) else {
-            return;
+    /// Where a particle's first column is in `rings`.
+    #[inline]
+    pub(super) fn address(&self, ring: Ring, index: u32) -> usize {
+        (ring.base + (index & ring.mask)) as usize * self.columns
+    }
+
+    /// One column of one particle, which its owner's storage must cover.
+    pub(super) fn word_mut(&mut self, owner: u32, index: u64, column: usize) -> &mut u32 {
+        if let Store::Ring(ring) = self.stores[owner as usize] {
+            let address = self.address(ring, index as u32);
+            return &mut self.rings[address + column];
+        }
+        let Store::Blocks(list) = &mut self.stores[owner as usize] else {
+            unreachable!("an owner with particles has storage");
         };
-        self.share_out(particles, recipe, vm, events, |span, vm, events| {
-            let (lanes, base) = (span.lanes.clone(), span.base);
-            let results = span.run(vm, recipe, run.surroundings());
-            events.collect(kernel, &results, lanes.clone());
-            if let Some(reborn) = kernel.reborn {
-                events.reborn.extend(
-                    lanes_where(results.get(reborn), lanes.clone())
-                        .map(|lane| base as u32 + lane as u32),
-                );
-            }
-            if let Some((trail, outputs)) = run.emitter.trail.zip(kernel.trail.clone()) {
-                let mut point = [Row::zeroed(); 3];
-                for (row, output) in point.iter_mut().zip(outputs.clone()) {
-                    results.copy(output, lanes.start, &mut row.words_mut()[lanes.clone()]);
-                }
-                let row =
-                    results.get(outputs.start + 3).at(lanes.start).min(u32::from(trail.rows) - 1);
-                span.block[usize::from(trail.first_column) + row as usize * 3..][..3]
-                    .copy_from_slice(&point);
-            }
-            if (step as u64).wrapping_add(base / BLOCK).is_multiple_of(64) {
-                recipe.written.iter().for_each(|&it| {
-                    tidy(&mut span.block[usize::from(it)].words_mut()[lanes.clone()])
-                });
-            }
-        });
+        let block = &mut list.blocks[(index / BLOCK - list.first) as usize];
+        &mut block[column].words_mut()[(index % BLOCK) as usize]
     }
 
-    pub fn give_birth(
+    /// Copies columns of an owner's `particles` from another pool. `sources` gives, for each
+    /// column of this pool, the column of `old` to take, if any.
+    pub fn copy_columns(
         &mut self,
-        run: Run,
+        old: &mut Pool,
+        owner: u32,
         particles: Range<u64>,
-        vm: &mut Vm,
-        events: &mut EventQueue,
+        sources: &[Option<u16>],
     ) {
-        self.share_out(particles, &run.recipes.born, vm, events, |span, vm, events| {
-            vm.supply(&run.recipes.born, |input, words| span.supply(input, words));
-            span.give_birth(run, vm, events);
-        });
-    }
-
-    /// Gives birth to `children`, each a number among its siblings and a payload.
-    pub fn adopt<'a>(
-        &mut self,
-        run: Run,
-        particles: Range<u64>,
-        mut children: impl Iterator<Item = (u32, &'a [u32])>,
-        vm: &mut Vm,
-        events: &mut EventQueue,
-    ) {
-        let mut family = [(0, &[][..]); LANES];
-        for mut span in self.spans(particles) {
-            let family = &mut family[span.lanes.clone()];
-            family.iter_mut().zip(&mut children).for_each(|(place, child)| *place = child);
-            vm.supply(&run.recipes.born, |input, words| {
-                let lanes = words[span.lanes.clone()].iter_mut().zip(&*family);
-                match input {
-                    Input::Sibling => lanes.for_each(|(word, child)| *word = child.0),
-                    Input::Parent(place, _) => {
-                        lanes.for_each(|(word, child)| *word = child.1[usize::from(place)])
-                    }
-                    _ => span.supply(input, words),
-                }
-            });
-            span.give_birth(run, vm, events);
-        }
-    }
-
-    /// Gives the next generation to each slot that `update` listed.
-    pub fn renew(&mut self, run: Run, vm: &mut Vm, events: &mut EventQueue) {
-        let Some(generation) = run.emitter.generation_column() else { return };
-        let mut reborn = std::mem::take(&mut events.reborn);
-        for slots in reborn.chunks(LANES) {
-            let place = |slot: u32| (slot as usize / LANES, slot as usize % LANES);
-            vm.supply(&run.recipes.born, |input, words| {
-                for (word, &slot) in words.iter_mut().zip(slots) {
-                    let (block, lane) = place(slot);
-                    let next =
-                        self.blocks[block][usize::from(generation)].words()[lane].wrapping_add(1);
-                    *word = if input == Input::Generation { next } else { slot };
-                }
-            });
-            let results = vm.run(&run.recipes.born, &mut [], 0..slots.len(), run.surroundings());
-            for (column, output) in run.born_columns() {
-                for (from, (block, lane)) in slots.iter().map(|&slot| place(slot)).enumerate() {
-                    self.blocks[block][column].words_mut()[lane] = results.finite(output, from);
-                }
-            }
-            events.collect(&run.emitter.born, &results, 0..slots.len());
-        }
-        reborn.clear();
-        events.reborn = reborn;
-    }
-
-    /// Counts the living, up to `most`. Also gives the index of the first that was not counted.
-    pub fn census(
-        &mut self,
-        run: Run,
-        particles: Range<u64>,
-        most: u64,
-        vm: &mut Vm,
-    ) -> (u64, u64) {
-        let mut count = 0;
-        for mut span in self.spans(particles.clone()) {
-            let (lanes, base) = (span.lanes.clone(), span.base);
-            let alive = span.run(vm, &run.recipes.is_alive, run.surroundings()).get(0);
-            let living = lanes.filter(|&lane| alive.at(lane) != 0);
-            let here = living.clone().count() as u64;
-            if here > most - count {
-                return (
-                    most,
-                    base + living.clone().nth((most - count) as usize).unwrap_or_default() as u64,
-                );
-            }
-            count += here;
-        }
-        (count, particles.end)
-    }
-
-    /// Appends the outputs of the emitter's `inspect` for each particle.
-    pub fn inspect(&mut self, run: Run, particles: Range<u64>, vm: &mut Vm, into: &mut Vec<u32>) {
-        let recipe = &run.recipes.inspect;
-        for mut span in self.spans(particles) {
-            let lanes = span.lanes.clone();
-            let results = span.run(vm, recipe, run.surroundings());
-            lanes.for_each(|lane| {
-                into.extend((0..recipe.outputs.len()).map(|output| results.finite(output, lane)))
-            });
-        }
-    }
-
-    /// Takes each column that `sources` names from a pool that covers these particles too.
-    pub fn inherit(&mut self, old: &Pool, sources: &[Option<u16>]) {
-        for (block, old) in self
-            .blocks
-            .iter_mut()
-            .zip(old.blocks.iter().skip((self.first_block - old.first_block) as usize))
+        let sources = sources.iter().enumerate();
+        let pairs = sources.filter_map(|(to, from)| Some((to, usize::from((*from)?))));
+        if let (Store::Blocks(list), Store::Blocks(old)) =
+            (&mut self.stores[owner as usize], &old.stores[owner as usize])
         {
-            for (row, source) in block.iter_mut().zip(sources) {
-                *row = source.map_or(*row, |source| old[usize::from(source)]);
+            let old_blocks = old.blocks.iter().skip((list.first - old.first) as usize);
+            for (block, old) in list.blocks.iter_mut().zip(old_blocks) {
+                for (to, from) in pairs.clone() {
+                    block[to] = old[from];
+                }
+            }
+            return;
+        }
+        for index in particles {
+            for (to, from) in pairs.clone() {
+                *self.word_mut(owner, index, to) = *old.word_mut(owner, index, from);
             }
         }
     }

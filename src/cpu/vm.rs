@@ -13,24 +13,27 @@ use fearless_simd::{Level, dispatch};
 
 use super::{
     interpreter::{LANES, Memory, Row, finite},
+    packing::Packing,
     recipe::Recipe,
 };
 use crate::ir::{Input, Interval, Trail, Type};
 
 /// What a recipe reads beside its particles.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct Environment<'a> {
     pub uniforms: &'a [u32],
     pub data: &'a [f32],
     pub trail: Option<Trail>,
 }
 
-/// Registers, and the vector instructions that this processor has.
+/// The virtual machine that runs recipes: its registers, and this processor's vector width.
 pub struct Vm {
     level: Level,
     registers: Vec<Row>,
-    pub(super) spare_block: Vec<Row>,
-    /// While overflows are watched for: whether there has been one, here or in a twin.
+    /// Scratch memory, kept so that a step does not allocate.
+    pub(super) repeated_block: Vec<Row>,
+    pub(super) packing: Option<Box<Packing>>,
+    /// Whether a number has overflowed, here or in a fork. `None` unless overflows are watched for.
     overflow: Option<Arc<AtomicBool>>,
 }
 
@@ -57,24 +60,24 @@ impl Output<'_> {
     }
 }
 
-/// What a run left behind.
+/// The outputs of a recipe that has just run.
 pub struct Outputs<'a> {
     recipe: &'a Recipe,
     registers: &'a [Row],
     block: &'a [Row],
-    surroundings: Surroundings<'a>,
+    environment: Environment<'a>,
 }
 
 impl<'a> Outputs<'a> {
     pub fn get(&self, output: usize) -> Output<'a> {
-        let place = self.recipe.outputs[output];
-        match place.is_row() {
+        let location = self.recipe.outputs[output];
+        match location.is_row() {
             true => Output::Each(
-                [self.registers, self.block][place.side()][place.index as usize].words(),
+                [self.registers, self.block][location.side()][location.index as usize].words(),
             ),
             false => Output::All(
-                [&self.recipe.words, self.surroundings.uniforms][place.side()]
-                    [place.index as usize],
+                [&self.recipe.words, self.environment.uniforms][location.side()]
+                    [location.index as usize],
             ),
         }
     }
@@ -98,7 +101,7 @@ impl<'a> Outputs<'a> {
 }
 
 impl Vm {
-    /// With vectors of at most this many bits.
+    /// A machine that uses vectors of at most `bits`.
     pub fn new(bits: u32) -> Self {
         let level = match (Level::new(), bits) {
             (widest, 512..) => widest,
@@ -106,26 +109,27 @@ impl Vm {
             (widest, 256..) => widest.as_avx2().map_or(widest, Level::Avx2),
             _ => Level::baseline(),
         };
-        Self { level, registers: Vec::new(), spare_block: Vec::new(), overflow: None }
+        Self::with_level(level, None)
     }
 
-    /// A vm of the same kind, for another thread.
-    pub fn twin(&self) -> Self {
-        Self {
-            level: self.level,
-            registers: Vec::new(),
-            spare_block: Vec::new(),
-            overflow: self.overflow.clone(),
-        }
+    fn with_level(level: Level, overflow: Option<Arc<AtomicBool>>) -> Self {
+        Self { level, registers: Vec::new(), repeated_block: Vec::new(), packing: None, overflow }
     }
 
-    /// The least and greatest of those words whose `shown` is set, if any is. Each row pairs the two.
+    /// A machine with the same settings, for another thread.
+    pub fn fork(&self) -> Self {
+        Self::with_level(self.level, self.overflow.clone())
+    }
+
+    /// The range of the values of shown particles, or `None` if none is shown. Each item of `rows`
+    /// is a plane of values and the matching plane of `shown` flags.
     pub fn extent<'a>(
         &self,
         ty: Type,
         rows: impl Iterator<Item = (&'a [u32], &'a [u32])>,
     ) -> Option<Interval> {
-        // This puts words in the order of signed integers, whose comparisons vectorise, and undoes itself.
+        // `ordered` maps words to signed integers with the same order, since comparing integers
+        // vectorises. It is its own inverse.
         let (flip, mirror) = if ty == Type::Number { (0, i32::MAX) } else { (i32::MIN, 0) };
         let ordered = move |word: i32| word ^ flip ^ (word >> 31 & mirror);
         let (least, greatest) = dispatch!(self.level, _simd => {
@@ -162,7 +166,7 @@ impl Vm {
         self.overflow.as_ref().is_some_and(|overflow| overflow.swap(false, Relaxed))
     }
 
-    /// Lets `fill` write each input that the particles do not hold.
+    /// Calls `fill` for each input of the recipe that is in no column, such as the index.
     pub(super) fn supply(
         &mut self,
         recipe: &Recipe,
@@ -183,9 +187,9 @@ impl Vm {
         recipe: &'a Recipe,
         block: &'a mut [Row],
         lanes: Range<usize>,
-        surroundings: Surroundings<'a>,
+        environment: Environment<'a>,
     ) -> Outputs<'a> {
-        let Surroundings { uniforms, data, trail } = surroundings;
+        let Environment { uniforms, data, trail } = environment;
         let memory = Memory::new(
             [&mut self.registers, block],
             [&recipe.words, uniforms],
@@ -194,7 +198,7 @@ impl Vm {
             lanes.clone(),
         );
         let zeroed = memory.run(self.level, &recipe.instructions, &recipe.written, lanes.clone());
-        let outputs = Outputs { recipe, registers: &self.registers, block, surroundings };
+        let outputs = Outputs { recipe, registers: &self.registers, block, environment };
         self.overflow_if(|| {
             let mut rows = (0..recipe.outputs.len()).filter(|&it| recipe.outputs[it].is_row());
             let differs = |row, lane| outputs.finite(row, lane) != outputs.get(row).at(lane);
@@ -206,7 +210,7 @@ impl Vm {
 
 /// Makes each number that overflowed or became subnormal 0. Subnormals are very slow on some
 /// processors, and drag leads to them.
-pub fn tidy(row: &mut [u32]) {
+pub fn flush_subnormals(row: &mut [u32]) {
     row.iter_mut()
         .for_each(|word| *word = if *word & 0x7f80_0000 == 0 { 0 } else { finite(*word) });
 }

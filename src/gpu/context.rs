@@ -6,7 +6,8 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
-use super::{Cache, DispatchParams};
+use super::Cache;
+use crate::frame::DispatchParams;
 
 /// The threads of a workgroup, as in `shaders/thread.wgsl`.
 pub const GROUP_SIZE: u32 = 256;
@@ -135,6 +136,38 @@ impl ComputeContext {
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
     }
 
+    /// Starts at least `threads` threads, in two dimensions if one does not hold them.
+    pub fn dispatch(&self, pass: &mut wgpu::ComputePass, threads: u32) {
+        let groups = threads.div_ceil(GROUP_SIZE);
+        let rows = groups.div_ceil(self.max_workgroups).max(1);
+        pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
+    }
+
+    /// Group 0 of a kernel. `storage` is the state, the counters, the data and the sums.
+    pub fn bind(
+        &self,
+        label: &str,
+        table: &wgpu::Buffer,
+        storage: [&wgpu::Buffer; 4],
+        scratch: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
+        let [state, counters, data, sums] = storage;
+        let storage = [table, state, counters, scratch, data, sums];
+        let entries: [_; 7] = std::array::from_fn(|binding| wgpu::BindGroupEntry {
+            binding: binding as u32,
+            resource: match binding {
+                0 => DispatchParams::binding(table),
+                _ => storage[binding - 1].as_entire_binding(),
+            },
+        });
+        let descriptor = wgpu::BindGroupDescriptor {
+            label: Some(label),
+            layout: &self.layout,
+            entries: &entries,
+        };
+        self.device.create_bind_group(&descriptor)
+    }
+
     /// A zeroed storage buffer.
     pub fn buffer(&self, label: &str, words: u64) -> Result<wgpu::Buffer, String> {
         self.buffer_for(wgpu::BufferUsages::empty(), label, words)
@@ -202,6 +235,24 @@ impl ComputeContext {
             })
         };
         self.pipelines.get((text.into(), entry), || catch_errors(device, build))
+    }
+}
+
+impl DispatchParams {
+    /// Binding 0 of every kernel's and draw's first group.
+    pub fn layout_entry(visibility: wgpu::ShaderStages) -> wgpu::BindGroupLayoutEntry {
+        let ty = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: true,
+            min_binding_size: wgpu::BufferSize::new(Self::BYTES),
+        };
+        wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }
+    }
+
+    /// The table as that binding. A dynamic offset picks one dispatch's parameters.
+    pub fn binding(table: &wgpu::Buffer) -> wgpu::BindingResource<'_> {
+        let size = wgpu::BufferSize::new(Self::BYTES);
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: table, offset: 0, size })
     }
 }
 

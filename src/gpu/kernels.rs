@@ -5,59 +5,30 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{ComputeContext, Sources, link, wgsl::grid_constants};
-use crate::ir::{Emitter, Event, Kernel};
+use crate::{frame::KernelKind, ir::Emitter};
 
 type Pipeline = Arc<wgpu::ComputePipeline>;
 
-/// How a kernel's `emit`s share the scratch buffer. A plane is one word for each lane.
-#[derive(Clone, Default)]
-pub struct Planes {
-    /// Each `emit`'s index in the emitter, and its first plane.
-    pub sites: Vec<(usize, u32)>,
-    /// The planes of all of them together.
-    pub count: u32,
-}
-
-impl Planes {
-    pub(super) fn of<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> Self {
-        let mut planes = Self::default();
-        for event in kernels.into_iter().flat_map(|kernel| &kernel.events) {
-            if let Event::Emit { site, outputs } = event {
-                planes.sites.push((*site, planes.count));
-                planes.count += outputs.len() as u32 + 1;
-            }
-        }
-        planes
-    }
-}
-
-/// A generated kernel, as a pipeline or as WGSL, with the data that its dispatches need.
-pub struct Pass<P = Pipeline> {
-    pub pipeline: P,
-    pub tunables: Vec<u32>,
-    pub planes: Planes,
-}
-
 /// The kernels of `shaders/sim/scan.wgsl`, which allocate slots in an emitter that `emit` fills.
-pub struct ChildKernels {
-    pub scan_blocks: Pipeline,
-    pub place_children: Pipeline,
-    pub rewind: Pipeline,
+struct ChildKernels {
+    scan_blocks: Pipeline,
+    allocate_children: Pipeline,
+    rewind: Pipeline,
 }
 
 /// Every kernel that one emitter dispatches.
 pub struct Kernels {
-    pub born: Pass,
+    born: Pipeline,
     /// `None` if the particles take no steps.
-    pub update: Option<Pass>,
+    update: Option<Pipeline>,
     /// Counts live particles and copies out their attributes: `shaders/sim/readback.wgsl`.
-    pub survey: Pass,
+    readback: Pipeline,
     /// These two move particles between rings: `shaders/sim/copy.wgsl`.
-    pub gather: Pipeline,
-    pub scatter: Pipeline,
-    pub children: Option<ChildKernels>,
+    gather: Pipeline,
+    scatter: Pipeline,
+    children: Option<ChildKernels>,
     /// `shaders/sim/resolve_grids.wgsl`.
-    pub settle_grids: Option<Pipeline>,
+    resolve_grids: Option<Pipeline>,
 }
 
 impl Kernels {
@@ -69,18 +40,17 @@ impl Kernels {
         has_grids: bool,
     ) -> Result<Self, String> {
         let Sources { born, update, readback } = Sources::new(emitter)?;
-        let generated = |name: &str, Pass { pipeline, tunables, planes }: Pass<String>| {
-            let pipeline = compute.pipeline(&format!("{label} {name}"), &pipeline, "main", &[])?;
-            Ok::<_, String>(Pass { pipeline, tunables, planes })
+        let generated = |name: &str, text: String| {
+            compute.pipeline(&format!("{label} {name}"), &text, "main", &[])
         };
         let copy = || build_entries(compute, &link("", &["sim/copy"]), ["gather", "scatter"]);
         let children = || {
             let entries = ["scan_blocks", "allocate_children", "rewind"];
-            let [scan_blocks, place_children, rewind] =
+            let [scan_blocks, allocate_children, rewind] =
                 build_entries(compute, &link("", &["sim/scan"]), entries);
             Ok::<_, String>(ChildKernels {
                 scan_blocks: scan_blocks?,
-                place_children: place_children?,
+                allocate_children: allocate_children?,
                 rewind: rewind?,
             })
         };
@@ -101,18 +71,28 @@ impl Kernels {
         Ok(Self {
             born: born?,
             update: update.transpose()?,
-            survey: readback?,
+            readback: readback?,
             gather: gather?,
             scatter: scatter?,
             children: children.transpose()?,
-            settle_grids: grids.transpose()?,
+            resolve_grids: grids.transpose()?,
         })
     }
 
-    /// The most scratch words that any of the kernels needs for each lane.
-    pub fn scratch_words(&self) -> usize {
-        let update = self.update.as_ref().map_or(0, |pass| pass.planes.count);
-        self.born.planes.count.max(update) as usize
+    /// The pipeline that a command names, if the emitter has it.
+    pub fn get(&self, kind: KernelKind) -> Option<&Pipeline> {
+        let children = self.children.as_ref();
+        match kind {
+            KernelKind::Born => Some(&self.born),
+            KernelKind::Update => self.update.as_ref(),
+            KernelKind::Readback => Some(&self.readback),
+            KernelKind::Gather => Some(&self.gather),
+            KernelKind::Scatter => Some(&self.scatter),
+            KernelKind::ScanBlocks => children.map(|it| &it.scan_blocks),
+            KernelKind::AllocateChildren => children.map(|it| &it.allocate_children),
+            KernelKind::Rewind => children.map(|it| &it.rewind),
+            KernelKind::ResolveGrids => self.resolve_grids.as_ref(),
+        }
     }
 }
 

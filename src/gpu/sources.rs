@@ -1,12 +1,13 @@
 //! The WGSL of an emitter's kernels: the code of `shaders/sim/generated.wgsli`, linked to the rest.
 
 use super::{
-    Pass,
-    kernels::Planes,
     link,
     wgsl::{Body, line, storage_constants},
 };
-use crate::ir::{Emitter, Event, Kernel};
+use crate::{
+    compiled::{Planes, update_kernels},
+    ir::{Emitter, Event, Kernel},
+};
 
 /// What the generated functions call.
 const IMPORTS: &str =
@@ -14,20 +15,17 @@ const IMPORTS: &str =
 
 /// An emitter's kernels as WGSL, which needs no device.
 pub struct Sources {
-    pub born: Pass<String>,
-    pub update: Option<Pass<String>>,
-    pub readback: Pass<String>,
+    pub born: String,
+    pub update: Option<String>,
+    pub readback: String,
 }
 
 impl Sources {
     pub fn new(emitter: &Emitter) -> Result<Self, String> {
-        let born = &emitter.born;
-        let update = emitter.update.as_ref().map(|update| match update.reborn {
-            Some(_) => step(emitter, "sim/update", &[update, born]),
-            None => step(emitter, "sim/update", &[update]),
-        });
+        let update =
+            emitter.update.as_ref().map(|_| step(emitter, "sim/update", &update_kernels(emitter)));
         Ok(Self {
-            born: step(emitter, "sim/born", &[born])?,
+            born: step(emitter, "sim/born", &[&emitter.born])?,
             update: update.transpose()?,
             readback: readback(emitter)?,
         })
@@ -37,15 +35,14 @@ impl Sources {
     pub fn listings(self) -> Vec<(String, String)> {
         let all =
             [("born", Some(self.born)), ("update", self.update), ("readback", Some(self.readback))];
-        all.into_iter().filter_map(|(name, pass)| Some((name.into(), pass?.pipeline))).collect()
+        all.into_iter().filter_map(|(name, text)| Some((name.into(), text?))).collect()
     }
 }
 
 /// A kernel that changes particles. The file `entry` calls the first of `kernels`, which may call
 /// a second.
-fn step(emitter: &Emitter, entry: &str, kernels: &[&Kernel]) -> Result<Pass<String>, String> {
-    // `born` comes first, so that its `emit`s have the same planes in both kernels.
-    let planes = Planes::of(kernels.iter().rev().copied());
+fn step(emitter: &Emitter, entry: &str, kernels: &[&Kernel]) -> Result<String, String> {
+    let planes = Planes::of(kernels);
     let mut text = format!("{IMPORTS}// #import sim/actions\n\n{}", storage_constants(emitter));
     line!(text, "\nfn clear_emit_counts(slot: Slot) {{");
     for (_, plane) in &planes.sites {
@@ -57,10 +54,9 @@ fn step(emitter: &Emitter, entry: &str, kernels: &[&Kernel]) -> Result<Pass<Stri
         let body = if nth == 0 { body } else { body.after(&kernels[0].code) };
         write_kernel(&mut text, emitter, kernel, body, &planes)?;
     }
-    let tunables = kernels.iter().flat_map(|kernel| &kernel.code.tunables).copied().collect();
     let has_deposits = kernels.iter().any(|kernel| !kernel.deposits.is_empty());
     let deposits = if has_deposits { "sim/deposits/grid" } else { "sim/deposits/none" };
-    Ok(Pass { pipeline: link(&text, &[entry, deposits]), tunables, planes })
+    Ok(link(&text, &[entry, deposits]))
 }
 
 fn write_kernel(
@@ -113,7 +109,7 @@ fn write_kernel(
     Ok(())
 }
 
-fn readback(emitter: &Emitter) -> Result<Pass<String>, String> {
+fn readback(emitter: &Emitter) -> Result<String, String> {
     let mut text = format!("{IMPORTS}\n{}", storage_constants(emitter));
     let is_alive = Body::new(&emitter.is_alive);
     line!(text, "\nfn is_alive(slot: Slot) -> bool {{");
@@ -127,9 +123,5 @@ fn readback(emitter: &Emitter) -> Result<Pass<String>, String> {
         line!(text, "    scratch[row + {output}u] = {};", inspect.word(output));
     }
     line!(text, "}}");
-    Ok(Pass {
-        pipeline: link(&text, &["sim/readback"]),
-        tunables: [&emitter.is_alive.tunables[..], &emitter.inspect.tunables].concat(),
-        planes: Planes::default(),
-    })
+    Ok(link(&text, &["sim/readback"]))
 }

@@ -51,8 +51,9 @@ pub struct Body<'a> {
     pub code: &'a Code,
     /// The index of the program's first tunable in `params.tunables`.
     pub first_tunable: usize,
-    /// The index of its first uniform among the instance's.
-    pub first_uniform: usize,
+    /// The index of its first steady uniform among the instance's, and of its first ticking one.
+    pub first_steady: usize,
+    pub first_ticking: usize,
     /// Gives the expression for an [`Input::Carried`]. Only a draw's programs have any.
     pub carried: &'a dyn Fn(usize, Type) -> Option<String>,
     /// Whether it runs in a fragment shader, where derivatives choose a texture's mip level.
@@ -66,7 +67,8 @@ impl<'a> Body<'a> {
         Self {
             code,
             first_tunable: 0,
-            first_uniform: 0,
+            first_steady: 0,
+            first_ticking: 0,
             carried: &|_, _| None,
             per_pixel: false,
             skips_columns: false,
@@ -77,7 +79,8 @@ impl<'a> Body<'a> {
     pub fn after(self, earlier: &Code) -> Self {
         Self {
             first_tunable: earlier.tunables.len(),
-            first_uniform: earlier.uniforms.len(),
+            first_steady: earlier.uniforms.steady().outputs.len(),
+            first_ticking: earlier.uniforms.ticking().outputs.len(),
             ..self
         }
     }
@@ -138,8 +141,15 @@ impl<'a> Body<'a> {
                 from_word(ty, &format!("params.tunables[{row}].{part}"))
             }
             Input::Uniform(index, ty) => {
-                let (row, part) = component(self.first_uniform + usize::from(index));
-                from_word(ty, &format!("table[slot.record + {row}u].{part}"))
+                let (index, steady) =
+                    (usize::from(index), self.code.uniforms.steady().outputs.len());
+                if index < steady {
+                    let (row, part) = component(self.first_steady + index);
+                    from_word(ty, &format!("table[slot.steady + {row}u].{part}"))
+                } else {
+                    let (row, part) = component(self.first_ticking + index - steady);
+                    from_word(ty, &format!("ticking(slot, {row}u).{part}"))
+                }
             }
             Input::Carried(index, ty) => {
                 (self.carried)(index.into(), ty).ok_or_else(unsupported)?

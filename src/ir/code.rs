@@ -1,11 +1,12 @@
 //! Finished programs, cut out of the graph by how often their values change.
 
-use super::{Graph, Input, InstanceInput, Node, Op, Type, Value, Varies, word};
+use super::{Graph, Input, Node, Type, UniformProgram, Value, Varies, word};
 
-/// Past this many in one program, numbers are built in: WebGL2's uniform blocks hold 4,096.
+/// Further numbers of a program are compiled in as constants, since a uniform block of WebGL2 holds
+/// only 4,096 words.
 const MAX_TUNABLES: usize = 1024;
 
-/// Nodes in the order that they are worked out in.
+/// Scalar operations in the order of evaluation: every operand comes before its user.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Program {
     pub nodes: Vec<Node>,
@@ -13,16 +14,7 @@ pub struct Program {
     pub outputs: Vec<Value>,
 }
 
-/// What is the same for all of an instance's particles, worked out on the CPU.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct UniformProgram {
-    whole: Program,
-    /// The part that changes from step to step by itself, and the output that each of its own is.
-    ticking: Program,
-    ticking_outputs: Vec<usize>,
-}
-
-/// What is worked out for each particle, vertex or pixel.
+/// A program that runs for each particle, vertex or pixel, with the data that it reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Code {
     pub program: Program,
@@ -55,7 +47,7 @@ impl Program {
         }
     }
 
-    /// The program for `outputs`, with each number that is known worked out.
+    /// The program for `outputs`, with every value that the compiler knows folded to a constant.
     pub fn settled(graph: &Graph, outputs: &[Value]) -> Self {
         let number = |value| {
             Node::Constant(graph.ty(value), graph.known(value).unwrap_or_default().to_bits())
@@ -63,24 +55,33 @@ impl Program {
         Self::extract(graph, outputs, |value| graph.known(value).is_some(), number)
     }
 
-    fn evaluate<'a>(
-        &'a self,
-        input: impl Fn(Input) -> f64,
-        data: &[f32],
-        scratch: &'a mut Vec<f64>,
-    ) -> impl Iterator<Item = f64> + 'a {
-        scratch.clear();
-        for node in &self.nodes {
-            scratch.push(match *node {
-                Node::Constant(_, bits) | Node::Literal(_, bits) => f64::from_bits(bits),
-                Node::Input(which) => input(which),
-                Node::Apply(Op::Fetch, [address, ..]) => {
-                    data.get(scratch[address.index()] as usize).map_or(0.0, |&found| found.into())
+    /// The program for some of the outputs, without the nodes that only the others need.
+    pub fn with_outputs(&self, outputs: &[Value]) -> Self {
+        let mut is_needed = vec![false; self.nodes.len()];
+        for output in outputs {
+            is_needed[output.index()] = true;
+        }
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if is_needed[index] {
+                for operand in node.operands() {
+                    is_needed[operand.index()] = true;
                 }
-                Node::Apply(op, operands) => op.evaluate(operands.map(|at| scratch[at.index()])),
+            }
+        }
+        let mut part = Self::default();
+        let mut renumbered = vec![Value::default(); self.nodes.len()];
+        for index in (0..self.nodes.len()).filter(|&index| is_needed[index]) {
+            renumbered[index] = Value(part.nodes.len() as u32);
+            part.types.push(self.types[index]);
+            part.nodes.push(match self.nodes[index] {
+                Node::Apply(op, operands) => {
+                    Node::Apply(op, operands.map(|operand| renumbered[operand.index()]))
+                }
+                leaf => leaf,
             });
         }
-        self.outputs.iter().map(|output| scratch[output.index()])
+        part.outputs = outputs.iter().map(|output| renumbered[output.index()]).collect();
+        part
     }
 
     pub fn operations(&self) -> usize {
@@ -92,101 +93,19 @@ impl Program {
     }
 }
 
-impl UniformProgram {
-    pub fn new(graph: &Graph, outputs: &[Value]) -> Self {
-        let whole = Program::settled(graph, outputs);
-        let mut ticks: Vec<bool> = Vec::with_capacity(whole.nodes.len());
-        for node in &whole.nodes {
-            ticks.push(match *node {
-                Node::Input(Input::Now(fact)) => fact.ticks(),
-                Node::Apply(Op::Fetch, _) => true,
-                _ => node.operands().iter().any(|operand| ticks[operand.index()]),
-            });
-        }
-        let ticking_outputs: Vec<_> =
-            (0..outputs.len()).filter(|&it| ticks[whole.outputs[it].index()]).collect();
-        let ticking: Vec<_> = ticking_outputs.iter().map(|&output| outputs[output]).collect();
-        Self { ticking: Program::settled(graph, &ticking), whole, ticking_outputs }
-    }
-
-    pub fn program(&self) -> &Program {
-        &self.whole
-    }
-
-    /// How many outputs it has.
-    pub fn len(&self) -> usize {
-        self.whole.outputs.len()
-    }
-
-    /// Whether only the seed and the parameters can change its outputs.
-    pub fn is_steady(&self) -> bool {
-        use InstanceInput::*;
-        self.whole.nodes.iter().all(|node| match node {
-            Node::Input(input) => {
-                matches!(input, Input::Now(Seed | EmitterSeed | Param(_) | ParamIsSet(_)))
-            }
-            node => !matches!(node, Node::Apply(Op::Fetch, _)),
-        })
-    }
-
-    /// The outputs for an instance at the origin that has just started, with nothing set.
-    pub fn at_rest(&self) -> Vec<f64> {
-        let input = |input| match input {
-            Input::Now(
-                InstanceInput::Frame(0 | 4 | 8)
-                | InstanceInput::Inverse(0 | 4 | 8)
-                | InstanceInput::Scale,
-            ) => 1.0,
-            _ => 0.0,
-        };
-        self.evaluate(input, &[], &mut Vec::new()).collect()
-    }
-
-    /// The outputs, given the inputs and the shared `data`. `scratch` only saves an allocation.
-    pub fn evaluate<'a>(
-        &'a self,
-        input: impl Fn(Input) -> f64,
-        data: &[f32],
-        scratch: &'a mut Vec<f64>,
-    ) -> impl Iterator<Item = f64> + 'a {
-        self.whole.evaluate(input, data, scratch)
-    }
-
-    /// Appends the outputs to `record`, as a particle's code reads them.
-    pub fn write(
-        &self,
-        input: impl Fn(Input) -> f64,
-        data: &[f32],
-        scratch: &mut Vec<f64>,
-        record: &mut Vec<u32>,
-    ) {
-        let values = self.evaluate(input, data, scratch);
-        record.extend(self.whole.output_types().zip(values).map(|(ty, value)| word(ty, value)));
-    }
-
-    /// Brings what [`write`](Self::write) gave up to date, where only facts that tick have changed.
-    pub fn rewrite(
-        &self,
-        input: impl Fn(Input) -> f64,
-        data: &[f32],
-        scratch: &mut Vec<f64>,
-        record: &mut [u32],
-    ) {
-        let values = self.ticking.output_types().zip(self.ticking.evaluate(input, data, scratch));
-        self.ticking_outputs
-            .iter()
-            .zip(values)
-            .for_each(|(&output, (ty, value))| record[output] = word(ty, value));
-    }
-}
-
 impl Code {
-    /// The code for `outputs`, with all that is uniform moved into its formula.
+    /// The code for `outputs`. Values that all of an instance's particles share become uniforms.
     pub fn new(graph: &Graph, outputs: &[Value]) -> Self {
         let mut hoisted = Vec::new();
         let mut code =
             Self::cut(graph, outputs, Varies::WITHIN_INSTANCE, Input::Uniform, &mut hoisted);
-        code.uniforms = UniformProgram::new(graph, &hoisted);
+        let (uniforms, new_indices) = UniformProgram::sorted(graph, &hoisted);
+        for node in &mut code.program.nodes {
+            if let Node::Input(Input::Uniform(index, _)) = node {
+                *index = new_indices[usize::from(*index)];
+            }
+        }
+        code.uniforms = uniforms;
         code
     }
 
@@ -224,12 +143,12 @@ impl Code {
                     Node::Input(Input::Tunable(tunables.len() as u16 - 1, ty))
                 }
                 (_, None) => {
-                    let place = earlier[..given].iter().position(|&other| other == value);
-                    let place = place.unwrap_or_else(|| {
+                    let index = earlier[..given].iter().position(|&other| other == value);
+                    let index = index.unwrap_or_else(|| {
                         earlier.push(value);
                         earlier.len() - 1
                     });
-                    Node::Input(stand_in(place as u16, ty))
+                    Node::Input(stand_in(index as u16, ty))
                 }
             }
         });
@@ -237,6 +156,6 @@ impl Code {
     }
 
     pub fn operations(&self) -> usize {
-        self.program.operations() + self.uniforms.whole.operations()
+        self.program.operations() + self.uniforms.program().operations()
     }
 }

@@ -150,6 +150,13 @@ pub struct Trail {
     pub rows: u16,
 }
 
+impl Trail {
+    /// All of its columns: three for each row.
+    pub fn columns(&self) -> Range<u16> {
+        self.first_column..self.first_column + self.rows * 3
+    }
+}
+
 /// The block that an `emit` stands in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {

@@ -44,7 +44,7 @@ pub enum InstanceInput {
     Seed,
     /// The seed, mixed with the emitter's name.
     EmitterSeed,
-    /// The step count as a whole that is never 0.
+    /// The step count as a wrapping integer, offset by 2^31 so that it is not 0, which marks the dead.
     WrappedStep,
     /// Steps since the instance started; negative while it warms up.
     Step,
@@ -56,6 +56,7 @@ pub enum InstanceInput {
     SinceShown,
     /// An entry of [`InstanceInput::Frame`] as it was then.
     ShownFrame(u8),
+    /// Seconds since the game stopped the instance; 0 until then.
     SinceStop,
     /// Whether the emitter still makes particles.
     Emitting,
@@ -68,9 +69,9 @@ pub enum InstanceInput {
     Anchor(u8),
     /// An entry of the 3x4 matrix, by columns, from the instance's frame to the anchor's.
     Frame(u8),
-    /// What that entry gains in proportion to the share of a step that one looks back.
+    /// What that entry gains in proportion to the fraction of a step that one looks back.
     FrameSlope(u8),
-    /// What it gains in proportion to the square of that share.
+    /// What it gains in proportion to the square of that fraction.
     FrameBend(u8),
     /// An entry of the inverse of [`InstanceInput::Frame`].
     Inverse(u8),
@@ -105,12 +106,13 @@ pub enum ViewInput {
 /// A leaf of a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
-    /// Only in formulas, like the next.
+    /// An instance's input at the current step. Only uniform programs read this and `AtBirth`.
     Now(InstanceInput),
-    /// The same fact at the emitter's one moment of birth.
+    /// An instance's input as it was when the particles were born.
     AtBirth(InstanceInput),
 
-    /// An attribute's component as a block finds it. Planning replaces this and the next four.
+    /// An attribute's component at the start of a block. Planning replaces this variant, and those
+    /// down to `Along`.
     Attribute(u16),
     /// The hash that a particle's random values start from.
     Key,
@@ -119,7 +121,7 @@ pub enum Input {
     /// How far along its strip a point is, from 0 at the oldest end to 1.
     Along,
 
-    /// A particle's place in the order of births; in a standing population, its slot.
+    /// A particle's number in the order of births; in a standing population, its slot.
     Index,
     /// How many particles have had this slot of a standing population before.
     Generation,
@@ -132,7 +134,7 @@ pub enum Input {
     TrailPoint,
     /// A number from the source text, passed as data so that editing it needs no new code.
     Tunable(u16, Type),
-    /// A result of the code's formula.
+    /// An output of the code's uniform program.
     Uniform(u16, Type),
     /// A value from the stage of drawing before this one.
     Carried(u16, Type),
@@ -143,7 +145,7 @@ pub enum Input {
 }
 
 impl InstanceInput {
-    /// Whether it changes while the game leaves the instance alone.
+    /// Whether the input changes from step to step, even if the game leaves the instance alone.
     pub fn ticks(self) -> bool {
         use InstanceInput::*;
         let of_pose = matches!(
@@ -167,6 +169,11 @@ impl InstanceInput {
                 | GridAddress(_)
         );
         !of_pose && !of_state
+    }
+
+    /// Whether it describes a batch of births, and not the instance.
+    pub fn is_of_batch(self) -> bool {
+        matches!(self, Self::BatchStart | Self::BatchSize | Self::BatchRest | Self::BatchSpacing)
     }
 
     fn ty(self) -> Type {

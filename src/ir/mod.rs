@@ -3,6 +3,7 @@
 //! This module knows no syntax, no file system and no graphics.
 
 mod code;
+mod demand;
 mod draw;
 mod emitter;
 mod graph;
@@ -11,12 +12,13 @@ mod interval;
 mod op;
 mod print;
 mod programs;
-mod room;
 mod simplify;
+mod uniform;
 mod validate;
 mod walk;
 
-pub use code::{Code, Program, UniformProgram};
+pub use code::{Code, Program};
+pub use demand::{Amounts, Demand, horizon};
 pub use draw::{Blend, Draw, DrawKind, Field, PipelineKey};
 pub use emitter::{
     Backend, Births, Column, Deposit, Effect, EmitSite, Emitter, Event, Grid, Kernel, List, Param,
@@ -27,7 +29,7 @@ pub use input::{Input, InstanceInput, Varies, ViewInput};
 pub use interval::Interval;
 pub use op::{GOLDEN, Op, Type, mix, word};
 pub use programs::ProgramKind;
-pub use room::{Amounts, Demand, horizon};
+pub use uniform::{Evaluated, UniformProgram};
 
 /// The life of an immortal particle, and the end of an interval that has none.
 pub const FOREVER: f64 = 1e30;

@@ -7,8 +7,8 @@ use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 
 use super::{files::Files, ron_error};
 use crate::{
-    Diagnostic, DiagnosticCode as Code, Source, Span,
-    diagnostic::{Hint, suggestion},
+    Diagnostic, Source,
+    diagnostic::{DiagnosticCode as Code, Hint, Span, suggestion},
 };
 
 const MAX_BYTES: usize = 1 << 20;

@@ -15,9 +15,9 @@ use super::{
     path,
 };
 use crate::{
-    Diagnostic, DiagnosticCode, Source,
+    Diagnostic, Source,
     asset::{self, Content, FileError},
-    diagnostic::suggestion,
+    diagnostic::{DiagnosticCode, suggestion},
 };
 
 /// How many entries of any kind are looked at before a folder is judged not to be a pack.

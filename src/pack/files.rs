@@ -8,9 +8,9 @@ use std::{
 
 use super::path;
 use crate::{
-    Diagnostic, DiagnosticCode, Source,
+    Diagnostic, Source,
     asset::{Content, FileError},
-    diagnostic::{nearest_name, suggestion},
+    diagnostic::{DiagnosticCode, nearest_name, suggestion},
     syntax::MAX_SOURCE_BYTES,
 };
 

@@ -9,7 +9,7 @@ use super::{
     manifest::{self, Manifest},
     path, scene_check, tuning,
 };
-use crate::{Diagnostic, DiagnosticCode, Diagnostics, Tier, asset::Content};
+use crate::{Diagnostic, Diagnostics, Tier, asset::Content, diagnostic::DiagnosticCode};
 
 #[derive(Clone)]
 pub(super) struct Index {

@@ -3,8 +3,8 @@
 use ron::error::{Error, SpannedError};
 
 use crate::{
-    Diagnostic, DiagnosticCode as Code, Source, Span,
-    diagnostic::{Hint, suggestion},
+    Diagnostic, Source,
+    diagnostic::{DiagnosticCode as Code, Hint, Span, suggestion},
     source::offset_of,
 };
 

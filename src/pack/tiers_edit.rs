@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::{Pack, path};
 #[cfg(feature = "stage")]
 use crate::{Diagnostics, Source};
-use crate::{Span, Tier};
+use crate::{Tier, diagnostic::Span};
 
 /// Where one tier's values are written in the text of a `tiers.ron`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use std::{
 use tempfile::NamedTempFile;
 
 use super::path;
-use crate::{Diagnostic, DiagnosticCode, Diagnostics};
+use crate::{Diagnostic, Diagnostics, diagnostic::DiagnosticCode};
 
 const PAUSES_MS: [u64; 4] = [10, 40, 150, 400];
 

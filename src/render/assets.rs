@@ -74,8 +74,6 @@ pub struct Mesh {
     source: Arc<Model>,
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
-    /// The largest coordinate of any vertex.
-    pub extent: f32,
 }
 
 impl Mesh {
@@ -92,10 +90,8 @@ impl Mesh {
                 limit >> 20
             ));
         }
-        let extents = source.vertices.iter().map(|it| it.position.abs().max_element());
         let make = || Self {
             source: source.clone(),
-            extent: extents.fold(0.0, f32::max),
             vertices: filled_buffer(
                 &resources.device,
                 &format!("{label} vertices"),

@@ -127,11 +127,6 @@ impl Material {
         })
     }
 
-    /// The farthest that a model's vertex is from its origin along an axis.
-    pub fn model_extent(&self) -> f64 {
-        self.mesh.as_ref().map_or(0.0, |mesh| mesh.extent.into())
-    }
-
     /// Draws ranges of elements, or with `motion` their motion vectors. The caller has set bind
     /// groups 0 and 1. Each range must start at a multiple of [`BATCH`].
     pub fn draw(

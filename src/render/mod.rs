@@ -1,26 +1,35 @@
-//! Drawing: a frame's particles, into any number of the host's views.
+//! The renderer: it runs a frame's GPU work, and draws its particles into any number of views.
 
 mod assets;
+mod buffers;
+mod check;
+mod commands;
 mod cull;
 mod depth;
-mod frame;
+mod draw_list;
 mod fullscreen;
 mod layers;
+mod link;
 mod material;
 mod motion;
-mod paint;
+mod passes;
+mod pipelines;
 mod points;
+mod renderer;
 mod resources;
 mod shader;
+mod sorting;
 mod uniform;
+mod uploads;
 mod view;
 mod words;
 
-pub(crate) use cull::Bounds;
-pub(crate) use frame::Frame;
-pub(crate) use material::Material;
+use crate::{Camera, HostLighting, Light, Lighting, Target};
+pub use link::Link;
+use material::Material;
 pub use motion::Motion;
-pub(crate) use points::Capabilities;
-pub(crate) use resources::RenderResources;
-pub(crate) use shader::Shader;
-pub use view::{Camera, Haze, HostLighting, Light, Lighting, Target, View};
+pub(crate) use pipelines::{DeviceContext, EffectPipelines, shader_listings};
+pub use renderer::Renderer;
+use resources::RenderResources;
+use shader::Shader;
+pub use view::View;

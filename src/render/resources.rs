@@ -15,7 +15,8 @@ use super::{
 use crate::{
     Options,
     asset::Point,
-    gpu::{Cache, ComputeContext, DispatchParams, Sorter, catch_errors, filled_buffer},
+    frame::DispatchParams,
+    gpu::{Cache, ComputeContext, Sorter, catch_errors, filled_buffer},
     ir::{Blend, PipelineKey},
 };
 

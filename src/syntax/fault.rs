@@ -2,8 +2,8 @@
 
 use super::MAX_NESTING;
 use crate::{
-    Diagnostic, DiagnosticCode, Diagnostics, Source, Span,
-    diagnostic::{Edit, Hint},
+    Diagnostic, Diagnostics, Source,
+    diagnostic::{DiagnosticCode, Edit, Hint, Span},
 };
 
 /// Past this many errors a file is probably not an effect at all.

@@ -18,7 +18,7 @@ pub use format::format;
 pub(crate) use token::lazy_tokens;
 pub use token::{TokenKind, tokens};
 
-use crate::{Diagnostic, DiagnosticCode, Diagnostics, Source};
+use crate::{Diagnostic, Diagnostics, Source, diagnostic::DiagnosticCode};
 
 /// The most bytes that one file may hold.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;

@@ -1,7 +1,7 @@
 //! Cuts any text into tokens, valid or not. It must agree with the grammar on where comments and
 //! texts end, because the nesting limit is checked on these tokens.
 
-use crate::Span;
+use crate::diagnostic::Span;
 
 /// What a token is, for highlighting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! The syntax tree that both forms of an effect file are read into.
 
-use crate::Span;
+use crate::diagnostic::Span;
 
 /// A whole file.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,8 +2,11 @@
 
 use mizzle::glam::Vec3;
 use mizzle::syntax::tokens;
-use mizzle::vocabulary::{Builtin, BuiltinKind, draw_kinds};
-use mizzle::{Backend, Options, Pack, Player, Report, Script, Spawn, check};
+use mizzle::tools::vocabulary::{Builtin, BuiltinKind, draw_kinds};
+use mizzle::{
+    Backend, Options, Pack, Report, Spawn, check,
+    tools::{Player, Script},
+};
 
 use crate::rig::{ARENA_LIGHTS, BOTH, Rig, assert_near, gpu, load_except, shipped};
 

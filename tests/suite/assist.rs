@@ -83,7 +83,7 @@ fn the_compiler_accepts_the_values_that_completion_offers() {
         let reads: Vec<_> = values.map(|it| format!("let my_{0} = {0}", it.name)).collect();
         let pack = Pack::from_files([("a.fx", marked.replace('§', &reads.join("\n")))]).unwrap();
         assert!(reads.len() > 20);
-        mizzle::explain(&pack, "a", &pack.tiers()[0], None).unwrap();
+        mizzle::tools::explain(&pack, "a", &pack.tiers()[0], None).unwrap();
     }
 }
 

@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use mizzle::stage::{Gpu, TARGET};
 use mizzle::wgpu::{Limits, TextureFormat};
-use mizzle::{Backend, Effects, Link, Loader, Options, Pack, Spawn, Target, Tier, explain};
+use mizzle::{Backend, Effects, Link, Loader, Options, Pack, Spawn, Target, Tier, tools::explain};
 use rayon::prelude::*;
 
 use crate::generator::{effect, programs};

@@ -11,7 +11,10 @@ use std::ops::ControlFlow;
 use image::RgbImage;
 use mizzle::stage::Backdrop;
 use mizzle::stage::export::{Framing, Playback, Setup};
-use mizzle::{Pack, Script, explain};
+use mizzle::{
+    Pack,
+    tools::{Script, explain},
+};
 
 use self::compare::{Difference, References, downsample};
 use crate::rig::{gpu, shipped};

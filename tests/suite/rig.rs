@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use mizzle::glam::{DVec3, Vec3};
 use mizzle::stage::{Backdrop, Gpu, Shot, Stage, TARGET};
 use mizzle::{
-    Backend, Detail, Effects, EmitterPlan, EmitterReport, Handle, Loader, Options, Pack, Particle,
-    Report, Spawn, Target, explain,
+    Backend, Detail, Effects, EmitterReport, Handle, Loader, Options, Pack, Particle, Report,
+    Spawn, Target,
+    tools::{EmitterPlan, explain},
 };
 
 pub const BOTH: [Backend; 2] = [Backend::Cpu, Backend::Gpu];

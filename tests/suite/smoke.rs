@@ -126,7 +126,7 @@ fn the_arenas_rain_and_fog_are_as_bright_on_any_budget() {
                     (name: "high", compute: true, burst_cap: 9, budget: {{"rain": 0, "fog": 0}})]"#
             );
             let pack = arena.with_file("tiers.ron", tiers).unwrap();
-            let setup = Setup { script: mizzle::Script::Effect(effect.into()), ..Setup::new(&pack) };
+            let setup = Setup { script: mizzle::tools::Script::Effect(effect.into()), ..Setup::new(&pack) };
             let mut playback = Playback::new(Some(&gpu()), &pack, &setup, Some(Backdrop::Black)).unwrap();
             playback.submit(Some(&Framing { size: [160, 90], ..Framing::default() }), None).unwrap();
             let light = playback.stage().unwrap().capture_linear(&gpu()).unwrap();

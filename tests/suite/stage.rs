@@ -157,7 +157,8 @@ fn every_backdrop_takes_any_size_under_webgl2_limits() {
 fn a_shot_that_is_refused_loses_none_of_the_simulation() {
     let text = "emitter a { burst = 1; born { size = 0 }; update { size += 1 } }";
     let (gpu, pack) = (crate::rig::gpu(), crate::rig::pack(text));
-    let mut setup = Setup { script: mizzle::Script::Effect("test".into()), ..Setup::new(&pack) };
+    let mut setup =
+        Setup { script: mizzle::tools::Script::Effect("test".into()), ..Setup::new(&pack) };
     setup.options.backend = Some(Backend::Gpu);
     let mut playback = Playback::new(Some(&gpu), &pack, &setup, Some(Backdrop::Black)).unwrap();
     playback.player.advance(&mut playback.effects, 0.11).unwrap();

@@ -1,6 +1,6 @@
 //! What each command does, and when it is enabled.
 
-use mizzle::{Script, Source, syntax};
+use mizzle::{Source, syntax, tools::Script};
 
 use super::Editor;
 use crate::{

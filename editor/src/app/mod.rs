@@ -14,7 +14,7 @@ use std::{
 };
 
 use egui::{Context, ViewportCommand};
-use mizzle::{Diagnostic, Script, stage::Gpu};
+use mizzle::{Diagnostic, stage::Gpu, tools::Script};
 
 use self::notices::Toast;
 use crate::{

@@ -1,7 +1,7 @@
 //! The side panel, which shows the selected file's controls, its text and its generated code.
 
 use egui::{Align, ComboBox, Frame, Layout, Margin, Panel, Ui};
-use mizzle::EmitterPlan;
+use mizzle::tools::EmitterPlan;
 
 use super::Editor;
 use crate::{

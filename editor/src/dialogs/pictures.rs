@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use egui::{DragValue, Grid, Ui};
 use mizzle::{
-    Script,
     stage::{Backdrop, export::Frames},
+    tools::Script,
 };
 
 use super::{

@@ -3,7 +3,7 @@
 use mizzle::{
     Diagnostics, Source,
     syntax::{self, Form, tree::*},
-    vocabulary::{Builtin, BuiltinKind, LibraryEntry, ValueType, library},
+    tools::vocabulary::{Builtin, BuiltinKind, LibraryEntry, ValueType, library},
 };
 
 use super::{

@@ -5,7 +5,7 @@ use mizzle::{
         Form,
         tree::{Expr, ExprKind},
     },
-    vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds, library},
+    tools::vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds, library},
 };
 
 use super::{

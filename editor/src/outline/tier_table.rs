@@ -1,7 +1,8 @@
 //! The controls for the values that the library finds in `tiers.ron`.
 
 use mizzle::{
-    Span, Tier,
+    Tier,
+    error::Span,
     pack::{TierSpans, tier_spans},
     syntax::Form,
 };

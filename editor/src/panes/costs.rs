@@ -6,7 +6,7 @@ use egui::{
     Align, Align2, Color32, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
 };
 use egui_plot::{Line, Plot};
-use mizzle::{EmitterPlan, Pack};
+use mizzle::{Pack, tools::EmitterPlan};
 
 use super::{backend_badge, effect_color};
 use crate::{

@@ -37,7 +37,7 @@ impl Library<'_> {
                 let mark = (icon::SPARKLE, effect_color(pack, name));
                 let row = self.file(ui, path, name, mark, alive.map(widgets::grouped));
                 if row.double_clicked()
-                    && !matches!(preview.timeline().script, mizzle::Script::Effect(_))
+                    && !matches!(preview.timeline().script, mizzle::tools::Script::Effect(_))
                 {
                     self.actions.push(Action::Run(Command::ToggleAlone));
                 }

@@ -1,7 +1,7 @@
 //! The list of errors and warnings, each of which leads to its code and may offer a fix.
 
 use egui::{Button, RichText, ScrollArea, Sense, Ui, UiBuilder};
-use mizzle::{Diagnostic, Severity, assist::QuickFix};
+use mizzle::{Diagnostic, assist::QuickFix, error::Severity};
 
 use crate::{
     command::Action,

@@ -4,7 +4,11 @@ use egui::{
     Align, Align2, Color32, Layout, Rangef, Rect, ScrollArea, Sense, Shape, Ui, UiBuilder, pos2,
     vec2,
 };
-use mizzle::{EmitterPlan, Pack, Script, pack::Scene};
+use mizzle::{
+    Pack,
+    pack::Scene,
+    tools::{EmitterPlan, Script},
+};
 
 use super::{effect_color, solo_mute_buttons};
 use crate::{

@@ -1,7 +1,7 @@
 //! The viewport's camera.
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use mizzle::{Pack, Script, stage::Shot};
+use mizzle::{Pack, stage::Shot, tools::Script};
 
 /// An orbit camera.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use mizzle::{EmitterPlan, Loaded, Loader, Pack, Tier};
+use mizzle::{Loaded, Loader, Pack, Tier, tools::EmitterPlan};
 
 /// How each effect's emitters run, by the effect's name.
 pub type Plans = BTreeMap<String, Arc<Vec<EmitterPlan>>>;
@@ -119,7 +119,7 @@ impl Planner {
             return false;
         };
         // An effect with errors keeps running as it was, and so keeps its plans.
-        if let Ok(plans) = mizzle::explain(pack, &effect, tier, None) {
+        if let Ok(plans) = mizzle::tools::explain(pack, &effect, tier, None) {
             self.plans.insert(effect, plans.into());
         }
         true

@@ -20,7 +20,7 @@ impl Preview {
         let setup =
             Setup { tier, script: self.timeline.script.clone(), options, ..Setup::new(&self.pack) };
         let is_scripted =
-            matches!(setup.script, mizzle::Script::Scene(_)) && self.free_camera.is_none();
+            matches!(setup.script, mizzle::tools::Script::Scene(_)) && self.free_camera.is_none();
         let camera = (!is_scripted).then(|| self.camera());
         let framing = Framing {
             size,

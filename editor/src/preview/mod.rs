@@ -12,8 +12,9 @@ use std::{fmt, sync::Arc, time::Instant};
 
 use glam::Vec3;
 use mizzle::{
-    Pack, Script,
+    Pack,
     stage::{Backdrop, Gpu, Profiler, export::Setup},
+    tools::Script,
 };
 
 pub use camera::Camera;

@@ -7,8 +7,9 @@ use std::{
 };
 
 use mizzle::{
-    Detail, Diagnostic, Effects, Loaded, Loader, Options, Pack, Player, Report,
+    Detail, Diagnostic, Effects, Loaded, Loader, Options, Pack, Report,
     stage::{Backdrop, FrameTimer, Gpu, Shot, Stage, StageError, TARGET},
+    tools::Player,
 };
 
 use super::{

@@ -3,7 +3,10 @@
 use std::f64::consts::TAU;
 
 use glam::{Quat, Vec3};
-use mizzle::{Effects, Pack, Player, Pose, Script, Spawn};
+use mizzle::{
+    Effects, Pack, Pose, Spawn,
+    tools::{Player, Script},
+};
 
 /// A time within this fraction of a step of a step's end has reached it. `Player` uses the same
 /// tolerance.

@@ -184,7 +184,7 @@ fn every_addition_variation_and_removal_gives_a_file_that_compiles() {
             assert!(new != text && comments(&new) == comments(&text), "{label}:\n{new}");
             self::outline(name, &new);
             let pack = Pack::from_files([(name, new.clone())]).unwrap();
-            if let Err(errors) = mizzle::explain(&pack, "it", &pack.tiers()[0], None) {
+            if let Err(errors) = mizzle::tools::explain(&pack, "it", &pack.tiers()[0], None) {
                 let has_no_births = !new.contains("burst") && !new.contains("rate");
                 assert!(has_no_births, "{label}: {errors}\n{new}");
             }

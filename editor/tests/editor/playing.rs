@@ -4,8 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec3};
 use mizzle::{
-    Pack, Script,
+    Pack,
     stage::{Backdrop, Gpu},
+    tools::Script,
 };
 use mizzle_editor::preview::Preview;
 

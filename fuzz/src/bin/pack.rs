@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use mizzle::{Pack, Script};
+use mizzle::{Pack, tools::{Script}};
 use mizzle_fuzz::{play, shown, use_one_thread};
 
 const EFFECT: &[u8] =

@@ -54,7 +54,7 @@ fn load_with_warnings(path: &Path) -> Result<(Pack, Diagnostics), Diagnostics> {
         let hint = "an effect is a `.fx` or `.fx.ron` file; `mizzle new` writes some";
         return Err(error_in(path, "there are no effects in it").hint(hint).into());
     }
-    let mut found = mizzle::diagnose(&pack);
+    let mut found = mizzle::tools::diagnose(&pack);
     if !found.has_errors() {
         found.0.extend(refused_cues(&pack));
     }
@@ -75,7 +75,7 @@ fn refused_cues(pack: &Pack) -> Vec<Diagnostic> {
         effects.clear();
         let spawn =
             cue.set.iter().fold(Spawn::default(), |spawn, (name, &it)| spawn.with(name, it));
-        let Err(mizzle::Error::Value(cause) | mizzle::Error::Name(cause)) =
+        let Err(cause @ (mizzle::Error::Value(_) | mizzle::Error::Name(_))) =
             effects.trigger(&cue.event, spawn)
         else {
             return None;

@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, path::PathBuf};
 
-use mizzle::{Diagnostics, EmitterPlan, Listing, Pack, Tier};
+use mizzle::{
+    Diagnostics, Pack, Tier,
+    tools::{EmitterPlan, Listing},
+};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -83,7 +86,10 @@ impl Arguments {
         tiers: &'a [Tier],
     ) -> Result<Explained<'a>, Diagnostics> {
         let on_tier = |tier: &'a Tier| {
-            Ok((&*tier.name, mizzle::explain(pack, effect, tier, self.backend.map(Into::into))?))
+            Ok((
+                &*tier.name,
+                mizzle::tools::explain(pack, effect, tier, self.backend.map(Into::into))?,
+            ))
         };
         Ok(Explained {
             effect,

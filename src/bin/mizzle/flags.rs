@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use mizzle::{
-    Backend, Options, Pack, Script, Value,
+    Backend, Options, Pack, Value,
     glam::{DVec3, Vec3},
     stage::{
         Backdrop, Gpu,
         export::{Framing, Setup},
     },
+    tools::Script,
 };
 
 use crate::{

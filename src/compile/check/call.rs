@@ -2,9 +2,8 @@
 
 use super::{Checked, Checker, Code, Frame, LIBRARY_MODULE, library_hint, name_hash, term::Term};
 use crate::{
-    Span,
     compile::modules::signature,
-    diagnostic::{Hint, suggestion},
+    diagnostic::{Hint, Span, suggestion},
     ir::mix,
     syntax::tree::{Argument, Expr, ExprKind, Function, Name},
 };

@@ -8,13 +8,12 @@ use super::{
     term::{Numbers, Term},
 };
 use crate::{
-    Span,
     asset::{FileError, Inputs, ReadFiles},
     compile::{
         ValueType, file_error,
         lowered::{ActionKind, triple},
     },
-    diagnostic::suggestion,
+    diagnostic::{Span, suggestion},
     ir::{DrawKind, Graph, Grid, Input, InstanceInput, List, Op, Value},
     syntax::tree::{Argument, Binding, Expr, Name},
 };

@@ -5,8 +5,8 @@ use super::{
     term::{Numbers, Term},
 };
 use crate::{
-    Span,
     compile::ValueType,
+    diagnostic::Span,
     ir::{Graph, Op, Type, Value},
     syntax::tree::{Expr, ExprKind, Name, Operator},
     value::srgb_to_linear,

@@ -7,8 +7,8 @@ use super::{
     term::{Term, broadcast},
 };
 use crate::{
-    Span,
     compile::modules::value_name,
+    diagnostic::Span,
     ir::{InstanceInput, Param, Value},
     syntax::tree::{Binding, Expr, ExprKind, Item},
 };

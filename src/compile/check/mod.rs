@@ -24,9 +24,9 @@ use super::{
     modules::{LIBRARY, Module, library},
 };
 use crate::{
-    Diagnostic, DiagnosticCode as Code, Diagnostics, Span,
+    Diagnostic, Diagnostics,
     asset::{Inputs, ReadFiles},
-    diagnostic::Hint,
+    diagnostic::{DiagnosticCode as Code, Hint, Span},
     ir::{Graph, List, Param, Value, mix},
     syntax::tree::Name,
 };

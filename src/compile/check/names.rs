@@ -4,13 +4,12 @@ use super::{
     Checked, Checker, Code, LIBRARY_MODULE, Part, Reported, particle::FIRST_ATTRIBUTE, term::Term,
 };
 use crate::{
-    Span,
     compile::{
         Builtin, BuiltinKind,
         lowered::{VELOCITY, triple},
         modules::LIBRARY,
     },
-    diagnostic::{Hint, suggestion},
+    diagnostic::{Hint, Span, suggestion},
     ir::{DrawKind, Input, InstanceInput, Op, Type, Value, ViewInput},
     syntax::tree::Name,
 };

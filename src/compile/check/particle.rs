@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Checked, Checker, Code, Part, Reported, term::Term};
 use crate::{
-    Span,
     asset::Texture,
     compile::{
         Builtin, BuiltinKind, ValueType,
         lowered::{AGE, Action, ActionKind, Attribute, BlockResult, Emit, LIFE, ParentRead},
     },
+    diagnostic::Span,
     ir::{DrawKind, ENDLESS, Input, InstanceInput, Op, Type, Value},
     syntax::tree::Name,
 };

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Checked, Checker, Code, Reported, name_hash, scope::Changes, term::Term};
 use crate::{
-    Span,
     compile::ValueType,
+    diagnostic::Span,
     ir::{Value, mix},
     syntax::tree::{Assignment, Block, Expr, ExprKind, Name, Statement},
 };

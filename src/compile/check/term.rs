@@ -6,9 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Checked, Checker, Code};
 use crate::{
-    Span,
     compile::ValueType,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     ir::{Graph, Op, Value},
     syntax::Form,
 };

@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::Code;
 use crate::{
-    Diagnostic, Severity,
+    Diagnostic,
     compile::modules::Module,
+    diagnostic::Severity,
     syntax::tree::{Binding, Block, Expr, ExprKind, Item, Member, Statement},
 };
 

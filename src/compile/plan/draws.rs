@@ -7,11 +7,12 @@ use super::{
     storage::{Hidden, Variable},
 };
 use crate::{
-    Diagnostic, DiagnosticCode,
+    Diagnostic,
     compile::{
         bounds::greatest,
         lowered::{self, AGE, ALPHA, ANGLE, COLOR, LIFE, POSITION, SIZE, VELOCITY, triple},
     },
+    diagnostic::DiagnosticCode,
     ir::{
         Backend, Code, Draw, DrawKind, Field, Graph, Input, InstanceInput, Node, Op, Value, Varies,
     },

@@ -17,7 +17,8 @@ mod storage;
 use self::{birth::PayloadWord, closed_form::ClosedForm, kernels::Planner};
 use super::{MAX_OPERATIONS, Request, check::name_hash, lowered};
 use crate::{
-    Diagnostic, DiagnosticCode as Code, Diagnostics,
+    Diagnostic, Diagnostics,
+    diagnostic::DiagnosticCode as Code,
     ir::{Demand, Draw, ENDLESS, Effect, Emitter, UniformProgram},
 };
 

@@ -7,7 +7,7 @@ use super::{
     super::{
         RenderResources, View,
         depth::depth_only_view,
-        frame::Item,
+        draw_list::Item,
         layers::{LAYER_FORMAT, TexturePool, TextureRole},
         resources::texture,
     },
@@ -93,7 +93,7 @@ impl Framebuffer {
         let row_bytes = u64::from(size[0] * TILE) * pixel_bytes;
         let band_rows = (compute.binding_bytes / row_bytes).clamp(1, rows.into()) as u32;
         let last = &pages[pages.len() - 1];
-        let lists = last.params.scratch + large_list_words(last.elements());
+        let lists = last.params.scratch + large_list_words(last.params.elements);
         let (plain, indirect) = (wgpu::BufferUsages::empty(), wgpu::BufferUsages::INDIRECT);
         let planes = self.planes.at_least(
             compute,
@@ -114,7 +114,7 @@ impl Framebuffer {
             u64::from(columns * rows) * TILE_BYTES,
             plain,
         )?;
-        let bands = bands(resources, band_rows * TILE, size[1], pages[0].earlier_elements());
+        let bands = bands(resources, band_rows * TILE, size[1], pages[0].params.earlier_elements);
         let [light, detail] = [TextureRole::Points(0), TextureRole::Detail]
             .map(|role| self.textures.get(resources, role, size));
         let placeholder = || {

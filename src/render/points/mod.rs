@@ -18,12 +18,12 @@ use wgpu::BindingResource::TextureView;
 
 use super::{
     RenderResources, View,
-    frame::Item,
+    draw_list::Item,
     layers::begin_render_pass,
     resources::{BATCH, RenderState},
 };
 use crate::{
-    gpu::{ComputeContext, dispatch},
+    gpu::ComputeContext,
     ir::{Blend, PipelineKey},
 };
 use framebuffer::BoundFramebuffer;
@@ -254,7 +254,7 @@ impl Rasterizer {
                 pass.set_pipeline(kernel);
                 for page in pages {
                     pass.set_bind_group(0, page.group.as_ref(), &[page.offset]);
-                    dispatch(compute, pass, page.elements().div_ceil(ELEMENTS_PER_THREAD));
+                    compute.dispatch(pass, page.params.elements.div_ceil(ELEMENTS_PER_THREAD));
                 }
             }
             pass.set_pipeline(&self.resolve);

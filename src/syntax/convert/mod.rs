@@ -14,7 +14,7 @@ use super::{
     ron::document::Document,
     tree::{Binding, File, Item, Member},
 };
-use crate::{Diagnostic, DiagnosticCode, Diagnostics, Source};
+use crate::{Diagnostic, Diagnostics, Source, diagnostic::DiagnosticCode};
 
 /// Writes an effect in the form `to`, with the same meaning, comments and line endings. A file that
 /// is already in that form is [formatted](format()).

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Span,
+    diagnostic::Span,
     syntax::format::{INDENT, line_ending},
 };
 

@@ -2,7 +2,7 @@
 
 use super::output::Output;
 use crate::{
-    Span,
+    diagnostic::Span,
     syntax::{
         format::INDENT,
         ron::document::number,

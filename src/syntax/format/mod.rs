@@ -6,7 +6,7 @@ mod breaks;
 mod spacing;
 
 use super::{Form, MAX_SOURCE_BYTES, parse};
-use crate::{Diagnostic, DiagnosticCode, Diagnostics, Source};
+use crate::{Diagnostic, Diagnostics, Source, diagnostic::DiagnosticCode};
 
 pub(super) const INDENT: &str = "    ";
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::explain;
 use crate::{
-    Span,
+    diagnostic::Span,
     syntax::{MAX_NESTING, fault::Fault, tree::Name},
 };
 

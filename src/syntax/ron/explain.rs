@@ -3,8 +3,7 @@
 use ron::error::{Error, SpannedError};
 
 use crate::{
-    Span,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     source::offset_of,
     syntax::{
         fault::{Fault, excerpt},

@@ -8,8 +8,7 @@ use super::{
     explain::QUOTE_HINT,
 };
 use crate::{
-    Span,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     syntax::{
         MAX_NESTING,
         fault::{Fault, MAX_FAULTS, excerpt},

@@ -2,8 +2,7 @@
 
 use super::repair::{PLACEHOLDER, Repaired};
 use crate::{
-    Span,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     syntax::{
         fault::Fault,
         token::{Token, TokenKind},

@@ -4,8 +4,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::{Rule, mistakes};
 use crate::{
-    Span,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     syntax::{
         fault::{Fault, excerpt},
         token::{RESERVED, Token, TokenKind, scan},

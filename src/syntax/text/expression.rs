@@ -9,7 +9,7 @@ use super::{
     reader::{Reader, parts},
 };
 use crate::{
-    Span,
+    diagnostic::Span,
     syntax::{fault::Fault, tree::*},
 };
 

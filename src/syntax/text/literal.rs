@@ -1,8 +1,7 @@
 //! The values of numbers and colours.
 
 use crate::{
-    Span,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     syntax::{
         fault::{Fault, excerpt},
         token::digits_length,

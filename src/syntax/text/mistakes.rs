@@ -2,8 +2,7 @@
 
 use super::{Rule, explain::ParseFailure, literal::unit_hint};
 use crate::{
-    Span,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     syntax::{
         fault::{Fault, excerpt},
         token::{Token, TokenKind, scan},

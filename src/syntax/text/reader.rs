@@ -9,7 +9,7 @@ use pest::{
 
 use super::{Grammar, Rule, explain, expression::operator, mistakes, repair::Repaired};
 use crate::{
-    Span,
+    diagnostic::Span,
     syntax::{
         fault::{Fault, MAX_FAULTS},
         token::scan,

@@ -5,8 +5,7 @@ use std::{borrow::Cow, ops::Range};
 
 use super::{brackets, nesting};
 use crate::{
-    Span,
-    diagnostic::Hint,
+    diagnostic::{Hint, Span},
     syntax::{
         fault::{Fault, MAX_FAULTS},
         token::{Token, TokenKind, scan},

@@ -1,7 +1,7 @@
 //! Signature help: finds the call that encloses an offset, and its parameters.
 
 use super::{Assist, Entry, Kind, stream::lex};
-use crate::{Span, syntax::TokenKind};
+use crate::{diagnostic::Span, syntax::TokenKind};
 
 /// The function whose arguments are being written.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use super::{
     outline::{Block, Scope},
 };
 use crate::{
-    Span,
+    diagnostic::Span,
     syntax::{Form, TokenKind},
 };
 

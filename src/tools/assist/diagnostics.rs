@@ -1,12 +1,12 @@
 //! The errors and warnings of one effect, and how an editor offers their fixes.
 
-use crate::{Diagnostic, Diagnostics, Pack, Span};
+use crate::{Diagnostic, Diagnostics, Pack, diagnostic::Span};
 
 /// The errors and warnings of the effect at `path` in `pack`, on every tier. No other effect is
 /// compiled, and a file that is not an effect has none.
 pub fn diagnose(pack: &Pack, path: &str) -> Diagnostics {
     match pack.effects().iter().find(|(_, file)| *file == path) {
-        Some((name, _)) => crate::diagnose(&pack.narrowed_to(&[name])),
+        Some((name, _)) => crate::tools::diagnose(&pack.narrowed_to(&[name])),
         None => Diagnostics::default(),
     }
 }

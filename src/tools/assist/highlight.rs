@@ -1,7 +1,7 @@
 //! Syntax highlighting.
 
 use super::{Assist, glossary::is_block, stream::Token};
-use crate::{Span, compile::Builtin, syntax::TokenKind};
+use crate::{compile::Builtin, diagnostic::Span, syntax::TokenKind};
 
 /// A class of text that has a colour of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

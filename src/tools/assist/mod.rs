@@ -33,7 +33,8 @@ use std::fmt;
 
 use self::{outline::Outline, stream::TokenStream};
 use crate::{
-    Pack, Span,
+    Pack,
+    diagnostic::Span,
     syntax::{Form, TokenKind},
     value::hex_color,
 };

@@ -3,8 +3,8 @@
 
 use super::{Entry, Kind, Location, stream::TokenStream};
 use crate::{
-    Span,
     compile::draw_kinds,
+    diagnostic::Span,
     syntax::{MAX_NESTING, TokenKind},
 };
 

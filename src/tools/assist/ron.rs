@@ -1,7 +1,7 @@
 //! Translates a RON effect, even an unfinished one, into the tokens of the text form.
 
 use super::stream::{Token, lex};
-use crate::{Span, syntax::TokenKind};
+use crate::{diagnostic::Span, syntax::TokenKind};
 
 /// What an open bracket holds.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::ron;
 use crate::{
-    Span,
+    diagnostic::Span,
     syntax::{self, Form, TokenKind},
 };
 

@@ -2,11 +2,12 @@
 
 use super::{Error, Failure, FailureKind, test_scene::FRAME_SECONDS};
 use crate::{
-    Detail, Loaded, Pack, Player, Report, Script, Tier,
+    Detail, Loaded, Pack, Report, Tier,
     stage::{
         Backdrop, Gpu, StageError,
         export::{Framing, Playback, Setup},
     },
+    tools::{Player, Script},
 };
 
 /// The most seconds that are simulated in one submission, while nothing is drawn.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Detail, EmitterReport,
-    runtime::EmitterName,
+    sim::EmitterName,
     stage::{Backdrop, EmitterCost, Profiler, export::Playback},
 };
 
@@ -63,7 +63,7 @@ pub fn play(
         let is_new = |name| samples.get(name).map_or(0, Vec::len) < FIRST_SAMPLES;
         let is_due = frame % test_scene.frames.div_ceil(EVEN_SAMPLES).max(4) == 0
             || eventful.contains(&frame);
-        if !is_due && !harness.playback.effects.busy_emitters().iter().any(is_new) {
+        if !is_due && !harness.playback.effects.simulation.busy_emitters().iter().any(is_new) {
             harness.skip_to(frame as f64 * FRAME_SECONDS, |_| Ok(()))?;
             continue;
         }
@@ -113,9 +113,10 @@ pub fn play(
 fn expected_visible(harness: &Harness, test_scene: &TestScene) -> Result<BTreeSet<String>, Error> {
     let (pack, tier, mut effects) = (harness.pack(), harness.tier(), BTreeSet::new());
     for effect in &test_scene.effects {
-        let plans = crate::explain(&pack, effect, &tier, None)?;
-        let is_drawn =
-            |name: &str| !harness.playback.effects.pipeline_keys(effect, name).is_empty();
+        let plans = crate::tools::explain(&pack, effect, &tier, None)?;
+        let is_drawn = |name: &str| {
+            !harness.playback.effects.simulation.pipeline_keys(effect, name).is_empty()
+        };
         if plans.iter().any(|plan| plan.capacity > 0 && is_drawn(&plan.name)) {
             effects.insert(effect.clone());
         }
@@ -135,9 +136,9 @@ fn measure(harness: &mut Harness, profiler: &mut Profiler) -> Result<Vec<Emitter
 fn changes_a_pixel(harness: &mut Harness, name: &EmitterName) -> Result<bool, Error> {
     let size = fit(harness.framing.size, PICTURE_SIDE);
     let mut alone = |backdrop, name| {
-        harness.playback.effects.probe().solo = Some(name);
+        harness.playback.effects.simulation.probe().solo = Some(name);
         let light = harness.capture_linear(backdrop, size);
-        harness.playback.effects.probe().solo = None;
+        harness.playback.effects.simulation.probe().solo = None;
         light
     };
     let shines = alone(Backdrop::Black, name.clone())?.pixels().any(|it| it.0[..3] != [0.0; 3]);
@@ -184,7 +185,8 @@ fn emitter_stats(
     pixels: f64,
 ) -> EmitterStats {
     let on_gpu = |it: &Sample| Some((it.time, it.cost.gpu_sim_ms? + it.cost.gpu_draw_ms?));
-    let pipeline_keys = harness.playback.effects.pipeline_keys(&totals.effect, &totals.name);
+    let pipeline_keys =
+        harness.playback.effects.simulation.pipeline_keys(&totals.effect, &totals.name);
     EmitterStats {
         effect: totals.effect.clone(),
         name: totals.name.clone(),

@@ -71,7 +71,7 @@ fn play_and_change_tier(
     let held: Vec<_> = anchored.chain(pack.ambient()).cloned().collect();
     let fired: Vec<_> = pack.events().values().flatten().filter(|it| !held.contains(it)).collect();
     let tier = harness.tier();
-    let plans = fired.iter().flat_map(|it| crate::explain(&pack, it, &tier, None)).flatten();
+    let plans = fired.iter().flat_map(|it| crate::tools::explain(&pack, it, &tier, None)).flatten();
     let ends = plans.map(|plan| plan.end + 1.0).filter(|&end| end < MAX_GRACE_SECONDS);
     let deadline = end + ends.fold(GRACE_SECONDS, f64::max);
     let running = loop {

@@ -31,16 +31,16 @@ pub fn check(
         ..Setup::new(&pack)
     };
     let Playback { mut effects, mut player, .. } = Playback::new(None, &pack, &setup, None)?;
-    effects.watch_overflows(true);
+    effects.simulation.watch_overflows(true);
     player.restart(&mut effects)?;
     for frame in 0..test_scene.frames {
         tracker.update(frame as f64 / test_scene.frames as f64)?;
         player.advance(&mut effects, FRAME_SECONDS)?;
         if frame % DRAW_STRIDE == 0 {
-            effects.rehearse_draws();
+            effects.simulation.check_draws_for_overflows();
         }
     }
-    add_failures(harness, effects.watch_overflows(false));
+    add_failures(harness, effects.simulation.watch_overflows(false));
     Ok(())
 }
 

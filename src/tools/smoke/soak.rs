@@ -6,7 +6,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::{Error, Failure, FailureKind, harness::Harness, overflow, progress::ProgressTracker};
-use crate::{Detail, EmitterReport, Script, runtime::EmitterName, stage::percentile};
+use crate::{Detail, EmitterReport, sim::EmitterName, stage::percentile, tools::Script};
 
 /// The fractions of the soak at which the emitters are sampled. The early times double, to catch an
 /// emitter at its fullest. The late times are uneven, so that they do not alias with a repeating
@@ -43,7 +43,7 @@ pub fn check(
     let (pack, tier) = (harness.pack(), harness.tier());
     let mut emitters = BTreeMap::<EmitterName, Vec<Snapshot>>::new();
     for effect in pack.ambient() {
-        let mut plans = crate::explain(&pack, effect, &tier, None)?;
+        let mut plans = crate::tools::explain(&pack, effect, &tier, None)?;
         // If the effect has an endless emitter, its finite emitters are an intro, and may end.
         let ends = |end: f64| end < 1e9;
         if plans.iter().any(|plan| !ends(plan.end)) {
@@ -55,7 +55,7 @@ pub fn check(
         return Ok(None);
     }
     harness.start(&Script::Ambient)?;
-    harness.playback.effects.watch_overflows(true);
+    harness.playback.effects.simulation.watch_overflows(true);
     let mut note = None;
     for time in EARLY.iter().chain(&LATE).map(|share| share * seconds) {
         harness.skip_to(time, |time| tracker.update(time / seconds))?;
@@ -76,7 +76,7 @@ pub fn check(
             }
         }
     }
-    let overflows = harness.playback.effects.watch_overflows(false);
+    let overflows = harness.playback.effects.simulation.watch_overflows(false);
     overflow::add_failures(harness, overflows);
     harness.collect_faults();
     for ((effect, name), snapshots) in &emitters {

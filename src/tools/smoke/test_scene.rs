@@ -7,9 +7,10 @@ use glam::Vec3;
 
 use super::Error;
 use crate::{
-    Pack, Script,
+    Pack,
     pack::{Cue, Scene},
     stage::export::Setup,
+    tools::Script,
 };
 
 pub const FRAME_SECONDS: f64 = 1.0 / 60.0;
@@ -47,7 +48,10 @@ impl TestScene {
         };
         let known = pack.scenes().keys().map(String::as_str);
         if let Some(name) = names.iter().find(|&name| !pack.scenes().contains_key(name)) {
-            return Err(Error::Settings(crate::Error::unknown("scene", name, known).to_string()));
+            return Err(Error::Settings(
+                crate::error::NameError::unknown(crate::error::NameKind::Scene, name, known)
+                    .to_string(),
+            ));
         }
         let chosen = pack.scenes().iter().filter(|it| names.is_empty() || names.contains(it.0));
         let scenes =
@@ -120,7 +124,7 @@ fn moments(scene: &Scene) -> BTreeMap<usize, String> {
 /// A note that lists the effects that no scene starts.
 pub fn unplayed(pack: &Pack, test_scenes: &[TestScene]) -> Option<String> {
     let has_emitters = |name: &str| {
-        crate::explain(pack, name, &pack.tiers()[0], None).is_ok_and(|it| !it.is_empty())
+        crate::tools::explain(pack, name, &pack.tiers()[0], None).is_ok_and(|it| !it.is_empty())
     };
     let idle = pack
         .effects()

@@ -18,15 +18,16 @@ const BLOCK: u32 = 16;
 /// One emitter's share of a frame, over all of its instances.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EmitterCost {
-    /// Its effect's name.
+    /// The name of the emitter's effect.
     pub effect: String,
-    /// Its own.
+    /// The emitter's name.
     pub name: String,
-    /// Stepping it and preparing its draws.
+    /// The CPU's time to step the emitter and prepare its draws.
     pub cpu_ms: f64,
-    /// Its kernels. None on a device without timestamps.
+    /// The GPU's time in the emitter's kernels. `None` on a device without timestamps.
     pub gpu_sim_ms: Option<f64>,
-    /// Drawing it alone, in one view with nothing in front of it. None likewise.
+    /// The GPU's time to draw the emitter alone, in one view with nothing in front of it. `None` on a
+    /// device without timestamps.
     pub gpu_draw_ms: Option<f64>,
     /// The pixels that its draws shade in that view; a pixel shaded twice counts twice.
     pub pixels: f64,
@@ -69,6 +70,9 @@ impl Profiler {
 
     /// Has `advance` take the effects on by one frame, and measures each emitter that then holds
     /// particles, hidden or not. The effects must be prepared again before they are next drawn.
+    ///
+    /// # Errors
+    /// The device's failure, or a shot that the stage refuses.
     pub fn measure(
         &mut self,
         gpu: &Gpu,
@@ -76,16 +80,16 @@ impl Profiler {
         shot: &Shot,
         advance: impl FnOnce(&mut Effects),
     ) -> Result<Vec<EmitterCost>, StageError> {
-        let overdraw = fx.probe().overdraw;
+        let overdraw = fx.renderer.counts_overdraw();
         let costs = self.measure_steps(gpu, fx, advance).and_then(|mut costs| {
             for cost in &mut costs {
-                fx.probe().solo = Some((cost.effect.clone(), cost.name.clone()));
+                fx.simulation.probe().solo = Some((cost.effect.clone(), cost.name.clone()));
                 self.measure_drawing(gpu, fx, shot, cost)?;
             }
             Ok(costs)
         });
-        let probe = fx.probe();
-        (probe.overdraw, probe.solo) = (overdraw, None);
+        fx.set_overdraw(overdraw);
+        fx.simulation.probe().solo = None;
         costs
     }
 
@@ -95,30 +99,32 @@ impl Profiler {
         fx: &mut Effects,
         advance: impl FnOnce(&mut Effects),
     ) -> Result<Vec<EmitterCost>, StageError> {
-        let probe = fx.probe();
-        probe.laps = Some(Vec::new());
-        probe.mark =
+        let probe = fx.simulation.probe();
+        probe.timings = Some(Vec::new());
+        probe.wants_timestamps = self.timer.is_some();
+        let writer =
             self.timer.clone().map(|timer| Arc::new(move |it: &mut _| toggle(&timer, it)) as _);
+        fx.renderer.set_timestamp_writer(writer);
         advance(fx);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        fx.prepare(&gpu.queue, &mut encoder);
-        gpu.queue.submit([encoder.finish()]);
-        fx.probe().mark = None;
-        let laps = fx.probe().laps.take().unwrap_or_default();
+        gpu.submit_steps(fx, None);
+        fx.renderer.set_timestamp_writer(None);
+        let probe = fx.simulation.probe();
+        probe.wants_timestamps = false;
+        let timings = probe.timings.take().unwrap_or_default();
 
         let blank =
             EmitterCost { gpu_sim_ms: self.timer.as_ref().map(|_| 0.0), ..Default::default() };
-        let emitters = fx.busy_emitters().into_iter();
+        let emitters = fx.simulation.busy_emitters().into_iter();
         let mut costs: Vec<_> =
             emitters.map(|(effect, name)| EmitterCost { effect, name, ..blank.clone() }).collect();
         let mut spans = self.spans(gpu)?.into_iter();
-        for lap in laps {
-            let gpu_ms = if lap.is_marked { spans.next().unwrap_or(0.0) } else { 0.0 };
-            for ((effect, name), share) in lap.shares {
+        for timing in timings {
+            let gpu_ms = if timing.has_timestamps { spans.next().unwrap_or(0.0) } else { 0.0 };
+            for ((effect, name), share) in timing.shares {
                 if let Some(cost) =
                     costs.iter_mut().find(|it| it.effect == effect && it.name == name)
                 {
-                    cost.cpu_ms += lap.cpu_seconds * 1e3 * share;
+                    cost.cpu_ms += timing.cpu_seconds * 1e3 * share;
                     cost.gpu_sim_ms.iter_mut().for_each(|sum| *sum += gpu_ms * share);
                 }
             }

@@ -2,7 +2,7 @@
 
 use mizzle::glam::Vec3;
 use mizzle::stage::{Gpu, Shot};
-use mizzle::{Options, Spawn, explain, wgpu};
+use mizzle::{Options, Spawn, tools::explain, wgpu};
 
 use crate::generator::{crowd, programs};
 use crate::rig::{Picture, Rig, assert_near, gpu, pack};

@@ -23,10 +23,10 @@ fn an_event_starts_its_effects_and_a_wrong_name_lists_the_right_ones() {
     let mut rig = Rig::new(&pack, None);
     let mut refusal = |event, spawn| rig.fx.trigger(event, spawn).unwrap_err();
     assert!(
-        matches!(refusal("hot", Spawn::default()), Error::Name(it) if it.contains("`hit`, `stream`, `test`"))
+        matches!(refusal("hot", Spawn::default()), Error::Name(it) if it.to_string().contains("`hit`, `stream`, `test`"))
     );
     assert!(
-        matches!(refusal("hit", Spawn::default().with("sped", 1.0)), Error::Name(it) if it.contains("`speed`, `tint`"))
+        matches!(refusal("hit", Spawn::default().with("sped", 1.0)), Error::Name(it) if it.to_string().contains("`speed`, `tint`"))
     );
     assert!(matches!(refusal("hit", Spawn::default().with("speed", Vec3::X)), Error::Value(_)));
     assert!(matches!(refusal("hit", Spawn::at([f32::NAN; 3])), Error::Value(_)));
@@ -175,7 +175,8 @@ fn lights_and_signals_come_back_to_the_game() {
         [mizzle::Light { position, radius: 2.0, color: Vec3::new(3.0, 2.0, 1.0) }]
     );
     let signals: Vec<_> = rig.steps(10).fx.signals().collect();
-    assert_eq!(signals, [mizzle::Signal { name: "pop".into(), position, instance: handle }]);
+    let signals: Vec<_> = signals.iter().map(|it| (&*it.name, it.position, it.instance)).collect();
+    assert_eq!(signals, [("pop", position, handle)]);
 }
 
 #[test]

@@ -20,8 +20,8 @@ impl Twins {
         Self { screen: Screen::new(&gpu, FLAT), both }
     }
 
-    fn spawn(&mut self, x: f32) -> Handle {
-        self.both.each_mut().map(|fx| fx.spawn("test", Spawn::at([x, 0.0, 0.0])).unwrap())[0]
+    fn spawn(&mut self, x: f32) -> [Handle; 2] {
+        self.both.each_mut().map(|fx| fx.spawn("test", Spawn::at([x, 0.0, 0.0])).unwrap())
     }
 
     /// Gives the pixels that are lit and the draws that were culled.
@@ -74,9 +74,9 @@ fn particles_are_not_lost_to_a_move_a_parameter_or_a_reload() {
                 fx.clear();
                 fx.reload(&pack(FOUNTAIN)).unwrap();
             }
-            let handle = twins.spawn(30.0);
+            let handles = twins.spawn(30.0);
             assert_eq!([(); 2].map(|()| twins.frame(0.25, front()))[1], (0, 1));
-            twins.both.iter_mut().for_each(|fx| change(fx, handle));
+            twins.both.iter_mut().zip(handles).for_each(|(fx, handle)| change(fx, handle));
             assert!((0..8).map(|_| twins.frame(0.1, front()).0).sum::<usize>() > 0);
         }
     }

@@ -159,10 +159,10 @@ fn a_link_lasts_through_reloads_and_tiers() {
     rig.fx.set_tier(&tiers[2]).unwrap();
     assert_eq!(heats(&mut rig), [0.0; 0]);
     assert!(
-        matches!(rig.fx.link(handle, "crumbs", 0), Err(Error::Limit(it)) if it.contains("has no compute"))
+        matches!(rig.fx.link(handle, "crumbs", 0), Err(Error::Limit(it)) if it.to_string().contains("has no compute"))
     );
     assert!(
-        matches!(rig.fx.link(handle, "crums", 0), Err(Error::Name(it)) if it.contains("`crumbs`"))
+        matches!(rig.fx.link(handle, "crums", 0), Err(Error::Name(it)) if it.to_string().contains("`crumbs`"))
     );
     rig.fx.set_tier(&tiers[0]).unwrap();
     assert_eq!(heats(&mut rig), [14.0; 3]);

@@ -82,6 +82,6 @@ fn vectors_that_were_not_asked_for_at_load_are_refused() {
     screen.frame(&mut fx, |fx, encoder| {
         let motion = Motion { vectors: &screen.color, camera: front(), previous: front() };
         let refused = fx.render_with_motion(&gpu.queue, encoder, &screen.view(front()), motion);
-        assert!(matches!(refused, Err(Error::View(text)) if text.contains("Options::motion")));
+        assert!(matches!(refused, Err(Error::View(text)) if text.to_string().contains("Options::motion")));
     });
 }

@@ -113,7 +113,9 @@ fn a_view_that_does_not_fit_the_target_is_refused() {
         let screen = Screen::new(&gpu, other);
         screen.frame(&mut fx, |fx, encoder| {
             let refused = fx.render(&gpu.queue, encoder, &screen.view(front()));
-            assert!(matches!(refused, Err(Error::View(text)) if text.contains("loaded for")));
+            assert!(
+                matches!(refused, Err(Error::View(text)) if text.to_string().contains("loaded for"))
+            );
         });
     }
     let loaded =

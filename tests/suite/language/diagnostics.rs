@@ -1,7 +1,9 @@
 //! Diagnostics as data: codes, severities and fixes.
 
 use mizzle::{
-    Diagnostic, DiagnosticCode as Code, Loader, Options, Pack, Severity, check, diagnose,
+    Diagnostic, Loader, Options, Pack, check,
+    error::{DiagnosticCode as Code, Severity},
+    tools::diagnose,
 };
 
 use crate::rig::{pack, shipped};

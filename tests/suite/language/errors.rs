@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use mizzle::{Diagnostics, Loader, Options, Pack, check, explain};
+use mizzle::{Diagnostics, Loader, Options, Pack, check, tools::explain};
 
 use crate::rig::{on_both, pack};
 

@@ -1,7 +1,7 @@
 //! Generated effects, in every way that they can be run, against the plainest way.
 
 use mizzle::glam::{Quat, Vec3};
-use mizzle::{Backend, Effects, Loader, Options, Particle, Report, Spawn, explain};
+use mizzle::{Backend, Effects, Loader, Options, Particle, Report, Spawn, tools::explain};
 
 use crate::generator::{effect, programs, storing_everything, torrent};
 use crate::rig::{DT, gpu, pack};

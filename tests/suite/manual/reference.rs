@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, path::Path};
 
-use mizzle::vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds, library};
+use mizzle::tools::vocabulary::{Builtin, BuiltinKind, ValueType, draw_kinds, library};
 
 use super::ROOT;
 

@@ -1,6 +1,9 @@
 //! Snapshots of what the compiler generates for a few small effects.
 
-use mizzle::{Backend, EmitterPlan, Listing, explain};
+use mizzle::{
+    Backend,
+    tools::{EmitterPlan, Listing, explain},
+};
 
 use crate::rig::pack;
 

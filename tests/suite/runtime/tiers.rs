@@ -1,7 +1,7 @@
 //! Where emitters run, and how many particles a tier allows.
 
 use mizzle::stage::{Gpu, TARGET};
-use mizzle::{Backend, Effects, Options, Pack, Spawn, explain, wgpu};
+use mizzle::{Backend, Effects, Options, Pack, Spawn, tools::explain, wgpu};
 
 use crate::plumbing::png;
 use crate::rig::{Rig, gpu, pack};

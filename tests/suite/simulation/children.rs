@@ -144,7 +144,7 @@ fn a_fraction_emitted_on_each_step_comes_at_even_intervals() {
 fn a_population_that_starts_part_way_needs_little_room_for_its_children() {
     let text = "emitter a { count = 1000; born { life = 1; age = if index == nth { rand(0, life) } else { 0 } }; died { emit(b) } }\nemitter b {}";
     assert!(
-        mizzle::explain(&pack(text), "test", &mizzle::Tier::built_in()[0], None).unwrap()[1]
+        mizzle::tools::explain(&pack(text), "test", &mizzle::Tier::built_in()[0], None).unwrap()[1]
             .capacity
             < 2100
     );

@@ -1,6 +1,6 @@
 //! Closed forms against the steps that they stand for.
 
-use mizzle::{Backend, Options, Spawn, explain};
+use mizzle::{Backend, Options, Spawn, tools::explain};
 
 use crate::rig::{BOTH, Rig, assert_at, assert_near, gpu, pack};
 

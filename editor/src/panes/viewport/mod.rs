@@ -9,8 +9,8 @@ use egui::{
 use egui_wgpu::RenderState;
 use glam::Vec2;
 use mizzle::{
-    Script,
     stage::{Backdrop, HEAT_SCALE},
+    tools::Script,
 };
 
 pub use toolbar::toolbar;

@@ -1,7 +1,7 @@
 //! The viewport's toolbar, which chooses the script, the tiers and the backdrop.
 
 use egui::{Align, ComboBox, Layout, Ui};
-use mizzle::{Pack, Script};
+use mizzle::{Pack, tools::Script};
 
 use crate::{
     command::{Action, Command},

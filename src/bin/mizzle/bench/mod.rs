@@ -4,8 +4,8 @@ mod measure;
 mod workload;
 
 use mizzle::{
-    Script,
     stage::{Backdrop, FrameTimer, Gpu, percentile},
+    tools::Script,
 };
 use serde::Serialize;
 use serde_json::json;

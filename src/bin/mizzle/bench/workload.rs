@@ -1,12 +1,13 @@
 //! What a benchmark keeps running.
 
 use mizzle::{
-    Handle, Pack, Script, Spawn, Value,
+    Handle, Pack, Spawn, Value,
     glam::{DVec2, DVec3},
     stage::{
         Backdrop, Gpu,
         export::{ExportError, Playback, Setup},
     },
+    tools::Script,
 };
 
 use crate::failure::Outcome;

@@ -6,7 +6,11 @@ use lsp_types::{
     self as lsp, CodeAction, CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity,
     Location, Position, Range, TextEdit, Uri, WorkspaceEdit,
 };
-use mizzle::{Diagnostic, Severity, Span, assist::QuickFix};
+use mizzle::{
+    Diagnostic,
+    assist::QuickFix,
+    error::{Severity, Span},
+};
 
 use super::{line_index::LineIndex, uri};
 

@@ -1,7 +1,7 @@
 //! Converts between byte offsets and the protocol's positions, whose columns count UTF-16 units.
 
 use lsp_types::{Position, Range};
-use mizzle::Span;
+use mizzle::error::Span;
 
 pub struct LineIndex<'a> {
     pub text: &'a str,

@@ -3,8 +3,9 @@
 use lsp_server::{ErrorCode, ResponseError};
 use lsp_types::*;
 use mizzle::{
-    Pack, Source, Span,
+    Pack, Source,
     assist::{self, Assist, Completion, Entry, Highlight, Kind},
+    error::Span,
     pack::to_native,
     syntax,
 };

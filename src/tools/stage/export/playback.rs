@@ -6,9 +6,9 @@ use glam::Vec3;
 
 use super::ExportError;
 use crate::{
-    Backend, Detail, Diagnostic, Diagnostics, Effects, EmitterPlan, Loader, Options, Pack, Player,
-    Report, Script, Tier, Value,
+    Backend, Detail, Diagnostic, Diagnostics, Effects, Loader, Options, Pack, Report, Tier, Value,
     stage::{Backdrop, FrameTimer, Gpu, Shot, Stage, StageError, TARGET},
+    tools::{EmitterPlan, Player, Script},
 };
 
 /// How far the CPU may run ahead of the device, as in a game.
@@ -67,7 +67,7 @@ impl Setup {
     ///
     /// Fails if the pack has no such effect, or if the effect does not compile.
     pub fn plans(&self, pack: &Pack, effect: &str) -> Result<Vec<EmitterPlan>, Diagnostics> {
-        crate::explain(pack, effect, &self.tier, self.options.backend)
+        crate::tools::explain(pack, effect, &self.tier, self.options.backend)
     }
 
     /// Whether any of the script's emitters is planned for the GPU.
