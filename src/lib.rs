@@ -19,10 +19,13 @@
 //! # Ok(()) }
 //! ```
 //!
+//! [`Effects`] is a [`Simulation`] and a [`Renderer`]. A game that draws on another thread makes the two
+//! apart, and sends each [`Frame`] across.
+//!
 //! | Feature | Adds |
 //! |---|---|
 //! | `watch` | `pack::Watcher`, which reloads a pack while the game runs |
-//! | `tools` | the language service `assist`, `vocabulary`, `syntax::{format, convert}`, and writing files |
+//! | `tools` | the module `tools`, the language service `assist`, `syntax::{format, convert}`, and writing files |
 //! | `stage` | `tools`, and the modules `stage` and `smoke`, which draw previews and test a pack |
 //! | `cli`, the default | the `mizzle` command, with all of those. A game turns it off |
 //!

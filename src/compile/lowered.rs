@@ -4,21 +4,12 @@ use std::{ops::Range, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
+pub use crate::ir::slot::{AGE, ALPHA, ANGLE, COLOR, LIFE, POSITION, SIZE, VELOCITY};
 use crate::{
     Diagnostic,
     asset::{Inputs, Model, Texture},
     ir::{Backend, Graph, Grid, List, Param, PipelineKey, Value},
 };
-
-// A slot is one component of an attribute. These are the first slots of the built-in attributes.
-pub const POSITION: usize = 0;
-pub const VELOCITY: usize = 3;
-pub const LIFE: usize = 6;
-pub const SIZE: usize = 7;
-pub const COLOR: usize = 8;
-pub const ALPHA: usize = 11;
-pub const ANGLE: usize = 12;
-pub const AGE: usize = 13;
 
 /// The settings that make particles.
 pub const AMOUNTS: [&str; 4] = ["burst", "rate", "per_meter", "count"];

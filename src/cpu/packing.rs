@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use glam::{Mat4, Vec4};
 
 use super::{
     Pool, Run, Segment, Vm,
@@ -21,6 +22,7 @@ pub(super) struct Lanes {
     pub indices: [u32; LANES],
     /// Ranges of lanes whose [offsets](Segment::offset) are consecutive, with the first offset.
     pub parts: Vec<(Range<usize>, usize)>,
+    /// Where each particle's uniforms start among the run's records.
     records: [u32; LANES],
     /// Where each particle's first column is among the pool's rings.
     addresses: [u32; LANES],
@@ -89,13 +91,13 @@ impl Pool {
                 let lanes = &mut packing.lanes;
                 let new = lanes.len..LANES.min(lanes.len + (end - start) as usize);
                 lanes.has_blocks |= ring.is_none();
-                for (lane, index) in new.clone().zip(start..) {
+                let ring = ring.unwrap_or(Ring { base: 0, mask: 0 });
+                for lane in new.clone() {
+                    let index = (start as u32).wrapping_add((lane - new.start) as u32);
                     lanes.owners[lane] = owner;
-                    lanes.records[lane] = record;
-                    lanes.indices[lane] = index as u32;
-                    lanes.addresses[lane] = self
-                        .address(ring.unwrap_or(Ring { base: 0, mask: 0 }), index as u32)
-                        as u32;
+                    lanes.records[lane] = record * run.record_words as u32;
+                    lanes.indices[lane] = index;
+                    lanes.addresses[lane] = self.address(ring, index) as u32;
                 }
                 match lanes.parts.last_mut() {
                     Some((last, first)) if *first + last.len() == offset => last.end = new.end,
@@ -129,51 +131,76 @@ impl Pool {
         let rows = self.columns + if shares_uniforms { 0 } else { run.record_words };
         block.resize(block.len().max(rows), Row::zeroed());
         let block = &mut block[..rows];
-        for &column in &recipe.reads {
-            let row = block[usize::from(column)].words_mut();
-            self.zip_column(lanes, column, row, |stored, packed| *packed = *stored);
-        }
-        for (uniform, row) in block[self.columns..].iter_mut().enumerate() {
-            let words = &run.records[uniform..];
-            for (word, &record) in row.words_mut().iter_mut().zip(records) {
-                *word = words[record as usize * run.record_words];
+        if lanes.has_blocks {
+            for &column in &recipe.reads {
+                for (lane, word) in
+                    block[usize::from(column)].words_mut()[..lanes.len].iter_mut().enumerate()
+                {
+                    *word = *self.word_of(lanes, lane, column);
+                }
             }
+        } else if let Some((&first, &last)) =
+            recipe.reads.iter().min().zip(recipe.reads.iter().max())
+        {
+            let (first, last) = (usize::from(first), usize::from(last));
+            gather(&self.rings[first..], &lanes.addresses[..lanes.len], &mut block[first..=last]);
         }
+        gather(run.records, records, &mut block[self.columns..]);
         let span = Span {
             recipe: if shares_uniforms { &recipe.shared } else { &recipe.per_lane },
             block,
-            environment: run.environment(records[0]),
+            environment: run.environment(records[0] as usize),
             particles: Particles { lanes: 0..lanes.len, layout: Layout::Packed(lanes) },
         };
         work(span, vm);
         for &column in &recipe.writes {
-            let row = block[usize::from(column)].words_mut();
-            self.zip_column(lanes, column, row, |stored, packed| *stored = *packed);
+            let row = &block[usize::from(column)].words()[..lanes.len];
+            if lanes.has_blocks {
+                for (lane, &word) in row.iter().enumerate() {
+                    *self.word_of(lanes, lane, column) = word;
+                }
+            } else {
+                let words = &mut self.rings[usize::from(column)..];
+                for (&word, &address) in row.iter().zip(&lanes.addresses) {
+                    words[address as usize] = word;
+                }
+            }
         }
         lanes.parts.clear();
         lanes.len = 0;
         lanes.has_blocks = false;
     }
 
-    /// Calls `copy` for each lane, with its particle's stored word of `column` and its word of `row`.
-    #[inline(always)]
-    fn zip_column(
-        &mut self,
-        lanes: &Lanes,
-        column: u16,
-        row: &mut [u32; LANES],
-        copy: impl Fn(&mut u32, &mut u32),
-    ) {
-        let (row, column) = (&mut row[..lanes.len], usize::from(column));
-        if lanes.has_blocks {
-            for (lane, packed) in row.iter_mut().enumerate() {
-                copy(self.word_mut(lanes.owners[lane], lanes.indices[lane].into(), column), packed);
+    fn word_of(&mut self, lanes: &Lanes, lane: usize, column: u16) -> &mut u32 {
+        self.word_mut(lanes.owners[lane], lanes.indices[lane].into(), column.into())
+    }
+}
+
+/// Copies the words that start at each of `addresses` into one lane of `rows`.
+fn gather(words: &[u32], addresses: &[u32], rows: &mut [Row]) {
+    let (quads, rest) = addresses.as_chunks::<4>();
+    let done = if rows.len() < 4 { 0 } else { quads.len() * 4 };
+    for first in (0..rows.len()).step_by(4).take_while(|_| done > 0) {
+        // The last four rows may overlap the four before them.
+        let first = first.min(rows.len() - 4);
+        let (words, rows) = (&words[first..], &mut rows[first..first + 4]);
+        for (nth, quad) in quads.iter().enumerate().take(LANES / 4) {
+            let read = |address: u32| {
+                Vec4::from_slice(bytemuck::cast_slice(&words[address as usize..][..4]))
+            };
+            // A matrix's transpose is a few vector shuffles, which leave every bit as it is.
+            let columns =
+                Mat4::from_cols(read(quad[0]), read(quad[1]), read(quad[2]), read(quad[3]))
+                    .transpose();
+            for (row, column) in rows.iter_mut().zip(bytemuck::cast::<_, [[u32; 4]; 4]>(columns)) {
+                row.words_mut()[nth * 4..][..4].copy_from_slice(&column);
             }
-            return;
         }
-        let words = &mut self.rings[column..];
-        for (packed, &address) in row.iter_mut().zip(&lanes.addresses) {
-            copy(&mut words[address as usize], packed);
+    }
+    let rest = if done == 0 { addresses } else { rest };
+    for (nth, row) in rows.iter_mut().enumerate() {
+        for (word, &address) in row.words_mut()[done..].iter_mut().zip(rest) {
+            *word = words[address as usize + nth];
         }
     }
 }

@@ -81,6 +81,20 @@ impl Pool {
         }
     }
 
+    /// Whether an owner has any storage.
+    #[inline]
+    pub fn has_storage(&self, owner: u32) -> bool {
+        !matches!(self.stores.get(owner as usize), None | Some(Store::Empty))
+    }
+
+    /// Gives an owner that has no storage a ring for `particles`, if they fit one, so that it need not
+    /// grow through the smaller sizes.
+    pub fn reserve(&mut self, owner: u32, particles: u64) {
+        if particles <= MAX_RING {
+            self.resize(owner, 0..particles, 0);
+        }
+    }
+
     fn resize(&mut self, owner: u32, window: Range<u64>, kept_end: u64) {
         if window.is_empty() {
             return self.release(owner);

@@ -43,8 +43,9 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn environment(&self, record: u32) -> Environment<'a> {
-        let uniforms = &self.records[record as usize * self.record_words..][..self.record_words];
+    /// For the record that starts at the word `start`.
+    pub(super) fn environment(&self, start: usize) -> Environment<'a> {
+        let uniforms = &self.records[start..][..self.record_words];
         Environment { uniforms, data: self.data, trail: self.emitter.trail }
     }
 }
@@ -145,7 +146,7 @@ impl Pool {
             let lanes = (index % BLOCK) as usize..((end - number * BLOCK) as usize).min(LANES);
             let layout =
                 Layout::InPlace { owner, index, offset: offset + (index - start) as usize };
-            let environment = run.environment(record);
+            let environment = run.environment(record as usize * run.record_words);
             Span { recipe, block, environment, particles: Particles { lanes, layout } }
         }))
     }

@@ -1,6 +1,6 @@
 //! Boxes around instances, and the test of whether a view can see one.
 
-use glam::{DMat4, DVec3, DVec4};
+use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec4};
 
 use crate::Camera;
 
@@ -42,6 +42,7 @@ pub struct Frustum {
     planes: [DVec4; 6],
     /// The equation that gives [`MARGIN`] in metres, at a position.
     margin: DVec4,
+    to_clip: Mat4,
 }
 
 impl Frustum {
@@ -52,13 +53,17 @@ impl Frustum {
         let pixels =
             [projection.x_axis.x * f64::from(size[0]), projection.y_axis.y * f64::from(size[1])];
         Self {
+            to_clip: rows.transpose().as_mat4(),
             planes: [w + x, w - x, w + y, w - y, z, w - z],
             margin: w * (2.0 * MARGIN / pixels[0].abs().min(pixels[1].abs())),
         }
     }
 
-    pub fn excludes_point(&self, point: DVec3) -> bool {
-        self.planes.iter().fold(false, |any, plane| any | (plane.dot(point.extend(1.0)) < 0.0))
+    /// Whether a point is outside the view.
+    #[inline]
+    pub fn excludes_point(&self, point: Vec3) -> bool {
+        let clip = self.to_clip * point.extend(1.0);
+        clip.abs().cmpgt(Vec4::splat(clip.w)).any() | (clip.z < 0.0)
     }
 
     /// Whether nothing inside `bounds` can reach a pixel of the view.

@@ -36,7 +36,8 @@ impl Amounts {
     /// The time at which its births end, in an instance that is stopped at `stop`.
     #[inline]
     pub fn end(&self, stop: f64) -> f64 {
-        (self.start() + self.duration).min(stop)
+        let end = self.start() + self.duration;
+        if end < stop { end } else { stop }
     }
 
     /// Reads the fields in the order that they are declared in.

@@ -259,12 +259,17 @@ pub struct Emitter {
 }
 
 impl Emitter {
+    /// Whether the simulation keeps the instance as it was at the particles' births.
+    pub fn has_snapshots(&self) -> bool {
+        self.single_birth || self.is_replayed()
+    }
+
     pub fn is_standing(&self) -> bool {
         matches!(self.births, Births::Standing { .. })
     }
 
     pub fn is_replayed(&self) -> bool {
-        self.replay == Some(Ok(()))
+        matches!(self.replay, Some(Ok(())))
     }
 
     /// Whether the emitter's particles count towards the burst cap.

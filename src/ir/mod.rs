@@ -13,6 +13,7 @@ mod op;
 mod print;
 mod programs;
 mod simplify;
+pub mod slot;
 mod uniform;
 mod validate;
 mod walk;

@@ -85,7 +85,7 @@ impl Cohorts {
 
     /// Notes that the particles up to `window.end` are born by `step`. `forecast` gives the
     /// `phase` and `per_step` that later births are expected to follow; a wrong one costs only memory.
-    #[inline]
+    #[inline(always)]
     pub fn push(
         &mut self,
         step: i64,
@@ -110,11 +110,16 @@ impl Cohorts {
     }
 
     /// Moves `start` past the particles that were born by `step`, and forgets those before it.
-    #[inline]
+    #[inline(always)]
     pub fn expire(&mut self, step: i64, start: &mut u64) {
-        if self.has_older
-            && let Some(older) = &mut self.older
-        {
+        if self.has_older {
+            return self.expire_older(step, start);
+        }
+        self.newest.expire(step, start);
+    }
+
+    fn expire_older(&mut self, step: i64, start: &mut u64) {
+        if let Some(older) = &mut self.older {
             while let Some(run) = older.front() {
                 run.expire(step, start);
                 if run.end() > *start {

@@ -24,6 +24,11 @@ impl<T> Column<T> {
         &self.0
     }
 
+    /// A hot loop that indexes a slice keeps the slice's address and length in registers.
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+
     /// A row's value, and the value of the row before it.
     pub fn with_previous(&mut self, row: Row) -> (&mut T, Option<&T>) {
         let (earlier, rest) = self.0.split_at_mut(row.0 as usize);
@@ -56,5 +61,19 @@ impl<T> Index<Row> for Column<T> {
 impl<T> IndexMut<Row> for Column<T> {
     fn index_mut(&mut self, row: Row) -> &mut T {
         &mut self.0[row.0 as usize]
+    }
+}
+
+impl<T> Index<Row> for [T] {
+    type Output = T;
+
+    fn index(&self, row: Row) -> &T {
+        &self[row.0 as usize]
+    }
+}
+
+impl<T> IndexMut<Row> for [T] {
+    fn index_mut(&mut self, row: Row) -> &mut T {
+        &mut self[row.0 as usize]
     }
 }

@@ -11,6 +11,7 @@ use super::{
     probe::Probe,
     records::ResidentRecords,
     schedule::BirthBatch,
+    step::DueBirths,
     uniforms::Evaluator,
 };
 use crate::cpu::{Child, Segment, Vm};
@@ -36,6 +37,7 @@ pub struct StepContext {
     pub spare_work: Vec<CpuWork>,
     pub spare_jobs: Vec<Jobs>,
     pub rows: Vec<Row>,
+    pub due_births: Vec<DueBirths>,
     pub subjects: Vec<Subject>,
     pub planes: Vec<u32>,
 }
@@ -93,7 +95,7 @@ impl CpuWork {
     }
 
     /// Adds particles, unless there are none. `offset` is as [`Segment::offset`].
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, subject: Subject, particles: Range<u64>, offset: usize) {
         if !particles.is_empty() {
             self.subjects.push(subject);
@@ -102,7 +104,7 @@ impl CpuWork {
     }
 
     /// Adds further particles of the last subject.
-    #[inline]
+    #[inline(always)]
     pub fn push_more(&mut self, particles: Range<u64>, offset: usize) {
         let record = self.subjects.len() - 1;
         let owner = self.subjects[record].row.0;

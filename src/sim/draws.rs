@@ -6,8 +6,9 @@ use super::{
     column::Row,
     context::CpuWork,
     effect::EffectContext,
+    emitter::EmitterInstance,
     inputs::{Moment, Subject},
-    instances::Clock,
+    instances::{Clock, Display, Instances},
 };
 use crate::{
     Light,
@@ -30,18 +31,28 @@ impl EffectContext<'_> {
         views: &[Frustum],
         has_motion_vectors: bool,
     ) {
-        let instances = &mut *self.instances;
-        for nth in 0..instances.running.len() {
-            let row = instances.running[nth];
-            let (clock, display) = (&instances.clocks[row], &mut instances.displays[row]);
-            display.extrapolation = clock.extrapolation(ahead(clock), instances.dt);
-            display.may_be_culled =
-                views.iter().any(|view| view.excludes_point(instances.poses[row].position));
-            if clock.is_moving {
-                instances.show_latest_pose(row);
+        let Instances { running, clocks, displays, positions, dt, .. } = &mut *self.instances;
+        let (clocks, displays, positions) =
+            (clocks.as_slice(), displays.as_mut_slice(), positions.as_slice());
+        let mut any_moves = false;
+        for &row in &*running {
+            let clock = &clocks[row];
+            any_moves |= clock.is_moving;
+            displays[row] = Display {
+                extrapolation: clock.extrapolation(ahead(clock), *dt),
+                may_be_culled: views.iter().any(|view| view.excludes_point(positions[row])),
+            };
+        }
+        if !any_moves && !has_motion_vectors {
+            return;
+        }
+        for nth in 0..self.instances.running.len() {
+            let row = self.instances.running[nth];
+            if self.instances.clocks[row].is_moving {
+                self.instances.show_latest_pose(row);
             }
             if has_motion_vectors {
-                instances.remember_shown(row);
+                self.instances.remember_shown(row);
             }
         }
     }
@@ -72,13 +83,14 @@ impl EffectContext<'_> {
     }
 
     /// The instances in which an emitter has something to draw.
-    #[inline]
-    fn shown_rows(&self, index: usize) -> impl Iterator<Item = Row> {
-        let (states, clocks) = (&self.pools[index].instances, &self.instances.clocks);
-        self.instances.running.iter().copied().filter(move |&row| {
+    #[inline(always)]
+    fn shown_rows(&self, index: usize) -> impl Iterator<Item = (Row, &EmitterInstance)> {
+        let (states, clocks) =
+            (self.pools[index].instances.as_slice(), self.instances.clocks.as_slice());
+        self.instances.running.iter().filter_map(move |&row| {
             let (state, clock) = (&states[row], &clocks[row]);
             let is_warming_up = state.amounts().prewarm > 0.0 && clock.time < state.amounts().delay;
-            !clock.is_hidden && !state.is_empty() && !is_warming_up
+            (!clock.is_hidden && !state.is_empty() && !is_warming_up).then_some((row, state))
         })
     }
 
@@ -86,8 +98,7 @@ impl EffectContext<'_> {
     /// instance. Also gives the number of lanes.
     fn shown_particles(&mut self, index: usize, gap: usize) -> (CpuWork, usize) {
         let (mut work, mut lanes) = (self.shared.take_work(), 0);
-        for row in self.shown_rows(index) {
-            let state = &self.pools[index].instances[row];
+        for (row, state) in self.shown_rows(index) {
             work.push(Subject::of(row), state.window.clone(), lanes);
             lanes += state.len() as usize + gap;
         }
@@ -198,14 +209,16 @@ impl EffectContext<'_> {
     fn add_gpu_draw(&mut self, index: usize, draw: usize, frame: &mut FrameData) {
         let mut jobs = self.shared.take_jobs();
         let (emitter, pool) = (&self.effect.ir.emitters[index], &self.pools[index]);
+        let (rings, displays) = (pool.rings.as_slice(), self.instances.displays.as_slice());
         let mut may_cull = false;
-        for row in self.shown_rows(index) {
-            may_cull |= self.instances.displays[row].may_be_culled;
-            pool.for_each_stretch(
+        for (row, state) in self.shown_rows(index) {
+            may_cull |= displays[row].may_be_culled;
+            pool.snapshots.for_each_stretch(
                 emitter,
                 row,
-                pool.instances[row].window.clone(),
-                |subject, stretch| jobs.add(&pool.rings[row], stretch, subject),
+                state.window.clone(),
+                #[inline(always)]
+                |subject, stretch| jobs.add(&rings[row], stretch, subject),
             );
         }
         for (number, page) in jobs.pages() {

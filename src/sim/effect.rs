@@ -131,6 +131,10 @@ impl EffectState {
         mut is_gone: impl FnMut(&Self, Row) -> bool,
         mut removed: impl FnMut(Handle),
     ) {
+        // A search is quicker than `retain`, and most frames remove nothing.
+        if !self.instances.running.iter().any(|&row| is_gone(self, row)) {
+            return;
+        }
         let mut running = std::mem::take(&mut self.instances.running);
         running.retain(|&row| {
             let goes = is_gone(self, row);

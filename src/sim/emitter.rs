@@ -8,7 +8,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::{
     cohorts::Cohorts,
-    schedule::{BirthBatch, Interval, SLACK, Schedule},
+    schedule::{BirthBatch, Interval, SLACK, Schedule, min},
 };
 use crate::ir::{Amounts, Births, Demand, Emitter, MAX_PARTICLES, MAX_PREWARM};
 
@@ -102,7 +102,13 @@ impl EmitterInstance {
     /// The most particles that the emitter's `capacity` setting allows.
     #[inline]
     pub fn capacity(&self) -> u64 {
-        self.amounts().capacity.min(MAX_PARTICLES.into()) as i64 as u64
+        u64::from(min(self.amounts().capacity, MAX_PARTICLES.into()) as u32)
+    }
+
+    /// The most particles that it may keep, if it has space for `held` and can get `more`.
+    #[inline]
+    pub fn max_particles(&self, held: u64, more: u64) -> u64 {
+        self.capacity().min(held.saturating_add(more))
     }
 
     pub fn mark_fed(&mut self, step: i64) {
@@ -122,7 +128,7 @@ impl EmitterInstance {
     }
 
     /// Removes from the window the particles that must be dead before `step`.
-    #[inline]
+    #[inline(always)]
     pub fn expire(&mut self, emitter: &Emitter, step: i64, dt: f64, stop: f64) {
         let may_outlive_window =
             emitter.immortal || emitter.is_standing() || self.longest_life == f64::INFINITY;
@@ -137,6 +143,7 @@ impl EmitterInstance {
     }
 
     /// Whether particles that no cohort's age removes are all to go by `step`.
+    #[inline(never)]
     fn has_ended(&mut self, emitter: &Emitter, step: i64, dt: f64, stop: f64) -> bool {
         let amounts = self.amounts();
         let end = if emitter.is_standing() { amounts.end(stop) } else { stop };
@@ -163,6 +170,12 @@ impl EmitterInstance {
         self.last_fed = NEVER;
     }
 
+    /// Removes every particle before its time, so a ring that `emit` fills must be emptied too.
+    pub fn abandon(&mut self, emitter: &Emitter) {
+        self.is_ring_stale |= self.last_fed != NEVER;
+        self.clear(emitter);
+    }
+
     /// Removes every particle and cancels a waiting burst, so that the instance can finish.
     pub fn switch_off(&mut self, emitter: &Emitter) {
         self.clear(emitter);
@@ -170,13 +183,13 @@ impl EmitterInstance {
     }
 
     /// Appends the births that the emitter's own amounts call for, and gives their count. A
-    /// standing population is held to `max`, and may shrink instead.
-    #[inline]
+    /// standing population is held to what `max` gives, and may shrink instead.
+    #[inline(always)]
     pub fn due(
         &mut self,
         emitter: &Emitter,
         interval: Interval,
-        max: u64,
+        max: impl FnOnce(&Self) -> u64,
         batches: &mut Vec<BirthBatch>,
     ) -> u64 {
         let amounts = &self.demand.amounts;
@@ -184,7 +197,7 @@ impl EmitterInstance {
             Births::Emitted { .. } => 0,
             Births::Scheduled => self.schedule.advance(amounts, interval, self.window.end, batches),
             Births::Standing { .. } => {
-                let count = (amounts.count as u64).min(max);
+                let count = (amounts.count as u64).min(max(self));
                 self.window.end = self.window.end.min(count);
                 let has_started = amounts.start() <= interval.to + SLACK * interval.dt;
                 let is_open = has_started && interval.from < amounts.end(interval.stop);
@@ -199,9 +212,12 @@ impl EmitterInstance {
     }
 
     /// Works out what `count` births do, where at most `max` particles may be kept.
-    #[inline]
+    #[inline(always)]
     pub fn admission(&self, count: u64, max: u64) -> Admission {
         let Range { start, end } = self.window;
+        if end - start + count <= max {
+            return Admission { replaced: start..start, fresh: end..end + count, skipped: 0 };
+        }
         let first = start.max((end + count).saturating_sub(max));
         Admission {
             replaced: start..first.min(end),
@@ -211,7 +227,7 @@ impl EmitterInstance {
     }
 
     /// Moves the window as an [`admission`](Self::admission) says.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self, emitter: &Emitter, admission: &Admission, step: i64, dt: f64) {
         let start =
             if admission.skipped > 0 { admission.fresh.start } else { admission.replaced.end };
@@ -244,7 +260,7 @@ impl EmitterInstance {
         {
             return 0;
         }
-        let count = self.due(emitter, interval, u64::MAX, &mut Vec::new());
+        let count = self.due(emitter, interval, |_| u64::MAX, &mut Vec::new());
         self.window = self.window.end + count..self.window.end + count;
         count
     }

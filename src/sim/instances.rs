@@ -3,14 +3,14 @@
 //! A frame visits every instance several times, but reads little of each. Each pass therefore
 //! touches only the columns that it needs, and what few instances have is boxed.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::{
     Group, Handle,
     column::{Column, Row},
     data::DataRange,
     pose_history::{PoseHistory, Transform},
-    schedule::{Interval, SLACK, later},
+    schedule::{SLACK, later, min},
 };
 use crate::Pose;
 
@@ -39,9 +39,7 @@ pub struct Clock {
 
 impl Clock {
     pub fn set_time(&mut self, time: f64, dt: f64) {
-        self.time = time;
-        // A clock is never negative, so the cast rounds down.
-        self.step = (time / dt + SLACK) as i64;
+        (self.time, self.step) = later(time, 0.0, dt);
     }
 
     /// Makes the instance's cached uniforms and bounds out of date.
@@ -50,10 +48,11 @@ impl Clock {
     }
 
     /// The seconds from the last step to `extra` seconds past `time`.
+    #[inline]
     pub fn extrapolation(&self, extra: f64, dt: f64) -> f64 {
         let seconds = self.time + extra - self.step as f64 * dt;
         // A rounding error becomes exactly 0, which lets a draw skip reading velocities.
-        if seconds < dt * SLACK { 0.0 } else { seconds.min(dt) }
+        if seconds < dt * SLACK { 0.0 } else { min(seconds, dt) }
     }
 }
 
@@ -142,6 +141,8 @@ pub struct Instances {
     pub steps: Vec<Column<i64>>,
     /// The latest pose that an update has reached.
     pub poses: Column<Pose>,
+    /// The position of each pose. Culling reads it in every frame, and it is a fifth of the size.
+    pub positions: Column<Vec3>,
     pub movements: Column<Option<Box<Movement>>>,
     pub states: Column<InstanceState>,
     pub details: Column<Details>,
@@ -166,6 +167,7 @@ impl Instances {
     fn grow(&mut self, rows: usize) {
         self.clocks.grow(rows);
         self.poses.grow(rows);
+        self.positions.grow(rows);
         self.movements.grow(rows);
         self.states.grow(rows);
         self.details.grow(rows);
@@ -186,19 +188,6 @@ impl Instances {
     /// Takes back a row that is not in `running`.
     pub fn free(&mut self, row: Row) {
         self.free.push(row);
-    }
-
-    /// The step that a group is taking or has last taken, as a stretch of time.
-    #[inline]
-    pub fn interval(&self, row: Row, group: usize) -> Interval {
-        let (step, dt) = (self.steps[group][row], self.dt);
-        Interval {
-            from: (step - 1) as f64 * dt,
-            to: step as f64 * dt,
-            dt,
-            stop: self.clocks[row].stop,
-            distance: self.movement(row).map_or(0.0, |movement| movement.transform.distance),
-        }
     }
 
     #[inline]
@@ -222,6 +211,7 @@ impl Instances {
     /// Puts an instance somewhere, with no path that leads there.
     pub fn jump_to(&mut self, row: Row, pose: Pose) {
         self.poses[row] = pose;
+        self.positions[row] = pose.position.as_vec3();
         self.clocks[row].is_moving = false;
         self.clocks[row].invalidate();
         if (row.0 as usize) < self.shown.len() {
@@ -255,10 +245,11 @@ impl Instances {
     /// Advances every clock by the seconds that `elapsed` gives for it. With `keeps_paths`, poses
     /// are remembered as far back as any group of emitters has yet to step.
     pub fn advance(&mut self, keeps_paths: bool, elapsed: impl Fn(&Clock) -> f64) {
+        let (clocks, dt) = (self.clocks.as_mut_slice(), self.dt);
         for &row in &self.running {
-            let clock = &mut self.clocks[row];
+            let clock = &mut clocks[row];
             let mut oldest_step = clock.step;
-            clock.set_time(later(clock.time, elapsed(clock), self.dt), self.dt);
+            (clock.time, clock.step) = later(clock.time, elapsed(clock), dt);
             if clock.is_moving
                 && let Some(movement) = &mut self.movements[row]
             {
@@ -268,6 +259,7 @@ impl Instances {
                 let pose = movement.destination.take().unwrap_or(self.poses[row]);
                 movement.history.extend(clock.time, pose, (oldest_step - 1) as f64 * self.dt);
                 self.poses[row] = pose;
+                self.positions[row] = pose.position.as_vec3();
                 clock.is_moving = !movement.history.is_still();
                 clock.invalidate();
             }
@@ -308,6 +300,7 @@ impl Instances {
     /// Adds `offset` to an instance's poses and its anchor.
     pub fn shift(&mut self, row: Row, offset: DVec3) {
         self.poses[row].position += offset;
+        self.positions[row] = self.poses[row].position.as_vec3();
         self.states[row].anchor += offset;
         if let Some(movement) = &mut self.movements[row] {
             movement.history.shift(offset);

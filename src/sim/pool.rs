@@ -2,7 +2,6 @@
 
 use std::{
     fmt::Display,
-    ops::Range,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -14,7 +13,6 @@ use super::{
     column::{Column, Row},
     emitter::EmitterInstance,
     gpu::{Heap, Ring},
-    inputs::Subject,
     records::RecordSlot,
     snapshots::Snapshots,
 };
@@ -116,27 +114,6 @@ impl EmitterPool {
         self.snapshots.clear(row);
         if let Some(heap) = &mut self.heap {
             heap.free(&mut self.rings[row]);
-        }
-    }
-
-    /// Calls `visit` for stretches of an instance's `particles` that each have one set of uniforms:
-    /// one stretch for each birth if the emitter is replayed, and otherwise all of them.
-    #[inline]
-    pub fn for_each_stretch(
-        &self,
-        emitter: &Emitter,
-        row: Row,
-        particles: Range<u64>,
-        mut visit: impl FnMut(Subject, Range<u64>),
-    ) {
-        if !emitter.is_replayed() {
-            return visit(Subject::of(row), particles);
-        }
-        for (nth, snapshot) in self.snapshots.of(row).enumerate() {
-            let stretch = snapshot.batch.among(&particles);
-            if !stretch.is_empty() {
-                visit(Subject { snapshot: nth as u32, ..Subject::of(row) }, stretch);
-            }
         }
     }
 }

@@ -14,10 +14,12 @@ use super::{
 };
 use crate::{
     Value,
-    compile::lowered::{AGE, ALPHA, ANGLE, COLOR, LIFE, POSITION, SIZE, VELOCITY},
     compiled::EntryPoint,
     frame::{DispatchParams, Readback},
-    ir::{Backend, ENDLESS},
+    ir::{
+        Backend, ENDLESS,
+        slot::{AGE, ALPHA, ANGLE, COLOR, CUSTOM, LIFE, POSITION, SIZE, VELOCITY},
+    },
 };
 
 /// The most words of particles that come back in one buffer.
@@ -161,7 +163,7 @@ impl EffectContext<'_> {
     pub fn add_whole_window(&self, index: usize, row: Row, jobs: &mut Jobs) {
         let (emitter, pool) = (&self.effect.ir.emitters[index], &self.pools[index]);
         if pool.fault.is_none() && !pool.instances[row].is_empty() {
-            pool.for_each_stretch(
+            pool.snapshots.for_each_stretch(
                 emitter,
                 row,
                 pool.instances[row].window.clone(),
@@ -214,9 +216,10 @@ impl EffectContext<'_> {
 impl PendingEmitter {
     fn new(effect: &EffectContext, index: usize) -> Self {
         let (emitter, pool) = (&effect.effect.ir.emitters[index], &effect.pools[index]);
-        let custom = emitter.attributes.iter().filter(|(name, _)| {
-            crate::compile::Builtin::find(name)
-                .is_none_or(|it| it.kind != crate::compile::BuiltinKind::Attribute)
+        let mut slots = 0;
+        let custom = emitter.attributes.iter().skip_while(|(_, example)| {
+            slots += example.components().len();
+            slots <= CUSTOM
         });
         Self {
             report: EmitterReport {
@@ -267,7 +270,7 @@ impl PendingEmitter {
     fn particle(&self, words: &[u32], owner: &Owner) -> Particle {
         let numbers: &[f32] = bytemuck::cast_slice(&words[HEAD_WORDS..]);
         let vector = |first: usize| Vec3::from_slice(&numbers[first..]);
-        let mut rest = numbers[AGE + 1..].iter().map(|&number| f64::from(number));
+        let mut rest = numbers[CUSTOM..].iter().map(|&number| f64::from(number));
         let custom = self.custom.iter().map(|(name, example)| {
             let components: Vec<_> = rest.by_ref().take(example.components().len()).collect();
             (name.clone(), Value::of(&components, matches!(example, Value::Bool(_))))

@@ -268,7 +268,7 @@ impl EffectContext<'_> {
                 snapshot.state.data.clone_from(&state.data);
                 snapshot.forget_records(emitter);
             }
-            if !emitter.single_birth && !emitter.is_replayed() {
+            if !emitter.has_snapshots() {
                 pool.snapshots.clear(row);
             }
             // A life that is not stored follows the new text at once.

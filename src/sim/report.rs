@@ -128,6 +128,8 @@ pub struct Usage {
     pub refused: u64,
     /// The bytes of particles, lists and grids, and the scratch memory of `emit`.
     pub simulation_bytes: u64,
+    /// The bytes of commands for the GPU that no submitted or open encoder holds yet.
+    pub waiting_bytes: u64,
     /// The bytes of off-screen layers, of sorting, and of one frame's particles from the CPU.
     pub drawing_bytes: u64,
     /// The draws of single instances that the last view left out, as wholly outside it.

@@ -9,17 +9,28 @@ pub const SLACK: f64 = 1e-6;
 /// More bursts than this in one step are merged into one batch.
 const MAX_BURSTS: f64 = 64.0;
 
-/// A clock's time after `seconds` more. A time very near the end of a step snaps to it, so that
-/// rounding errors never add up to a missed step.
+/// A clock's time after `seconds` more, and the last step that it has then reached. A time very near
+/// the end of a step snaps to it, so that rounding errors never add up to a missed step.
 #[inline]
-pub fn later(clock: f64, seconds: f64, dt: f64) -> f64 {
-    let steps = (clock + seconds) / dt;
-    let nearest = (steps + 0.5) as i64 as f64;
-    if (steps - nearest).abs() < SLACK && seconds > 4.0 * SLACK * dt {
-        nearest * dt
-    } else {
-        clock + seconds
-    }
+pub fn later(clock: f64, seconds: f64, dt: f64) -> (f64, i64) {
+    let time = clock + seconds;
+    let steps = time / dt;
+    // A clock is never negative, so the cast rounds down. `floor` is a call on some processors.
+    let step = (steps + SLACK) as i64;
+    let snaps = steps - (step as f64) < SLACK && seconds > 4.0 * SLACK * dt;
+    (if snaps { step as f64 * dt } else { time }, step)
+}
+
+/// The lesser of two numbers that are not NaN: one instruction, where `f64::min` takes five.
+#[inline]
+pub fn min(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// As [`min`].
+#[inline]
+pub fn max(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 /// Particles that are born at even intervals, or all at once.
@@ -47,8 +58,17 @@ pub struct Interval {
     pub distance: f64,
 }
 
+impl Interval {
+    /// The seconds from `moment` to the end of the interval, up to one step.
+    #[inline]
+    fn rest_after(&self, moment: f64) -> f64 {
+        min(max(self.to - moment, 0.0), self.dt)
+    }
+}
+
 impl BirthBatch {
     /// The indices of its particles that are in `range`.
+    #[inline]
     pub fn among(&self, range: &Range<u64>) -> Range<u64> {
         let end = (self.start + self.size).min(range.end);
         self.start.max(range.start).min(end)..end
@@ -72,8 +92,9 @@ impl Default for Schedule {
 
 /// A stream gives birth when it is within this many particles of the next, so that rounding never
 /// delays a birth by a step.
+#[inline]
 fn birth_slack(per_step: f64) -> f64 {
-    (per_step * SLACK).min(1e-3)
+    min(per_step * SLACK, 1e-3)
 }
 
 impl Schedule {
@@ -94,7 +115,7 @@ impl Schedule {
     }
 
     /// Appends the births of an interval to `batches`, numbered from `first`, and gives their count.
-    #[inline]
+    #[inline(always)]
     pub fn advance(
         &mut self,
         amounts: &Amounts,
@@ -102,38 +123,53 @@ impl Schedule {
         first: u64,
         batches: &mut Vec<BirthBatch>,
     ) -> u64 {
-        let mut next = first;
-        let mut add = |size: f64, moment: f64, spacing| {
-            let size = size.min(ENDLESS) as i64 as u64;
-            if size > 0 {
-                let rest = (interval.to - moment).max(0.0).min(interval.dt);
-                batches.push(BirthBatch { start: next, size, rest, spacing });
-                next += size;
-            }
-        };
-        let (start, end) = (amounts.start(), amounts.end(interval.stop));
+        let mut count = 0;
         if !self.has_burst() || amounts.every > 0.0 {
-            self.add_bursts(amounts, interval, |size, moment| add(size, moment, 0.0));
+            count = self.add_bursts(amounts, interval, first, batches);
         }
-        let (from, to) = (interval.from.max(start), interval.to.min(end));
-        let mut per_second = amounts.rate.min(ENDLESS);
+        let (from, to) =
+            (max(interval.from, amounts.start()), min(interval.to, amounts.end(interval.stop)));
+        let mut per_second = min(amounts.rate, ENDLESS);
         if interval.distance > 0.0 {
             let speed = interval.distance / (interval.to - interval.from);
-            per_second += amounts.per_meter.min(ENDLESS) * speed;
+            per_second += min(amounts.per_meter, ENDLESS) * speed;
         }
         if to > from && per_second > 0.0 {
-            let owed = self.owed + per_second * (to - from);
-            // The cast rounds down. `floor` is a call on x86 processors without SSE4.1.
-            let size = (owed + birth_slack(per_second * interval.dt)) as i64 as f64;
-            let spacing = per_second.recip();
-            add(size, from + (1.0 - self.owed) / per_second, spacing);
-            self.owed = (owed - size).min(1.0);
+            let before = self.owed;
+            self.owed += per_second * (to - from);
+            let due = self.owed + birth_slack(per_second * interval.dt);
+            if due >= 1.0 {
+                let (size, spacing) = (min(due, ENDLESS) as i64, per_second.recip());
+                let rest = interval.rest_after(from + (1.0 - before) * spacing);
+                batches.push(BirthBatch { start: first + count, size: size as u64, rest, spacing });
+                self.owed = min(self.owed - size as f64, 1.0);
+                count += size as u64;
+            }
         }
-        next - first
+        count
     }
 
-    /// Calls `add` with the size and the time of each burst in the interval.
-    fn add_bursts(&mut self, amounts: &Amounts, interval: Interval, mut add: impl FnMut(f64, f64)) {
+    /// As [`advance`](Self::advance), for the bursts alone.
+    fn add_bursts(
+        &mut self,
+        amounts: &Amounts,
+        interval: Interval,
+        first_index: u64,
+        batches: &mut Vec<BirthBatch>,
+    ) -> u64 {
+        let mut count = 0;
+        let mut add = |size: f64, moment: f64| {
+            let (start, size) = (first_index + count, size.min(ENDLESS) as u64);
+            if size > 0 {
+                batches.push(BirthBatch {
+                    start,
+                    size,
+                    rest: interval.rest_after(moment),
+                    spacing: 0.0,
+                });
+                count += size;
+            }
+        };
         let (start, slack) = (amounts.start(), SLACK * interval.dt);
         let size = amounts.burst.min(MAX_PARTICLES.into());
         if !self.has_burst() && start <= interval.to.min(interval.stop) + slack {
@@ -154,5 +190,6 @@ impl Schedule {
                 self.last_burst = first + (due - 1.0) * amounts.every;
             }
         }
+        count
     }
 }

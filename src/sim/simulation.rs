@@ -10,7 +10,8 @@ use slotmap::{DefaultKey, SlotMap};
 
 use super::{
     Handle, Signal, Usage, cap, column::Row, context::StepContext, effect::EffectState,
-    frames::Frames, link::LinkState, readback::Reporting, start::KeyedSpawn, step::WARM_UP,
+    frames::Frames, link::LinkState, readback::Reporting, schedule::min, start::KeyedSpawn,
+    step::WARM_UP,
 };
 use crate::{CompiledPack, Diagnostic, Pack, Param, Tier, ir::Backend};
 
@@ -168,7 +169,7 @@ impl Simulation {
         self.display_offset = 0.0;
         for effect in &mut self.effects {
             effect.instances.advance(self.context.is_gpu_paused, |clock| {
-                (seconds * clock.speed * self.speeds[usize::from(clock.group.0)]).min(max)
+                min(seconds * clock.speed * self.speeds[usize::from(clock.group.0)], max)
             });
         }
         self.catch_up();
@@ -260,6 +261,7 @@ impl Simulation {
             instances: self.handles.len(),
             refused: self.refused,
             simulation_bytes: self.effects.iter().map(EffectState::bytes).sum(),
+            waiting_bytes: self.context.recorder.backlog().bytes as u64,
             ..Usage::default()
         }
     }

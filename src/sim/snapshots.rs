@@ -7,6 +7,7 @@ use std::{collections::VecDeque, ops::Range};
 
 use super::{
     column::{Column, Row},
+    inputs::Subject,
     instances::{InstanceState, Instances},
     pose_history::Transform,
     records::RecordSlot,
@@ -65,6 +66,27 @@ impl Snapshots {
 
     pub fn count(&self, row: Row) -> usize {
         self.list(row).map_or(0, VecDeque::len)
+    }
+
+    /// Calls `visit` for stretches of an instance's `particles` that each have one set of uniforms:
+    /// one stretch for each birth if the emitter is replayed, and otherwise all of them.
+    #[inline(always)]
+    pub fn for_each_stretch(
+        &self,
+        emitter: &Emitter,
+        row: Row,
+        particles: Range<u64>,
+        mut visit: impl FnMut(Subject, Range<u64>),
+    ) {
+        if !emitter.is_replayed() {
+            return visit(Subject::of(row), particles);
+        }
+        for (nth, snapshot) in self.of(row).enumerate() {
+            let stretch = snapshot.batch.among(&particles);
+            if !stretch.is_empty() {
+                visit(Subject { snapshot: nth as u32, ..Subject::of(row) }, stretch);
+            }
+        }
     }
 
     /// Takes a snapshot of an instance for a batch of births, if the emitter needs one.

@@ -1,12 +1,15 @@
 //! Bringing an effect's instances up to their clocks. This is the same for both back ends.
 
+use std::ops::Range;
+
 use super::{
     amounts::{Peaks, peaks_of},
     column::Row,
     effect::{EffectContext, EffectState},
+    emitter::EmitterInstance,
     instances::Instances,
     pool::EmitterPool,
-    schedule::{Interval, SLACK},
+    schedule::{BirthBatch, Interval, SLACK},
 };
 use crate::{
     compiled::CompiledEffect,
@@ -18,33 +21,39 @@ pub const WARM_UP: f64 = 5.0;
 /// The most particles that the instances in one run of a recipe may add over the burst cap.
 const MAX_OVERSHOOT: u64 = 1 << 20;
 
-/// Whether a group of emitters has no particles in an instance, and will have none.
-#[inline]
+/// The births that one emitter's own amounts call for in one instance.
+pub struct DueBirths {
+    pub row: Row,
+    pub count: u64,
+    /// Their positions in the list of batches.
+    pub batches: Range<u32>,
+}
+
+/// Whether a group of emitters at `step` has no particles in an instance, and will have none.
 fn is_spent(
     effect: &CompiledEffect,
-    instances: &Instances,
-    pools: &[EmitterPool],
+    (instances, pools): (&Instances, &[EmitterPool]),
     group: usize,
     row: Row,
+    step: i64,
 ) -> bool {
+    let (dt, stop) = (instances.dt, instances.clocks[row].stop);
     effect.groups[group].members.iter().all(|&index| {
-        let state = &pools[index].instances[row];
-        state.is_empty() && {
-            let (dt, stop) = (instances.dt, instances.clocks[row].stop);
-            let time = instances.steps[group][row] as f64 * dt;
-            !state.has_births_after(&effect.ir.emitters[index], time, dt, stop)
-        }
+        let (state, emitter) = (&pools[index].instances[row], &effect.ir.emitters[index]);
+        state.is_empty() && !state.has_births_after(emitter, step as f64 * dt, dt, stop)
     })
 }
 
 impl EffectState {
     /// Whether an instance has ended, with all of its particles.
-    #[inline]
+    #[inline(always)]
     pub fn is_finished(&self, row: Row) -> bool {
         let Self { compiled, instances, pools, .. } = self;
-        let awaits_stop = compiled.ir.endless && instances.clocks[row].stop == f64::INFINITY;
-        !awaits_stop
-            && (0..compiled.groups.len()).all(|it| is_spent(compiled, instances, pools, it, row))
+        if compiled.ir.endless && instances.clocks[row].stop == f64::INFINITY {
+            return false;
+        }
+        let mut steps = instances.steps.iter().enumerate();
+        steps.all(|(group, steps)| is_spent(compiled, (instances, pools), group, row, steps[row]))
     }
 }
 
@@ -76,35 +85,42 @@ impl EffectContext<'_> {
 
     /// Lists the instances in which a group has a step to take. Returns whether any has several.
     fn find_due(&mut self, group: usize, due: &mut Vec<Row>) -> bool {
-        let mut has_several = false;
-        for nth in 0..self.instances.running.len() {
-            let row = self.instances.running[nth];
-            let (step, target) =
-                (self.instances.steps[group][row], self.instances.clocks[row].step);
-            if step >= target || self.awaits_delay(group, row) {
+        let first = self.effect.groups[group].members[0];
+        let mut steps = std::mem::take(&mut self.instances.steps[group]);
+        let (instances, pools) = (&*self.instances, &*self.pools);
+        let (clocks, firsts) = (instances.clocks.as_slice(), pools[first].instances.as_slice());
+        let (step_of, mut has_several) = (steps.as_mut_slice(), false);
+        for &row in &instances.running {
+            let (step, clock) = (step_of[row], &clocks[row]);
+            if step >= clock.step {
                 continue;
             }
-            if is_spent(self.effect, self.instances, self.pools, group, row) {
-                self.instances.steps[group][row] = target;
+            // The first emitter alone answers both questions for nearly every instance.
+            if clock.time < firsts[row].amounts().delay && self.awaits_delay(group, row, step) {
                 continue;
             }
-            has_several |= step + 1 < target;
+            if firsts[row].is_empty() && is_spent(self.effect, (instances, pools), group, row, step)
+            {
+                step_of[row] = clock.step;
+                continue;
+            }
+            has_several |= step + 1 < clock.step;
             due.push(row);
         }
+        self.instances.steps[group] = steps;
         has_several
     }
 
-    /// Whether a group is prewarmed and has reached the step before its start. It waits there until
-    /// its `delay` has passed, and then catches up all at once.
-    #[inline]
-    fn awaits_delay(&self, group: usize, row: Row) -> bool {
+    /// Whether a group at `step` is prewarmed and has reached the step before its start. It waits there
+    /// until its `delay` has passed, and then catches up all at once.
+    fn awaits_delay(&self, group: usize, row: Row, step: i64) -> bool {
         let (dt, mut start) = (self.instances.dt, f64::INFINITY);
         let is_early = self.effect.groups[group].roots.iter().all(|&index| {
             let amounts = self.pools[index].instances[row].amounts();
             start = start.min(amounts.start());
             amounts.prewarm > 0.0 && self.instances.clocks[row].time + SLACK * dt < amounts.delay
         });
-        is_early && self.instances.steps[group][row] >= (start / dt - 1.0).floor() as i64
+        is_early && step >= (start / dt - 1.0).floor() as i64
     }
 
     /// Steps a group on the CPU in `rows`. It stops early, and returns false, if so much has been
@@ -130,29 +146,34 @@ impl EffectContext<'_> {
 
     /// Moves a group on to its next step, with that step's transforms and amounts.
     fn begin_step(&mut self, group: usize, rows: &[Row]) {
-        let (effect, mut any_moves) = (self.effect, false);
+        let (effect, mut any_has_changed) = (self.effect, false);
+        let (steps, clocks) =
+            (self.instances.steps[group].as_mut_slice(), self.instances.clocks.as_slice());
         for &row in rows {
-            let step = &mut self.instances.steps[group][row];
-            *step += 1;
-            let (step, clock) = (*step, &mut self.instances.clocks[row]);
-            let has_new_params = clock.has_new_params;
-            if clock.is_moving {
-                any_moves = true;
-                self.instances.follow_path(row, step);
-            }
-            if has_new_params {
-                self.instances.clocks[row].has_new_params = false;
-                for index in 0..self.pools.len() {
-                    self.evaluate_amounts(index, &[row], Peaks::Keep);
-                }
-            }
+            steps[row] += 1;
+            any_has_changed |= clocks[row].is_moving | clocks[row].has_new_params;
+        }
+        if any_has_changed {
+            rows.iter().for_each(|&row| self.apply_changes(group, row));
         }
         for &index in &effect.groups[group].members {
             if !effect.emitters[index].has_fixed_amounts {
                 self.evaluate_amounts(index, rows, Peaks::Keep);
             }
-            if any_moves {
+            if any_has_changed {
                 rows.iter().for_each(|&row| self.raise_peak_for_movement(index, row));
+            }
+        }
+    }
+
+    /// Brings an instance's transform and amounts up to date with what the game has done to it.
+    fn apply_changes(&mut self, group: usize, row: Row) {
+        if self.instances.clocks[row].is_moving {
+            self.instances.follow_path(row, self.instances.steps[group][row]);
+        }
+        if std::mem::take(&mut self.instances.clocks[row].has_new_params) {
+            for index in 0..self.pools.len() {
+                self.evaluate_amounts(index, &[row], Peaks::Keep);
             }
         }
     }
@@ -188,15 +209,18 @@ impl EffectContext<'_> {
             return;
         }
         let dt = self.instances.dt;
-        let seconds = match horizon(&peaks_of(self.pools, row), members.iter().copied()) {
-            f64::INFINITY => warm_up,
-            horizon => (horizon + 4.0 * dt).min(MAX_PREWARM),
-        };
+        let horizon = horizon(&peaks_of(self.pools, row), members.iter().copied()) + 4.0 * dt;
+        let seconds = if horizon.is_finite() { horizon.min(MAX_PREWARM) } else { warm_up };
         let to = clock.step - (seconds / dt).ceil() as i64 - 1;
         if to <= from {
             return;
         }
         for &index in members {
+            // Whatever is alive now is dead by the clock. Without it, the skipped births use up their
+            // numbers, so later particles get the random values that they would have had.
+            if horizon <= MAX_PREWARM {
+                self.pools[index].instances[row].abandon(&self.effect.ir.emitters[index]);
+            }
             let skipped = self.skip(index, row, from..to);
             if counts_births {
                 self.pools[index].totals.add(skipped, 0);
@@ -207,7 +231,7 @@ impl EffectContext<'_> {
 
     /// Jumps one emitter from the end of one step to the end of a later one. Gives the births that
     /// were passed over.
-    pub fn skip(&mut self, index: usize, row: Row, steps: std::ops::Range<i64>) -> u64 {
+    pub fn skip(&mut self, index: usize, row: Row, steps: Range<i64>) -> u64 {
         let (emitter, pool) = (&self.effect.ir.emitters[index], &mut self.pools[index]);
         let (dt, stop) = (self.instances.dt, self.instances.clocks[row].stop);
         let [from, to] = [steps.start, steps.end].map(|step| step as f64 * dt);
@@ -221,13 +245,57 @@ impl EffectContext<'_> {
     /// Removes from an emitter's windows the particles that must be dead before its current step.
     pub fn expire(&mut self, index: usize, rows: &[Row]) {
         let (emitter, pool) = (&self.effect.ir.emitters[index], &mut self.pools[index]);
-        let Instances { steps, clocks, dt, .. } = &*self.instances;
-        let steps = &steps[emitter.group];
+        let (steps, dt) = (self.instances.steps[emitter.group].as_slice(), self.instances.dt);
+        let (states, clocks) = (pool.instances.as_mut_slice(), self.instances.clocks.as_slice());
         for &row in rows {
-            let state = &mut pool.instances[row];
-            state.expire(emitter, steps[row], *dt, clocks[row].stop);
-            pool.snapshots.expire(emitter, row, &state.window);
+            states[row].expire(emitter, steps[row], dt, clocks[row].stop);
         }
+        if emitter.has_snapshots() {
+            rows.iter().for_each(|&row| pool.snapshots.expire(emitter, row, &states[row].window));
+        }
+    }
+
+    /// Lists the births that an emitter's own amounts call for in its current step, and appends their
+    /// batches to `batches`. `max` gives the size that a standing population is held to, from its
+    /// state and the slots of its ring on the GPU.
+    #[inline]
+    pub fn find_births(
+        &mut self,
+        index: usize,
+        rows: &[Row],
+        batches: &mut Vec<BirthBatch>,
+        max: impl Fn(&EmitterInstance, u64) -> u64,
+    ) -> Vec<DueBirths> {
+        let mut births = std::mem::take(&mut self.shared.due_births);
+        births.clear();
+        let (emitter, pool, instances) =
+            (&self.effect.ir.emitters[index], &mut self.pools[index], &*self.instances);
+        let (steps, clocks, dt) =
+            (instances.steps[emitter.group].as_slice(), instances.clocks.as_slice(), instances.dt);
+        let states = pool.instances.as_mut_slice();
+        for &row in rows {
+            let (step, clock, first) = (steps[row] as f64, &clocks[row], batches.len() as u32);
+            let mut interval = Interval {
+                from: (step - 1.0) * dt,
+                to: step * dt,
+                dt,
+                stop: clock.stop,
+                distance: 0.0,
+            };
+            if clock.is_moving
+                && let Some(movement) = instances.movement(row)
+            {
+                interval.distance = movement.transform.distance;
+            }
+            let ring_slots =
+                || pool.rings.as_slice().get(row.0 as usize).map_or(0, |it| it.len().into());
+            let count =
+                states[row].due(emitter, interval, |state| max(state, ring_slots()), batches);
+            if count > 0 {
+                births.push(DueBirths { row, count, batches: first..batches.len() as u32 });
+            }
+        }
+        births
     }
 
     /// Empties an emitter that has failed, so that its instances can finish.

@@ -9,6 +9,7 @@ use super::{
     effect::EffectContext,
     inputs::{Moment, Subject},
     schedule::BirthBatch,
+    step::DueBirths,
     uniforms::words_of,
 };
 use crate::{
@@ -135,13 +136,14 @@ impl EffectContext<'_> {
         let emitter = &self.effect.ir.emitters[index];
         self.expire(index, rows);
         let (mut work, pool) = (self.shared.take_work(), &mut self.pools[index]);
-        let mut has_unbounded_lives = false;
+        let (states, mut has_unbounded_lives, mut lanes) = (pool.instances.as_slice(), false, 0);
         for &row in rows {
-            let state = &pool.instances[row];
+            let state = &states[row];
             has_unbounded_lives |= state.longest_life() == f64::INFINITY;
             pool.particles.cover(row.0, state.window.clone(), state.window.end);
             if emitter.update.is_some() {
-                work.push(Subject::of(row), state.window.clone(), 0);
+                work.push(Subject::of(row), state.window.clone(), lanes);
+                lanes += state.len() as usize;
             }
         }
         self.run_recipe((index, EntryPoint::Update), Moment::Step, &mut work, |it| {
@@ -185,20 +187,15 @@ impl EffectContext<'_> {
         }
     }
 
-    /// The most particles that an emitter may keep in one instance, given how many more are
-    /// `affordable`.
-    #[inline]
-    fn max_on_cpu(&self, index: usize, row: Row, affordable: u64) -> u64 {
-        let state = &self.pools[index].instances[row];
-        let is_capped = self.effect.ir.emitters[index].is_capped();
-        let more = if is_capped { affordable.min(self.shared.burst_cap) } else { affordable };
-        state.capacity().min(state.len().saturating_add(more))
-    }
-
     /// Makes space for `count` births in one instance, and gives those of them that take place.
     fn admit_on_cpu(&mut self, index: usize, row: Row, count: u64) -> Range<u64> {
         let emitter = &self.effect.ir.emitters[index];
-        let mut max = self.max_on_cpu(index, row, self.shared.affordable(emitter.particle_bytes()));
+        let mut more = self.shared.affordable(emitter.particle_bytes());
+        if emitter.is_capped() {
+            more = more.min(self.shared.burst_cap);
+        }
+        let state = &self.pools[index].instances[row];
+        let mut max = state.max_particles(state.len(), more);
         if emitter.is_capped() && count >= self.shared.burst_cap {
             max = max.min(self.shared.burst_cap);
         }
@@ -207,9 +204,14 @@ impl EffectContext<'_> {
         if !admission.replaced.is_empty() {
             dropped += self.count_alive(index, row, admission.replaced.clone(), u64::MAX).0;
         }
+        let before = self.pools[index].particles.bytes();
+        if !emitter.single_birth && !self.pools[index].particles.has_storage(row.0) {
+            let slots = (self.required_slots(index, row) as u64).min(max);
+            self.pools[index].particles.reserve(row.0, slots);
+        }
         let pool = &mut self.pools[index];
         pool.totals.add(count, dropped);
-        let (state, before) = (&mut pool.instances[row], pool.particles.bytes());
+        let state = &mut pool.instances[row];
         let old_end = state.window.end;
         state.admit(
             emitter,
@@ -232,27 +234,19 @@ impl EffectContext<'_> {
             return;
         }
         let mut work = self.shared.take_work();
-        let mut affordable = self.shared.affordable(emitter.particle_bytes());
-        for &row in rows {
-            let (max, first_batch) = (self.max_on_cpu(index, row, affordable), work.batches.len());
-            let interval = self.instances.interval(row, emitter.group);
-            let count =
-                self.pools[index].instances[row].due(emitter, interval, max, &mut work.batches);
-            if count == 0 {
-                continue;
-            }
+        let affordable = self.shared.affordable(emitter.particle_bytes());
+        let births = self.find_births(index, rows, &mut work.batches, |state, _| {
+            state.max_particles(state.len(), affordable)
+        });
+        for &DueBirths { row, count, ref batches } in &births {
             let fresh = self.admit_on_cpu(index, row, count);
-            affordable = self.shared.affordable(emitter.particle_bytes());
-            for nth in first_batch..work.batches.len() {
-                let batch = work.batches[nth];
+            for nth in batches.clone() {
+                let batch = work.batches[nth as usize];
                 self.pools[index].snapshots.record(emitter, self.instances, row, batch);
-                work.push(
-                    Subject { batch: nth as u32, ..Subject::of(row) },
-                    batch.among(&fresh),
-                    0,
-                );
+                work.push(Subject { batch: nth, ..Subject::of(row) }, batch.among(&fresh), 0);
             }
         }
+        self.shared.due_births = births;
         self.run_recipe((index, EntryPoint::Born), Moment::Step, &mut work, |it| {
             it.particles.give_birth(it.run, it.vm, it.events)
         });

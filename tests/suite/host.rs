@@ -3,6 +3,7 @@
 mod control;
 mod culling;
 mod devices;
+mod frames;
 mod links;
 mod loading;
 mod motion;

@@ -1,5 +1,6 @@
 //! Every test of the public API, in one binary so that it links once.
 
+mod architecture;
 mod arena;
 mod asset;
 mod assist;

@@ -2,5 +2,6 @@
 
 mod births;
 mod children;
+mod instances;
 mod motion;
 mod rewrites;

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use range_alloc::RangeAllocator;
-use smallvec::SmallVec;
 
 use super::{Job, Recorder};
 use crate::{
@@ -21,7 +20,7 @@ const SMALL_PAGE_BYTES: u64 = 16 << 20;
 /// The most words that one dispatch moves through the scratch buffer.
 const COPY_WORDS: u32 = 1 << 22;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Part {
     page: u32,
     base: u32,
@@ -31,7 +30,10 @@ struct Part {
 /// Slots that an instance's particles take in turn. A ring too long for a page has several parts.
 #[derive(Default)]
 pub struct Ring {
-    parts: SmallVec<[Part; 1]>,
+    first: Part,
+    /// The other parts, which few rings have.
+    #[expect(clippy::box_collection, reason = "a box is smaller than a list")]
+    rest: Option<Box<Vec<Part>>>,
     len: u32,
     /// If `emit` fills the ring, the word of the counters at which its windows are; otherwise 0.
     header: u32,
@@ -47,27 +49,41 @@ impl Ring {
 
     /// The page and job of each stretch of these particles, in their order. A ring with a header
     /// gives its live window instead.
-    #[inline]
     pub fn jobs(&self, particles: Range<u64>) -> impl Iterator<Item = (usize, Job)> {
-        let mut left = if self.header == 0 { particles } else { 0..self.len.into() };
-        std::iter::from_fn(move || {
-            if left.is_empty() {
-                return None;
+        let mut left = self.to_visit(particles);
+        std::iter::from_fn(move || self.next_job(&mut left))
+    }
+
+    /// What jobs for `particles` must cover: all of a ring whose window only the GPU knows.
+    #[inline]
+    pub(super) fn to_visit(&self, particles: Range<u64>) -> Range<u64> {
+        if self.header == 0 { particles } else { 0..self.len.into() }
+    }
+
+    /// Takes the first of [`jobs`](Self::jobs) from the front of `left`.
+    #[inline(always)]
+    pub(super) fn next_job(&self, left: &mut Range<u64>) -> Option<(usize, Job)> {
+        if left.is_empty() {
+            return None;
+        }
+        let mut start = (left.start.checked_sub(self.origin)?.checked_rem(self.len.into())?) as u32;
+        // A shader wraps around a ring of one part by itself.
+        let (mut part, mut contiguous) = (self.first, self.len);
+        if let Some(rest) = &self.rest {
+            for next in rest.iter() {
+                if start < part.len {
+                    break;
+                }
+                start -= part.len;
+                part = *next;
             }
-            let mut start =
-                (left.start.checked_sub(self.origin)?.checked_rem(self.len.into())?) as u32;
-            let &Part { page, base, len } = self.parts.iter().find(|part| {
-                let inside = start < part.len;
-                start -= if inside { 0 } else { part.len };
-                inside
-            })?;
-            // A shader wraps around a ring of one part by itself.
-            let contiguous = if len == self.len { len } else { len - start };
-            let lanes = (left.end - left.start).min(contiguous.into()) as u32;
-            let (index, window) = (left.start as u32, self.header);
-            left.start += u64::from(lanes);
-            Some((page as usize, Job { lanes, base, len, start, index, window, ..Job::default() }))
-        })
+            contiguous = part.len - start;
+        }
+        let Part { page, base, len } = part;
+        let lanes = (left.end - left.start).min(contiguous.into()) as u32;
+        let (index, window) = (left.start as u32, self.header);
+        left.start += u64::from(lanes);
+        Some((page as usize, Job { lanes, base, len, start, index, window, ..Job::default() }))
     }
 }
 
@@ -171,8 +187,12 @@ impl Heap {
         let mut ring = Ring { origin, header: old.header, ..Ring::default() };
         while ring.len < len {
             let part = self.allocate_part((len - ring.len).min(self.max_page_slots), recorder);
+            if ring.len == 0 {
+                ring.first = part;
+            } else {
+                ring.rest.get_or_insert_default().push(part);
+            }
             ring.len += part.len;
-            ring.parts.push(part);
         }
         if self.has_headers && ring.header == 0 {
             ring.header = self.allocate_header(recorder);
@@ -232,9 +252,10 @@ impl Heap {
     }
 
     pub fn free(&mut self, ring: &mut Ring) {
-        let Ring { parts, header, .. } = std::mem::take(ring);
+        let Ring { first, rest, header, .. } = std::mem::take(ring);
         self.free_headers.extend((header != 0).then_some(header));
-        for Part { page, base, len } in parts {
+        let parts = [first].into_iter().chain(rest.into_iter().flat_map(|rest| *rest));
+        for Part { page, base, len } in parts.filter(|part| part.len > 0) {
             self.pages[page as usize].take_if(|page| {
                 page.slots.free_range(base..base + len);
                 page.slots.is_empty() && page.buffer.bytes() > SMALL_PAGE_BYTES
@@ -272,7 +293,7 @@ impl Heap {
     ) {
         let sources: Vec<_> =
             sources.iter().map(|source| source.map_or(0, |column| u32::from(column) + 1)).collect();
-        let mut left = if old.header == 0 { particles } else { 0..old.len.into() };
+        let mut left = old.to_visit(particles);
         while let Some(((from_page, from), (to_page, to))) =
             old.jobs(left.clone()).next().zip(new.jobs(left.clone()).next())
         {

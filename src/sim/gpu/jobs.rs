@@ -57,6 +57,7 @@ pub enum Window {
 /// The jobs whose slots are in one page.
 #[derive(Default)]
 pub struct PageJobs {
+    lanes: u32,
     pub jobs: Vec<Job>,
     pub subjects: Vec<Subject>,
     /// If the jobs are for children: the first and the end of their parents' lanes.
@@ -73,6 +74,7 @@ pub struct Jobs {
 impl Jobs {
     pub fn clear(&mut self) {
         for page in &mut self.pages {
+            page.lanes = 0;
             page.jobs.clear();
             page.subjects.clear();
             page.parents.clear();
@@ -86,26 +88,33 @@ impl Jobs {
     }
 
     /// Adds these particles of a ring, or the live window of a ring that only the GPU can count.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, ring: &Ring, particles: Range<u64>, subject: Subject) {
-        for (page, job) in ring.jobs(particles) {
+        let mut left = ring.to_visit(particles);
+        while let Some((page, job)) = ring.next_job(&mut left) {
             self.push(page, job, subject);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, page: usize, job: Job, subject: Subject) {
         if self.pages.len() <= page {
-            self.pages.resize_with(page + 1, PageJobs::default);
+            self.add_pages(page + 1);
         }
         let page = &mut self.pages[page];
-        let mut first_lane = page.jobs.last().map_or(0, Job::end);
+        let mut first_lane = page.lanes;
         if job.lanes >= TILE * 32 {
             // Each warp then works on one tile.
             first_lane += (job.base + job.start).wrapping_sub(first_lane) % TILE;
         }
+        page.lanes = first_lane + job.lanes;
         page.jobs.push(Job { first_lane, ..job });
         page.subjects.push(subject);
+    }
+
+    #[cold]
+    fn add_pages(&mut self, count: usize) {
+        self.pages.resize_with(count, PageJobs::default);
     }
 
     /// Adds a job for the children of the parents in these lanes.

@@ -12,6 +12,7 @@ use crate::{
         data::grids_of,
         effect::EffectContext,
         inputs::{Moment, Subject},
+        step::DueBirths,
     },
 };
 
@@ -55,18 +56,12 @@ impl EffectContext<'_> {
         self.data.bind(heap.map(|heap| heap.buffers(page)).unwrap_or_default())
     }
 
-    /// The most particles that an emitter may keep in one instance, given how many more slots are
-    /// `affordable`.
-    #[inline]
-    fn max_on_gpu(&self, index: usize, row: Row, affordable: u64) -> u64 {
-        let pool = &self.pools[index];
-        pool.instances[row].capacity().min(affordable.saturating_add(pool.rings[row].len().into()))
-    }
-
     /// Makes a ring long enough for `needed` particles, and for all that its amounts lead to.
     fn grow_ring(&mut self, index: usize, row: Row, needed: u64) {
         let emitter = &self.effect.ir.emitters[index];
-        let max = self.max_on_gpu(index, row, self.shared.affordable(emitter.particle_bytes()));
+        let (pool, affordable) =
+            (&self.pools[index], self.shared.affordable(emitter.particle_bytes()));
+        let max = pool.instances[row].max_particles(pool.rings[row].len().into(), affordable);
         let wanted = (self.required_slots(index, row) as u64).max(needed).min(max);
         let pool = &mut self.pools[index];
         let (len, before) = (u64::from(pool.rings[row].len()), pool.bytes());
@@ -119,50 +114,77 @@ impl EffectContext<'_> {
             return;
         }
         let (mut fresh, mut replaced) = (self.shared.take_jobs(), self.shared.take_jobs());
+        let affordable = self.shared.affordable(emitter.particle_bytes());
+        let births = self.find_births(index, rows, &mut fresh.batches, |state, slots| {
+            state.max_particles(slots, affordable)
+        });
+        let mut admitted = self.admit_on_gpu(index, &births, false, [&mut fresh, &mut replaced]);
+        while let Some(&DueBirths { row, count, .. }) = births.get(admitted) {
+            self.grow_ring(index, row, self.pools[index].instances[row].len() + count);
+            admitted +=
+                self.admit_on_gpu(index, &births[admitted..], true, [&mut fresh, &mut replaced]);
+        }
+        self.shared.due_births = births;
+        self.count_dropped(index, &replaced);
+        self.dispatch(index, EntryPoint::Born, &fresh, DispatchParams::default());
+        self.shared.spare_jobs.extend([replaced, fresh]);
+    }
+
+    /// Moves windows for `births`, and adds jobs for the particles that are born and replaced. Returns
+    /// how many of `births` it took: it stops at a ring that is too short, so that its loop never has
+    /// to grow one. `has_grown` says that the first ring is already as long as it can be.
+    fn admit_on_gpu(
+        &mut self,
+        index: usize,
+        births: &[DueBirths],
+        has_grown: bool,
+        [fresh, replaced]: [&mut Jobs; 2],
+    ) -> usize {
+        let (emitter, pool) = (&self.effect.ir.emitters[index], &mut self.pools[index]);
         let stores_births = !emitter.born.code.program.outputs.is_empty();
-        let mut affordable = self.shared.affordable(emitter.particle_bytes());
-        let (mut born, mut skipped) = (0, 0);
-        for &row in rows {
-            let (max, first_batch) = (self.max_on_gpu(index, row, affordable), fresh.batches.len());
-            let interval = self.instances.interval(row, emitter.group);
-            let pool = &mut self.pools[index];
-            let count = pool.instances[row].due(emitter, interval, max, &mut fresh.batches);
-            if count == 0 {
-                continue;
+        let (states, rings) = (pool.instances.as_mut_slice(), pool.rings.as_slice());
+        let (steps, dt) = (self.instances.steps[emitter.group].as_slice(), self.instances.dt);
+        let (mut born, mut skipped, mut taken) = (0, 0, 0);
+        for &DueBirths { row, count, ref batches } in births {
+            let (state, ring) = (&mut states[row], &rings[row]);
+            let (capacity, slots) = (state.capacity(), u64::from(ring.len()));
+            if (state.len() + count).min(capacity) > slots && !(has_grown && taken == 0) {
+                break;
             }
-            let needed = (pool.instances[row].len() + count).min(max);
-            if needed > pool.rings[row].len().into() {
-                self.grow_ring(index, row, needed);
-                affordable = self.shared.affordable(emitter.particle_bytes());
-            }
-            let pool = &mut self.pools[index];
-            let ring = &pool.rings[row];
-            let admission = pool.instances[row].admission(count, max.min(ring.len().into()));
-            born += count;
-            skipped += admission.skipped;
+            let admission = state.admission(count, capacity.min(slots));
             if !admission.replaced.is_empty() {
-                pool.for_each_stretch(
+                pool.snapshots.for_each_stretch(
                     emitter,
                     row,
                     admission.replaced.clone(),
                     |subject, stretch| replaced.add(ring, stretch, subject),
                 );
             }
-            let step = self.instances.steps[emitter.group][row];
-            pool.instances[row].admit(emitter, &admission, step, interval.dt);
-            for nth in first_batch..fresh.batches.len() {
-                let batch = fresh.batches[nth];
-                pool.snapshots.record(emitter, self.instances, row, batch);
-                if stores_births {
-                    let subject = Subject { batch: nth as u32, ..Subject::of(row) };
-                    fresh.add(ring, batch.among(&admission.fresh), subject);
+            state.admit(emitter, &admission, steps[row], dt);
+            if stores_births {
+                for batch in batches.clone() {
+                    let particles = fresh.batches[batch as usize].among(&admission.fresh);
+                    fresh.add(ring, particles, Subject { batch, ..Subject::of(row) });
+                }
+            }
+            born += count;
+            skipped += admission.skipped;
+            taken += 1;
+        }
+        pool.totals.add(born, skipped);
+        if emitter.has_snapshots() {
+            for DueBirths { row, batches, .. } in &births[..taken] {
+                for batch in batches.clone() {
+                    pool.snapshots.record(
+                        emitter,
+                        self.instances,
+                        *row,
+                        fresh.batches[batch as usize],
+                    );
                 }
             }
         }
-        self.pools[index].totals.add(born, skipped);
-        self.count_dropped(index, &replaced);
-        self.dispatch(index, EntryPoint::Born, &fresh, DispatchParams::default());
-        self.shared.spare_jobs.extend([replaced, fresh]);
+        taken
     }
 
     /// Adds the live ones among particles that are about to be replaced to the dropped counter.

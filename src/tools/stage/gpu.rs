@@ -116,6 +116,10 @@ impl Gpu {
         self.submit_steps(effects, None);
         // One wait may not be enough, since another thread's poll may be delivering the report.
         loop {
+            // After many dropped encoders, the first frame only runs their work.
+            if !effects.is_reporting() {
+                self.submit_steps(effects, None);
+            }
             self.wait()?;
             if let Some(report) = effects.report() {
                 return Ok(report);

@@ -7,7 +7,8 @@ use mizzle::wgpu::{
     TextureFormat::Depth32Float,
 };
 use mizzle::{
-    Camera, Effects, Handle, Lighting, Link, Loader, Motion, Options, Pack, Spawn, Target, Tier, View,
+    Camera, Effects, Handle, Lighting, Link, Loaded, Loader, Motion, Options, Pack, Renderer, Simulation,
+    Spawn, Target, Tier, View,
 };
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -62,6 +63,19 @@ const _: fn(Game, Pack, Tier) -> Outcome<Option<Effects>> = |Game { device, targ
         None => draw_bar(loading.progress()),
     }
     Ok(fx)
+};
+
+const _: fn(Game, Loaded) -> Outcome = |Game { queue, mut encoder, view, frame_seconds, .. }, loaded| {
+    let (mut simulation, mut renderer) = (Simulation::new(&loaded), Renderer::new(&loaded));
+
+    // On the game's thread:
+    simulation.update(frame_seconds);
+    let frame = simulation.frame();
+
+    // On the render thread:
+    renderer.prepare(frame, &queue, &mut encoder);
+    renderer.render(&queue, &mut encoder, &view)?;
+    Ok(())
 };
 
 const _: fn(Game, Effects, TextureView, [Camera; 2]) -> Outcome =

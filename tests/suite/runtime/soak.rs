@@ -187,7 +187,8 @@ fn reloads_and_tier_changes_leave_memory_and_pipelines_flat() {
     let mut rig = Rig::new(&version(0), None);
     (0..3).for_each(|_| _ = rig.start(Spawn::default()));
     rig.steps(20);
-    let reloads = amount(35, 1000);
+    // Every pairing of kernels, rate and tier has come up after 60 turns.
+    let reloads = amount(120, 1000);
     let usages = (0..reloads).map(|nth| {
         tell_of_memory(nth, reloads);
         rig.fx.reload(&version(nth)).unwrap();
@@ -197,7 +198,7 @@ fn reloads_and_tier_changes_leave_memory_and_pipelines_flat() {
         assert!(rig.steps(15).picture().lit() > 0);
         rig.fx.usage()
     });
-    assert_flat(&usages.collect::<Vec<_>>(), amount(25, 100) as usize);
+    assert_flat(&usages.collect::<Vec<_>>(), 60);
 }
 
 #[test]
