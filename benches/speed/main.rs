@@ -17,6 +17,7 @@ const SUITES: &[(&str, fn())] = &[
     ("frames", host::frames),
     ("start-up", host::start_up),
     ("simulation", simulation::run),
+    ("instances", simulation::instances),
     ("points", points::run),
     ("kinds", features::kinds),
     ("emit", features::emit),

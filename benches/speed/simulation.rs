@@ -105,10 +105,25 @@ pub fn run() {
             }
         }
     }
-    let mut fx = load(FOUNTAIN, Some(&GPU), Backend::Gpu);
-    for nth in 0..4000 {
-        let position = [(nth % 64) as f32 * 0.25 - 8.0, 0.0, (nth / 64) as f32 * -0.25];
-        fx.trigger("effect", Spawn::at(position).with("live", 128)).unwrap();
+}
+
+/// Many small fountains, against one that holds all of their particles.
+pub fn instances() {
+    for (backend, copies, live) in [(Backend::Gpu, 4000, 128), (Backend::Cpu, 10_000, 4)] {
+        let costs = [(copies, live), (1, copies * live)].map(|(copies, live)| {
+            let mut fx = load(FOUNTAIN, Some(&GPU), backend);
+            for nth in 0..copies {
+                let position = [(nth % 100) as f32 * 0.08 - 4.0, 0.0, (nth / 100) as f32 * -0.08];
+                fx.trigger("effect", Spawn::at(position).with("live", live)).unwrap();
+            }
+            let work = format!("{copies} of {live} on the {backend}");
+            let stepped = cost(&mut fx, 3.0, false).print(&work);
+            [stepped, cost(&mut fx, 0.0, true).print(&format!("{work}, drawn"))]
+        });
+        for (nth, what) in ["host, stepped", "host, drawn"].into_iter().enumerate() {
+            compare(what, "ms", costs[0][nth].cpu, ("one instance", costs[1][nth].cpu), None);
+        }
+        let [many, one] = costs.map(|[stepped, _]| stepped.bytes as f64 / 1e6);
+        compare("memory", "MB", many, ("one instance", one), Some(0.25));
     }
-    cost(&mut fx, 3.0, false).print("4,000 small fountains");
 }
