@@ -1,6 +1,11 @@
 //! The arena in which an effect's values are built. Equal values share one node.
 
-use std::{cell::Cell, fmt};
+use std::{
+    cell::Cell,
+    fmt,
+    hash::{Hash, Hasher},
+    mem,
+};
 
 use rustc_hash::FxHashMap;
 
@@ -23,7 +28,7 @@ impl fmt::Display for Value {
 }
 
 /// A constant, an input, or an operation on earlier values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Node {
     /// A number from the compiler or the library, as the bits of an `f64`. The simplifier may rely
     /// on its value, as in `x * 1`.
@@ -34,6 +39,22 @@ pub enum Node {
     Input(Input),
     /// Operands past the operation's arity repeat the first.
     Apply(Op, [Value; 3]),
+}
+
+// Interning is the compiler's hottest path, and a derived hash takes twice as many rounds.
+impl Hash for Node {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match *self {
+            Node::Constant(_, bits) | Node::Literal(_, bits) => state.write_u64(bits),
+            Node::Input(input) => input.hash(state),
+            Node::Apply(op, [a, b, c]) => {
+                mem::discriminant(&op).hash(state);
+                state.write_u64(u64::from(a.0) << 32 | u64::from(b.0));
+                state.write_u32(c.0);
+            }
+        }
+    }
 }
 
 impl Node {

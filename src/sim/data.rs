@@ -183,8 +183,9 @@ impl Data {
     }
 
     /// Adds deposits of the CPU to this step's sums: a cell's address, and three numbers each.
-    pub fn deposit(&mut self, deposits: impl Iterator<Item = (u32, [i32; 3])>) {
-        for (cell, [x, y, z]) in deposits {
+    #[inline]
+    pub fn deposit(&mut self, deposits: &[(u32, [i32; 3])]) {
+        for &(cell, [x, y, z]) in deposits {
             self.sums.resize(self.words.len(), 0);
             let amounts = [x, y, z, Grid::PRECISION as i32];
             for (sum, amount) in self.sums.iter_mut().skip(cell as usize).zip(amounts) {

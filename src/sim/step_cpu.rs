@@ -149,7 +149,9 @@ impl EffectContext<'_> {
         self.run_recipe((index, EntryPoint::Update), Moment::Step, &mut work, |it| {
             it.particles.update(it.run, it.steps, it.vm, it.events)
         });
-        self.respawn(index, &mut work);
+        if !self.pools[index].events.reborn.is_empty() {
+            self.respawn(index, &mut work);
+        }
         self.shared.spare_work.push(work);
         if has_unbounded_lives && !emitter.is_standing() {
             self.sweep(index, rows);
@@ -247,11 +249,13 @@ impl EffectContext<'_> {
             }
         }
         self.shared.due_births = births;
-        self.run_recipe((index, EntryPoint::Born), Moment::Step, &mut work, |it| {
+        let born = self.run_recipe((index, EntryPoint::Born), Moment::Step, &mut work, |it| {
             it.particles.give_birth(it.run, it.vm, it.events)
         });
         self.shared.spare_work.push(work);
-        self.deliver_events(index);
+        if born.is_some() {
+            self.deliver_events(index);
+        }
     }
 
     /// Acts on the deposits, signals and children that an emitter's particles have just asked for.
@@ -259,7 +263,8 @@ impl EffectContext<'_> {
         let emitter = &self.effect.ir.emitters[index];
         self.shared.note_overflow(emitter);
         let events = &mut self.pools[index].events;
-        self.data.deposit(events.deposits.drain(..));
+        self.data.deposit(&events.deposits);
+        events.deposits.clear();
         for (owner, name, position) in events.signals.drain(..) {
             let details = &self.instances.details[Row(owner)];
             if self.instances.steps[emitter.group][Row(owner)] >= details.first_live_step
