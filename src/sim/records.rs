@@ -64,7 +64,8 @@ impl ResidentRecords {
     pub fn reset(&mut self, live_words: usize, max_words: usize) {
         self.capacity = (2 * live_words).max(MIN_CAPACITY).min(max_words) / 4 * 4;
         self.words.clear();
-        self.words.shrink_to(self.capacity);
+        // A `Vec` grows by doubling, so a tighter fit would reallocate at every reset.
+        self.words.shrink_to(2 * self.capacity);
         self.generation = self.generation.wrapping_add(1);
         self.is_full = false;
     }
