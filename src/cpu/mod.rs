@@ -61,6 +61,7 @@ impl Recipes {
     }
 
     /// The name and text of each recipe that steps or draws particles.
+    #[cfg(feature = "tools")]
     pub fn listings(&self) -> Vec<(String, String)> {
         let mut all = vec![("born".into(), &self.born)];
         all.extend(self.update.iter().map(|update| ("update".into(), update)));

@@ -148,6 +148,7 @@ impl Vm {
     }
 
     /// Starts or stops watching for overflows.
+    #[cfg(feature = "stage")]
     pub fn watch(&mut self, watched: bool) {
         self.overflow = watched.then(Arc::default);
     }

@@ -9,6 +9,8 @@ mod emitter;
 mod graph;
 mod input;
 mod interval;
+#[cfg(feature = "tools")]
+mod listing;
 mod op;
 mod print;
 mod programs;
