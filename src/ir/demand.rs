@@ -27,6 +27,21 @@ pub struct Amounts {
 }
 
 impl Amounts {
+    /// The settings that give the first fields, in their order. The lives come after them.
+    pub const SETTINGS: [&'static str; 11] = [
+        "burst",
+        "every",
+        "rate",
+        "per_meter",
+        "count",
+        "delay",
+        "duration",
+        "prewarm",
+        "linger",
+        "capacity",
+        "priority",
+    ];
+
     /// The time at which the emitter starts; negative if it is prewarmed.
     #[inline]
     pub fn start(&self) -> f64 {

@@ -3,25 +3,9 @@
 use std::fmt::Write;
 
 use super::{
-    Code, Draw, DrawKind, Emitter, Event, Input, Kernel, Node, Program, ProgramKind, Type,
+    Amounts, Code, Draw, DrawKind, Emitter, Event, Input, Kernel, Node, Program, ProgramKind, Type,
     print::{constant, snake_case},
 };
-
-const AMOUNT_NAMES: [&str; 13] = [
-    "burst",
-    "every",
-    "rate",
-    "per_meter",
-    "count",
-    "delay",
-    "duration",
-    "prewarm",
-    "linger",
-    "capacity",
-    "priority",
-    "shortest life",
-    "longest life",
-];
 
 impl Emitter {
     /// The name and the text of each of the emitter's programs. The emitter must be valid.
@@ -29,7 +13,8 @@ impl Emitter {
         let mut amounts = Listing::new(self.amounts.program(), "");
         amounts.nodes(|_| None);
         let sites = (0..self.sites.len()).map(|site| format!("most children of emit {site}"));
-        for (output, name) in AMOUNT_NAMES.map(String::from).into_iter().chain(sites).enumerate() {
+        let names = Amounts::SETTINGS.into_iter().chain(["shortest life", "longest life"]);
+        for (output, name) in names.map(String::from).chain(sites).enumerate() {
             amounts.outputs(&name, output..output + 1);
         }
         let programs = self.programs().into_iter();

@@ -11,25 +11,11 @@ use crate::{
         lowered::{AGE, ActionKind, Emitter, LIFE, ParentRead},
     },
     ir::{
-        Births, Demand, ENDLESS, EmitSite, FOREVER, Graph, Input, MAX_PARTICLES, MAX_PREWARM, Node,
-        Op, Phase, UniformProgram, Value, horizon,
+        Amounts, Births, Demand, ENDLESS, EmitSite, FOREVER, Graph, Input, MAX_PARTICLES,
+        MAX_PREWARM, Node, Op, Phase, UniformProgram, Value, horizon,
     },
 };
 
-/// The settings in the order of the fields of `Amounts`.
-const SETTINGS: [&str; 11] = [
-    "burst",
-    "every",
-    "rate",
-    "per_meter",
-    "count",
-    "delay",
-    "duration",
-    "prewarm",
-    "linger",
-    "capacity",
-    "priority",
-];
 pub const PHASES: [Phase; 3] = [Phase::Born, Phase::Update, Phase::Died];
 
 /// What an emitter asks of the runtime.
@@ -181,7 +167,7 @@ impl Ranges<'_> {
                 .copied()
                 .unwrap_or_else(|| self.graph.number(default.unwrap_or(0.0)))
         };
-        let mut values: Vec<_> = SETTINGS.iter().map(setting).collect();
+        let mut values: Vec<_> = Amounts::SETTINGS.iter().map(setting).collect();
         let (life, age) = (self.slot(index, LIFE), self.value(index, emitter.born.slots[AGE]));
         let reborn_age = age_when_reborn(self.graph, emitter);
         let reborn_age = self.value(index, reborn_age);
