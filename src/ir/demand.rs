@@ -87,7 +87,7 @@ pub struct Demand {
 }
 
 impl Demand {
-    /// From the outputs of an emitter's `amounts` formula.
+    /// From the outputs of an emitter's `amounts` program.
     pub fn read(births: Births, sites: &[EmitSite], mut values: impl Iterator<Item = f64>) -> Self {
         let amounts = Amounts::read(&mut values);
         let max_children =

@@ -192,7 +192,7 @@ impl Input {
     pub fn ty(self) -> Type {
         use Input::*;
         match self {
-            Now(fact) | AtBirth(fact) => fact.ty(),
+            Now(input) | AtBirth(input) => input.ty(),
             Key | Index | Generation | Sibling => Type::Whole,
             Parent(_, ty) | Column(_, ty) | Tunable(_, ty) | Uniform(_, ty) | Carried(_, ty) => ty,
             _ => Type::Number,

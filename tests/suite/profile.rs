@@ -1,8 +1,11 @@
 //! Overdraw, and the cost of each emitter.
 
+use std::{sync::mpsc, thread, time::Duration};
+
 use mizzle::{
     Backend,
-    stage::{Backdrop, HEAT_SCALE, Profiler, Stage},
+    stage::{Backdrop, Gpu, HEAT_SCALE, Profiler, Stage, Timer},
+    wgpu,
 };
 
 use crate::rig::{Rig, assert_near, front_view, on_both};
@@ -60,5 +63,35 @@ fn each_emitter_is_measured_alone() {
         let has_kernels = rig.emitter("clear").backend == Backend::Gpu;
         assert!(clear.gpu_sim_ms.is_none_or(|ms| (ms > 0.0) == has_kernels));
         assert_eq!(rig.picture().at(1.6, 0.0).x, 0.0, "what was hidden stays hidden");
+    });
+}
+
+#[test]
+fn a_timer_waits_for_a_result_that_another_thread_is_delivering() {
+    let gpu = Gpu::open().unwrap();
+    let mut timer = Timer::new(&gpu.device, &gpu.queue).unwrap();
+    let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 4,
+        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    });
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    encoder.clear_buffer(&buffer, 0, None);
+    // This callback comes before the timer's, and holds up the thread that runs them both.
+    let (entered, has_entered) = mpsc::channel();
+    encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| {
+        entered.send(()).unwrap();
+        thread::sleep(Duration::from_millis(100));
+    });
+    (0..2).for_each(|_| timer.mark(&mut encoder));
+    timer.resolve(&mut encoder);
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            gpu.queue.submit([encoder.finish()]);
+            gpu.wait().unwrap();
+        });
+        has_entered.recv().unwrap();
+        assert_eq!(timer.wait(&gpu).unwrap().len(), 1);
     });
 }

@@ -1,10 +1,16 @@
 //! GPU time between points of an encoder.
 
-use std::sync::mpsc;
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
 
 use super::{Gpu, StageError};
 
 const MAX_MARKS: u32 = 32;
+/// How long to wait for a result after the device is idle. A frame that is not submitted gives none.
+const MAX_DELIVERY: Duration = Duration::from_secs(1);
 
 /// Measures the GPU time between marks, frame by frame.
 ///
@@ -20,6 +26,8 @@ pub struct Timer {
     marks: u32,
     sender: mpsc::Sender<Vec<f64>>,
     frames: mpsc::Receiver<Vec<f64>>,
+    /// Each frame holds a clone until its result is sent, or its encoder is dropped.
+    in_flight: Arc<()>,
 }
 
 impl Timer {
@@ -46,6 +54,7 @@ impl Timer {
             marks: 0,
             sender,
             frames,
+            in_flight: Arc::default(),
         })
     }
 
@@ -86,6 +95,7 @@ impl Timer {
         encoder.resolve_query_set(&self.queries, 0..marks, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &readback, 0, readback.size());
         let (sender, scale) = (self.sender.clone(), self.milliseconds_per_tick);
+        let in_flight = self.in_flight.clone();
         encoder.map_buffer_on_submit(&readback.clone(), wgpu::MapMode::Read, .., move |mapped| {
             if let Some(bytes) = mapped.ok().and_then(|()| readback.get_mapped_range(..).ok()) {
                 let ticks: Vec<u64> = bytemuck::pod_collect_to_vec(&bytes);
@@ -93,6 +103,7 @@ impl Timer {
                 // This fails only when the timer is gone, and then nobody wants the result.
                 sender.send(spans.collect()).ok();
             }
+            drop(in_flight);
         });
     }
 
@@ -110,6 +121,12 @@ impl Timer {
     /// Fails if the device has reported an error or is lost.
     pub fn wait(&mut self, gpu: &Gpu) -> Result<Vec<Vec<f64>>, StageError> {
         gpu.wait()?;
+        // wgpu runs callbacks on whichever thread polled first, so some may not have run yet.
+        let started = Instant::now();
+        while Arc::strong_count(&self.in_flight) > 1 && started.elapsed() < MAX_DELIVERY {
+            thread::yield_now();
+            gpu.wait()?;
+        }
         Ok(self.finished())
     }
 }
