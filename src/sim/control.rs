@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::{
-    Group, Handle, Simulation, effect::EffectState, instances::Clock, simulation::Location,
+    Group, Handle, Simulation, effect::EffectState, instances::Clock,
+    schedule::finite_non_negative, simulation::Location,
 };
 use crate::{
     Error, Param, Pose, Value,
@@ -42,11 +43,6 @@ pub(super) fn set_param(words: &mut [f64], param: &Param, value: Value) -> bool 
         *word = number;
     }
     has_changed
-}
-
-/// A rate of time that is safe to multiply by.
-fn sanitize_speed(speed: f64) -> f64 {
-    if speed.is_finite() { speed.max(0.0) } else { 0.0 }
 }
 
 impl Simulation {
@@ -227,14 +223,14 @@ impl Simulation {
     /// Multiplies the rate at which one instance's time passes; 0 freezes the instance.
     pub fn set_speed(&mut self, handle: Handle, speed: f64) {
         if let Some(clock) = self.clock_of(handle) {
-            clock.speed = sanitize_speed(speed);
+            clock.speed = finite_non_negative(speed);
         }
     }
 
     /// Multiplies the rate at which time passes for a group's instances, including later ones; 0
     /// freezes them.
     pub fn set_group_speed(&mut self, group: Group, speed: f64) {
-        self.speeds[usize::from(group.0)] = sanitize_speed(speed);
+        self.speeds[usize::from(group.0)] = finite_non_negative(speed);
     }
 
     /// Shows or hides an instance. A hidden instance is still simulated.

@@ -133,7 +133,7 @@ impl EmitterInstance {
         let may_outlive_window =
             emitter.immortal || emitter.is_standing() || self.longest_life == f64::INFINITY;
         if may_outlive_window && self.has_ended(emitter, step, dt, stop) {
-            return self.clear(emitter);
+            return self.abandon(emitter);
         }
         let dead_step = step - self.life_steps - 1;
         if self.last_fed <= dead_step {
@@ -144,7 +144,7 @@ impl EmitterInstance {
 
     /// Whether particles that no cohort's age removes are all to go by `step`.
     #[inline(never)]
-    fn has_ended(&mut self, emitter: &Emitter, step: i64, dt: f64, stop: f64) -> bool {
+    fn has_ended(&self, emitter: &Emitter, step: i64, dt: f64, stop: f64) -> bool {
         let amounts = self.amounts();
         let end = if emitter.is_standing() { amounts.end(stop) } else { stop };
         if end == f64::INFINITY {
@@ -156,11 +156,8 @@ impl EmitterInstance {
             (false, true) => amounts.linger.max(MAX_PREWARM),
             (false, false) => f64::INFINITY,
         };
-        if (step as f64 + SLACK) * dt >= end + grace {
-            self.is_ring_stale |= self.last_fed != NEVER;
-            return true;
-        }
-        emitter.is_standing() && step as f64 > (end / dt).ceil() + self.life_steps as f64
+        (step as f64 + SLACK) * dt >= end + grace
+            || emitter.is_standing() && step as f64 > (end / dt).ceil() + self.life_steps as f64
     }
 
     /// Removes every particle.

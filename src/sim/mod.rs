@@ -37,6 +37,6 @@ mod uniforms;
 pub(crate) use probe::EmitterName;
 pub use report::{Detail, EmitterReport, Particle, Report, Usage};
 #[cfg(feature = "tools")]
-pub(crate) use schedule::{SLACK, later};
+pub(crate) use schedule::{SLACK, finite_non_negative, later};
 pub use simulation::Simulation;
 pub use spawn::{Group, Handle, Signal, Spawn};

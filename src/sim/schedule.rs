@@ -21,6 +21,11 @@ pub fn later(clock: f64, seconds: f64, dt: f64) -> (f64, i64) {
     (if snaps { step as f64 * dt } else { time }, step)
 }
 
+/// Makes a game's time step or speed safe to add to a clock: 0 if it is negative or not finite.
+pub fn finite_non_negative(value: f64) -> f64 {
+    if value.is_finite() { value.max(0.0) } else { 0.0 }
+}
+
 /// The lesser of two numbers that are not NaN: one instruction, where `f64::min` takes five.
 #[inline]
 pub fn min(a: f64, b: f64) -> f64 {

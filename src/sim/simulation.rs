@@ -10,8 +10,8 @@ use slotmap::{DefaultKey, SlotMap};
 
 use super::{
     Handle, Signal, Usage, cap, column::Row, context::StepContext, effect::EffectState,
-    frames::Frames, link::LinkState, readback::Reporting, schedule::min, start::KeyedSpawn,
-    step::WARM_UP,
+    frames::Frames, link::LinkState, readback::Reporting, schedule::finite_non_negative,
+    schedule::min, start::KeyedSpawn, step::WARM_UP,
 };
 use crate::{CompiledPack, Diagnostic, Pack, Param, Tier, ir::Backend};
 
@@ -159,7 +159,7 @@ impl Simulation {
 
     /// As [`update`](Self::update), but it never starts a pause, so many calls in a row are exact.
     pub(crate) fn advance(&mut self, seconds: f64) {
-        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        let seconds = finite_non_negative(seconds);
         let max = MAX_CATCH_UP.max(self.compiled.pack.step());
         // An instance that has just been spawned takes its first step before it moves.
         if self.is_behind {

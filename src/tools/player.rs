@@ -7,7 +7,7 @@ use crate::{
     error::{NameError, NameKind},
     ir::mix,
     pack::{Cue, Scene},
-    sim::{SLACK, later},
+    sim::{SLACK, finite_non_negative, later},
 };
 
 /// What a [`Player`] plays.
@@ -135,8 +135,7 @@ impl Player {
     /// The error of the first cue that failed. The script plays on past it.
     pub fn advance(&mut self, fx: &mut Effects, seconds: f64) -> Result<(), Error> {
         let (dt, mut result) = (fx.pack().step(), Ok(()));
-        self.time =
-            later(self.time, if seconds.is_finite() { seconds.max(0.0) } else { 0.0 }, dt).0;
+        self.time = later(self.time, finite_non_negative(seconds), dt).0;
         fx.simulation.pause_gpu_if_unattended();
         while (self.steps + 1) as f64 <= self.time / dt + SLACK {
             if self.stop.is_some_and(|stop| (stop / dt - SLACK).ceil() == self.steps as f64) {
