@@ -120,6 +120,7 @@ impl Effects {
     /// `prepare` records its work again.
     pub fn prepare(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder) {
         self.needs_prepare = false;
+        // Releasing the last frame first lets the simulation reuse its memory for this one.
         self.renderer.release_frame();
         self.renderer.prepare(self.simulation.frame(), queue, encoder);
         self.simulation.read_feedback();

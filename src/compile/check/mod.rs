@@ -208,15 +208,16 @@ impl<'a> Checker<'a> {
 
     /// While a library function is being inlined: the module and the name of the user's call that
     /// led there.
-    fn library_call(&self) -> Option<(usize, &'a Name)> {
+    fn call_into_library(&self) -> Option<(usize, &'a Name)> {
         let entry = self.frames.iter().position(|frame| frame.module == LIBRARY_MODULE)?;
         Some((self.frames[entry - 1].module, self.frames[entry].call?))
     }
 
     /// The position of `span`, as a template for an error that planning may find.
     fn location(&self, span: Span) -> Diagnostic {
-        let (module, span) =
-            self.library_call().map_or((self.frame().module, span), |(at, call)| (at, call.span));
+        let (module, span) = self
+            .call_into_library()
+            .map_or((self.frame().module, span), |(at, call)| (at, call.span));
         self.module(module).source.error(span, "")
     }
 
@@ -244,7 +245,7 @@ impl<'a> Checker<'a> {
     ) -> Reported {
         self.failures += 1;
         let mut module = self.frame().module;
-        if let Some((caller, call)) = self.library_call() {
+        if let Some((caller, call)) = self.call_into_library() {
             module = caller;
             span = call.span;
             message = format!("in `{}`: {message}", call.text);

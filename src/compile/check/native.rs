@@ -221,7 +221,7 @@ impl<'a> Checker<'a> {
                 let by = self.numbers(by.clone(), *by_span)?;
                 if self.in_library()
                     && self.graph.known(of).is_some_and(|distance| distance < 1.0)
-                    && self.library_call().is_some_and(|(_, call)| call.text == "collide")
+                    && self.call_into_library().is_some_and(|(_, call)| call.text == "collide")
                 {
                     return Err(self.fail(
                         Code::InvalidValue,
