@@ -20,7 +20,7 @@ const SHOWER: &str = "param wind = 0
         update { gravity(9); velocity.x += wind * dt; turbulence() }
         died { emit(splashes) }
         draw sprite { size = 0.2; color = (1, 0, 0) } }
-    emitter splashes { born { life = 0.2 }; draw sprite { size = 0.3; color = (0, 1, 0) } }
+    emitter splashes { born { life = 0.2; velocity = on_sphere(2) }; draw sprite { size = 0.3; color = (0, 1, 0) } }
     emitter motes { count = 40; born { position = in_sphere(2); life = rand(1, 2) }
         update { turbulence() }; draw sprite { size = 0.2; color = (0, 0, 1) } }";
 
